@@ -1,0 +1,4 @@
+//! Collision detection for motion planners. The interface is `include/bpa.h`;
+//! `docs/architecture.md` is the map of this crate.
+
+pub mod error;
