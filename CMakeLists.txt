@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.16...3.25)
+
+# Cargo.toml is the one place for versions.
+function(bpa_manifest_value key result)
+  file(STRINGS "${CMAKE_CURRENT_SOURCE_DIR}/Cargo.toml" line REGEX "^${key} = " LIMIT_COUNT 1)
+  string(REGEX MATCH "[0-9][0-9.]*" value "${line}")
+  set(${result} ${value} PARENT_SCOPE)
+endfunction()
+bpa_manifest_value(version bpa_version)
+bpa_manifest_value(rust-version bpa_oldest_rust)
+
+project(bpa VERSION ${bpa_version} LANGUAGES C
+  DESCRIPTION "Collision detection for motion planners")
+
+include(cmake/cargo.cmake)
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  option(BUILD_TESTING "Build the tests, examples and benchmarks" OFF)
+  if(BUILD_TESTING)
+    enable_language(CXX)
+    enable_testing()
+    add_subdirectory(cpp_examples)
+  endif()
+endif()
