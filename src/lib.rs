@@ -2,3 +2,5 @@
 //! `docs/architecture.md` is the map of this crate.
 
 pub mod error;
+#[cfg(feature = "files")]
+pub mod io;

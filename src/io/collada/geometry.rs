@@ -1,0 +1,213 @@
+//! One COLLADA `<geometry>`. Only positions are parsed; lines and splines are left out.
+
+use crate::error::Result;
+use crate::io::mesh::Mesh;
+use crate::io::text::{number, whole_number};
+use crate::io::xml::{Element, Ids};
+use crate::io::{collect, push};
+use crate::{ensure, fail};
+use glam::DVec3;
+
+pub fn read(geometry: Element) -> Result<Mesh> {
+    let mut mesh = Mesh::default();
+    if geometry.find("spline").is_some() {
+        return Ok(mesh);
+    }
+    let element = geometry.child("mesh")?;
+    for faces in element.children() {
+        let read_faces = match faces.name() {
+            "triangles" => read_triangles,
+            "polylist" => read_polylist,
+            "polygons" => read_polygons,
+            "trifans" => read_fans,
+            "tristrips" => read_strips,
+            _ => continue,
+        };
+        // Exporters write an empty list for a material that nothing uses.
+        let is_empty = faces
+            .descendants()
+            .all(|list| list.words().next().is_none());
+        if is_empty && faces.parsed("count", Some(0), whole_number)? == 0 {
+            continue;
+        }
+        if mesh.vertices.is_empty() {
+            read_positions(element, &mut mesh)?;
+        }
+        let layout = Layout::new(faces, mesh.vertices.len())?;
+        read_faces(faces, &layout, &mut mesh)?;
+    }
+    Ok(mesh)
+}
+
+fn input<'a>(parent: Element<'a>, semantic: &str) -> Result<Element<'a>> {
+    for input in parent.all("input") {
+        if input.required("semantic")? == semantic {
+            return Ok(input);
+        }
+    }
+    Err(parent.blame(fail!(File, "no <input> has the semantic {semantic}")))
+}
+
+fn read_positions(element: Element, mesh: &mut Mesh) -> Result<()> {
+    if let Some(second) = element.all("vertices").nth(1) {
+        return Err(second.blame(fail!(File, "a mesh may have only one")));
+    }
+    let positions = input(element.child("vertices")?, "POSITION")?;
+    let source = Ids::new(element.all("source"))?.follow(positions, "source", "source")?;
+    let accessor = source.child("technique_common")?.child("accessor")?;
+    let count = accessor.parsed("count", None, whole_number)?;
+    let offset = accessor.parsed("offset", Some(0), whole_number)?;
+    let stride = accessor.parsed("stride", Some(3), whole_number)?;
+    // A parameter with no name is one to skip.
+    let mut axes = [0, 1, 2];
+    let named = accessor.all("param").enumerate();
+    let named = named.filter(|(_, parameter)| !matches!(parameter.attribute("name"), Ok(None)));
+    for (axis, (place, _)) in axes.iter_mut().zip(named) {
+        *axis = place;
+    }
+    let array = source.child("float_array")?;
+    let values = array.check(|| collect(array.words().skip(offset).map(number)))?;
+    accessor.check(|| {
+        ensure!(
+            axes.iter().all(|&axis| axis < stride),
+            File,
+            "a stride of {stride} holds no point"
+        );
+        let points = values.chunks_exact(stride);
+        let held = points.len();
+        ensure!(
+            held >= count,
+            File,
+            "{count} points are promised and the array holds {held}"
+        );
+        for point in points.take(count) {
+            mesh.add_vertex(DVec3::from_array(axes.map(|axis| point[axis])))?;
+        }
+        Ok(())
+    })
+}
+
+/// Where a position's index stands among the indices of a corner.
+struct Layout {
+    offset: usize,
+    stride: usize,
+    vertex_count: usize,
+}
+
+impl Layout {
+    fn new(faces: Element, vertex_count: usize) -> Result<Self> {
+        let offset_of = |input: Element| input.parsed("offset", Some(0), whole_number);
+        let mut stride = 1;
+        for input in faces.all("input") {
+            stride = stride.max(offset_of(input)?.saturating_add(1));
+        }
+        Ok(Self {
+            offset: offset_of(input(faces, "VERTEX")?)?,
+            stride,
+            vertex_count,
+        })
+    }
+
+    fn append(&self, list: Element, corners: &mut Vec<u32>) -> Result<()> {
+        list.check(|| {
+            let mut place = 0;
+            for word in list.words() {
+                if place == self.offset {
+                    let (index, count) = (whole_number(word)?, self.vertex_count);
+                    ensure!(
+                        index < count,
+                        File,
+                        "a face uses vertex {index} of only {count}"
+                    );
+                    push(corners, index as u32)?;
+                }
+                place = if place + 1 == self.stride {
+                    0
+                } else {
+                    place + 1
+                };
+            }
+            ensure!(
+                place == 0,
+                File,
+                "the indices end in the middle of a corner"
+            );
+            Ok(())
+        })
+    }
+
+    fn corners<'a>(&self, lists: impl IntoIterator<Item = Element<'a>>) -> Result<Vec<u32>> {
+        let mut corners = Vec::new();
+        lists
+            .into_iter()
+            .try_for_each(|list| self.append(list, &mut corners))?;
+        Ok(corners)
+    }
+}
+
+fn read_triangles(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+    let corners = layout.corners(faces.all("p"))?;
+    let (triangles, rest) = corners.as_chunks::<3>();
+    let count = faces.parsed("count", Some(0), whole_number)?;
+    faces.check(|| {
+        ensure!(
+            rest.is_empty() && triangles.len() >= count,
+            File,
+            "{} corners do not make {count} triangles",
+            corners.len()
+        );
+        triangles
+            .iter()
+            .try_for_each(|&triangle| mesh.add_triangle(triangle))
+    })
+}
+
+fn read_polylist(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+    let corners = layout.corners(faces.all("p"))?;
+    let counts = faces.child("vcount")?;
+    counts.check(|| {
+        let mut rest = corners.as_slice();
+        for count in counts.words() {
+            let face = rest.split_off(..whole_number(count)?);
+            mesh.add_face(
+                face.ok_or_else(|| fail!(File, "counts more corners than <p> has"))?,
+                &[],
+            )?;
+        }
+        ensure!(rest.is_empty(), File, "counts fewer corners than <p> has");
+        Ok(())
+    })
+}
+
+fn read_polygons(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+    for face in faces.children() {
+        let mut corners = match face.name() {
+            "p" => layout.corners([face])?,
+            "ph" => layout.corners([face.child("p")?])?,
+            _ => continue,
+        };
+        let mut holes = Vec::new();
+        for hole in face.all("h").filter(|hole| hole.words().next().is_some()) {
+            push(&mut holes, corners.len() as u32)?;
+            layout.append(hole, &mut corners)?;
+        }
+        face.check(|| mesh.add_face(&corners, &holes))?;
+    }
+    Ok(())
+}
+
+fn read_fans(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+    faces
+        .all("p")
+        .try_for_each(|fan| mesh.add_fan(&layout.corners([fan])?))
+}
+
+fn read_strips(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+    for strip in faces.all("p") {
+        for (index, corners) in layout.corners([strip])?.windows(3).enumerate() {
+            let odd = index % 2;
+            mesh.add_triangle([corners[odd], corners[1 - odd], corners[2]])?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! Files: meshes and robot descriptions, read into plain data. See `docs/files.md`.
+
+pub mod allowed;
+pub mod collada;
+pub mod mesh;
+pub mod obj;
+pub mod paths;
+pub mod stl;
+mod text;
+pub mod urdf;
+mod xml;
+
+use crate::error::Result;
+use crate::{ensure, fail};
+use glam::DVec3;
+use mesh::Mesh;
+use std::path::Path;
+use std::{fs, io};
+
+pub const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// Reads a mesh file in the format that its extension names.
+pub fn read_mesh(path: &Path, scale: DVec3) -> Result<Mesh> {
+    let read = || {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let parse = match extension.to_str() {
+            Some("stl") => stl::parse,
+            Some("obj") => obj::parse,
+            Some("dae") => collada::parse,
+            _ => return Err(fail!(File, "only .stl, .obj and .dae files can be read")),
+        };
+        let mut mesh = parse(&read_bytes(path)?)?;
+        ensure!(!mesh.triangles.is_empty(), File, "the file has no faces");
+        for vertex in &mut mesh.vertices {
+            *vertex *= scale;
+        }
+        Ok(mesh)
+    };
+    read().map_err(|error| error.within(path.display()))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let explain = |cause: io::Error| match cause.kind() {
+        io::ErrorKind::OutOfMemory => fail!(Memory, "{cause}"),
+        _ => fail!(File, "{cause}"),
+    };
+    let metadata = fs::metadata(path).map_err(explain)?;
+    // A pipe or a device might never end.
+    ensure!(metadata.is_file(), File, "not a regular file");
+    let size = metadata.len();
+    ensure!(
+        size <= MAX_FILE_BYTES,
+        Limit,
+        "the file has {size} bytes; the limit is {MAX_FILE_BYTES}"
+    );
+    let bytes = fs::read(path).map_err(explain)?;
+    ensure!(
+        !bytes.starts_with(b"version https://git-lfs"),
+        File,
+        "this is a Git LFS pointer; fetch the mesh with `git lfs pull`"
+    );
+    Ok(bytes)
+}
+
+/// `Vec::push`, with an error where that would abort.
+fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    list.try_reserve(1)?;
+    list.push(item);
+    Ok(())
+}
+
+/// `Iterator::collect`, with an error where that would abort.
+fn collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    for item in items {
+        push(&mut list, item?)?;
+    }
+    Ok(list)
+}
+
+/// Asks for memory and returns it, ahead of a library call that would abort without it.
+fn ensure_room(bytes: usize) -> Result<()> {
+    Ok(std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes)?)
+}

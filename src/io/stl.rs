@@ -1,0 +1,109 @@
+//! STL, binary and text. Stored normals are ignored.
+
+use super::mesh::Mesh;
+use super::text::{Quoted, for_each_line, vector, without_byte_order_mark, words};
+use crate::error::Result;
+use crate::{ensure, fail};
+use glam::Vec3;
+
+/// Eighty bytes of anything, then the number of triangles.
+const HEADER_BYTES: usize = 84;
+/// A normal, three corners and two spare bytes.
+const TRIANGLE_BYTES: usize = 50;
+
+pub fn parse(bytes: &[u8]) -> Result<Mesh> {
+    let start = without_byte_order_mark(bytes).trim_ascii_start();
+    let says_solid = start
+        .get(..5)
+        .is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
+    let Some((header, body)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
+        ensure!(
+            says_solid,
+            File,
+            "{} bytes is too short for an STL file",
+            bytes.len()
+        );
+        return parse_text(bytes);
+    };
+    let [.., a, b, c, d] = *header;
+    let count = u32::from_le_bytes([a, b, c, d]) as usize;
+    // Binary headers may start with "solid" too, but text never makes so small a count.
+    if says_solid && d >= b'\t' {
+        parse_text(bytes)
+    } else {
+        parse_binary(count, body)
+    }
+}
+
+fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
+    let records = body.as_chunks::<TRIANGLE_BYTES>().0;
+    let held = records.len();
+    ensure!(
+        held >= count,
+        File,
+        "cut short, or not STL: a binary header promises {count} triangles and {held} follow"
+    );
+    let (records, surplus) = records.split_at(count);
+    ensure!(
+        surplus.as_flattened().iter().all(|&byte| byte <= b' '),
+        File,
+        "the binary header counts {count} triangles, but the file is as long as {held}"
+    );
+    let mut mesh = Mesh::with_capacity(3 * count, count)?;
+    for (index, record) in (0u32..).zip(records) {
+        let fields = record.as_chunks::<4>().0;
+        let corners = [3, 6, 9].map(|at| {
+            Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(fields[at + axis])))
+        });
+        ensure!(
+            corners.iter().all(|corner| corner.is_finite()),
+            File,
+            "triangle {index} has a corner that is not finite: {corners:?}"
+        );
+        mesh.vertices.extend(corners.map(Vec3::as_dvec3));
+        mesh.triangles
+            .push([0, 1, 2].map(|corner| 3 * index + corner));
+    }
+    Ok(mesh)
+}
+
+fn parse_text(bytes: &[u8]) -> Result<Mesh> {
+    let mut mesh = Mesh::default();
+    let (mut in_facet, mut ended) = (false, false);
+    for_each_line(bytes, |line| {
+        let mut words = words(line);
+        let Some(keyword) = words.next() else {
+            return Ok(());
+        };
+        let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
+        ended = false;
+        match in_facet {
+            true if is("vertex") => drop(mesh.add_vertex(vector(words)?)?),
+            true if is("outer") || is("endloop") => {}
+            true if is("endfacet") => {
+                let first = 3 * mesh.triangles.len() as u32;
+                let corners = mesh.vertices.len() as u32 - first;
+                ensure!(corners == 3, File, "a facet has {corners} vertices, not 3");
+                mesh.add_triangle([first, first + 1, first + 2])?;
+                in_facet = false;
+            }
+            false if is("facet") => in_facet = true,
+            false if is("solid") || is("color") => {}
+            false if is("endsolid") || is("end") => ended = true,
+            _ => {
+                return Err(fail!(
+                    File,
+                    "{} does not belong here in STL",
+                    Quoted(keyword)
+                ));
+            }
+        }
+        Ok(())
+    })?;
+    ensure!(
+        ended,
+        File,
+        "cut short: the text does not end with \"endsolid\""
+    );
+    Ok(mesh)
+}
