@@ -16,11 +16,7 @@ pub fn from_srdf(bytes: &[u8], links: &[Link]) -> Result<Vec<(usize, usize)>> {
     let mut named = HashMap::new();
     with_robot(bytes, |robot| {
         for element in robot.children() {
-            let link = |name| {
-                element
-                    .required(name)
-                    .map(|name| indices.get(&*name).copied())
-            };
+            let link = |name| element.required(name).map(|name| indices.get(&*name).copied());
             match element.name() {
                 "disable_default_collisions" => {
                     if let Some(link) = link("link")? {
@@ -41,10 +37,7 @@ pub fn from_srdf(bytes: &[u8], links: &[Link]) -> Result<Vec<(usize, usize)>> {
     })?;
     let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
     let is_allowed = |&(a, b): &(usize, usize)| {
-        named
-            .get(&(a, b))
-            .copied()
-            .unwrap_or(by_default[a] || by_default[b])
+        named.get(&(a, b)).copied().unwrap_or(by_default[a] || by_default[b])
     };
     collect(pairs.filter(is_allowed).map(Ok))
 }
@@ -59,11 +52,8 @@ pub fn neighbours(links: &[Link]) -> Result<Vec<(usize, usize)>> {
     for (index, link) in links.iter().enumerate() {
         let fixed_to = link.parent.filter(|_| link.joint.is_none());
         rigid.push(fixed_to.map_or(index, |parent| rigid[parent]));
-        mount.push(
-            fixed_to
-                .filter(|&parent| is_bare(parent))
-                .map_or(index, |parent| mount[parent]),
-        );
+        mount
+            .push(fixed_to.filter(|&parent| is_bare(parent)).map_or(index, |parent| mount[parent]));
     }
     let mut pairs = Vec::new();
     for (a, link) in links.iter().enumerate() {
@@ -75,11 +65,8 @@ pub fn neighbours(links: &[Link]) -> Result<Vec<(usize, usize)>> {
             ancestor = links[index].parent.filter(|_| is_bare(index));
         }
         for b in 0..links.len() {
-            let joined = if rigid[a] == rigid[b] {
-                b < a
-            } else {
-                is_above[b] || is_above[mount[b]]
-            };
+            let joined =
+                if rigid[a] == rigid[b] { b < a } else { is_above[b] || is_above[mount[b]] };
             if joined {
                 push(&mut pairs, (a.min(b), a.max(b)))?;
             }

@@ -112,8 +112,5 @@ impl Mesh {
 }
 
 fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
-    corners
-        .windows(2)
-        .skip(1)
-        .map(|edge| [corners[0], edge[0], edge[1]])
+    corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]])
 }

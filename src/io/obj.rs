@@ -13,9 +13,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let mut continued = Vec::new();
     for_each_line(bytes, |line| {
         let line = line.trim_ascii_end();
-        let start = line
-            .strip_suffix(b"\\")
-            .filter(|start| is_geometry(&continued, start));
+        let start = line.strip_suffix(b"\\").filter(|start| is_geometry(&continued, start));
         if start.is_none() && continued.is_empty() {
             return read_statement(line, &mut mesh, &mut corners);
         }
@@ -28,11 +26,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
         }
         Ok(())
     })?;
-    ensure!(
-        continued.is_empty(),
-        File,
-        "cut short: the last line ends in a backslash"
-    );
+    ensure!(continued.is_empty(), File, "cut short: the last line ends in a backslash");
     Ok(mesh)
 }
 
@@ -40,10 +34,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
 fn is_geometry(continued: &[u8], line: &[u8]) -> bool {
     !line.contains(&b'#')
         && (!continued.is_empty()
-            || matches!(
-                words(line).next(),
-                Some(b"v" | b"vn" | b"vt" | b"f" | b"l" | b"p")
-            ))
+            || matches!(words(line).next(), Some(b"v" | b"vn" | b"vt" | b"f" | b"l" | b"p")))
 }
 
 fn read_statement(line: &[u8], mesh: &mut Mesh, corners: &mut Vec<u32>) -> Result<()> {
@@ -63,10 +54,7 @@ fn read_statement(line: &[u8], mesh: &mut Mesh, corners: &mut Vec<u32>) -> Resul
         | b"mtllib" | b"usemtl" | b"maplib" | b"usemap" | b"lod" | b"bevel" | b"c_interp"
         | b"d_interp" | b"shadow_obj" | b"trace_obj" | b"cstype" | b"deg" | b"bmat" | b"step"
         | b"curv" | b"curv2" | b"parm" | b"ctech" | b"stech" | b"end" => Ok(()),
-        b"surf" => Err(fail!(
-            File,
-            "free-form surfaces cannot be read; export polygons"
-        )),
+        b"surf" => Err(fail!(File, "free-form surfaces cannot be read; export polygons")),
         other => Err(fail!(File, "{} is not an OBJ statement", Quoted(other))),
     }
 }

@@ -13,26 +13,15 @@ const TRIANGLE_BYTES: usize = 50;
 
 pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let start = without_byte_order_mark(bytes).trim_ascii_start();
-    let says_solid = start
-        .get(..5)
-        .is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
+    let says_solid = start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
     let Some((header, body)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
-        ensure!(
-            says_solid,
-            File,
-            "{} bytes is too short for an STL file",
-            bytes.len()
-        );
+        ensure!(says_solid, File, "{} bytes is too short for an STL file", bytes.len());
         return parse_text(bytes);
     };
     let [.., a, b, c, d] = *header;
     let count = u32::from_le_bytes([a, b, c, d]) as usize;
     // Binary headers may start with "solid" too, but text never makes so small a count.
-    if says_solid && d >= b'\t' {
-        parse_text(bytes)
-    } else {
-        parse_binary(count, body)
-    }
+    if says_solid && d >= b'\t' { parse_text(bytes) } else { parse_binary(count, body) }
 }
 
 fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
@@ -61,8 +50,7 @@ fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
             "triangle {index} has a corner that is not finite: {corners:?}"
         );
         mesh.vertices.extend(corners.map(Vec3::as_dvec3));
-        mesh.triangles
-            .push([0, 1, 2].map(|corner| 3 * index + corner));
+        mesh.triangles.push([0, 1, 2].map(|corner| 3 * index + corner));
     }
     Ok(mesh)
 }
@@ -91,19 +79,11 @@ fn parse_text(bytes: &[u8]) -> Result<Mesh> {
             false if is("solid") || is("color") => {}
             false if is("endsolid") || is("end") => ended = true,
             _ => {
-                return Err(fail!(
-                    File,
-                    "{} does not belong here in STL",
-                    Quoted(keyword)
-                ));
+                return Err(fail!(File, "{} does not belong here in STL", Quoted(keyword)));
             }
         }
         Ok(())
     })?;
-    ensure!(
-        ended,
-        File,
-        "cut short: the text does not end with \"endsolid\""
-    );
+    ensure!(ended, File, "cut short: the text does not end with \"endsolid\"");
     Ok(mesh)
 }

@@ -30,27 +30,19 @@ pub fn line_at(bytes: &[u8], offset: usize) -> usize {
 
 /// Control characters part words too: some programs pad a file with NULs or end it with Ctrl-Z.
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte <= b' ')
-        .filter(|word| !word.is_empty())
+    text.split(|&byte| byte <= b' ').filter(|word| !word.is_empty())
 }
 
 pub fn number(word: &[u8]) -> Result<f64> {
     let value = fast_float2::parse(word).unwrap_or(f64::NAN);
-    ensure!(
-        value.is_finite(),
-        File,
-        "{} is not a finite number",
-        Quoted(word)
-    );
+    ensure!(value.is_finite(), File, "{} is not a finite number", Quoted(word));
     Ok(value)
 }
 
 pub fn whole_number(word: &[u8]) -> Result<usize> {
     let digits = word.strip_prefix(b"+").unwrap_or(word);
     let value = digits.iter().try_fold(0u32, |value, &digit| {
-        value
-            .checked_mul(10)?
-            .checked_add(char::from(digit).to_digit(10)?)
+        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?)
     });
     match value {
         Some(value) if !digits.is_empty() => Ok(value as usize),

@@ -107,11 +107,7 @@ fn refuse_xacro(element: Element) -> Result<()> {
     if element.name().starts_with("xacro:") || (is_read && substitutes(element.attributes_text())) {
         return Err(element.blame(fail!(File, "unexpanded xacro; run xacro on the file first")));
     }
-    if is_read {
-        element.children().try_for_each(refuse_xacro)
-    } else {
-        Ok(())
-    }
+    if is_read { element.children().try_for_each(refuse_xacro) } else { Ok(()) }
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Link>> {
@@ -187,35 +183,20 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
         }
         children[parent].push((child, joint));
     }
-    let roots: Vec<_> = (0..count)
-        .filter(|&link| !has_parent[link])
-        .take(2)
-        .collect();
+    let roots: Vec<_> = (0..count).filter(|&link| !has_parent[link]).take(2).collect();
     if let [first, second] = roots[..] {
         let name = |link: usize| links.elements[link].required("name");
         let (first, second) = (name(first)?, name(second)?);
-        return Err(fail!(
-            File,
-            "links \"{first}\" and \"{second}\" are both roots; join them"
-        ));
+        return Err(fail!(File, "links \"{first}\" and \"{second}\" are both roots; join them"));
     }
     let mut places = Vec::new();
     let mut waiting: Vec<_> = roots.iter().map(|&root| (root, None)).collect();
     while let Some((link, parent)) = waiting.pop() {
         let here = places.len();
         waiting.extend(
-            children[link]
-                .drain(..)
-                .rev()
-                .map(|(child, joint)| (child, Some((here, joint)))),
+            children[link].drain(..).rev().map(|(child, joint)| (child, Some((here, joint)))),
         );
-        push(
-            &mut places,
-            Place {
-                link: links.elements[link],
-                parent,
-            },
-        )?;
+        push(&mut places, Place { link: links.elements[link], parent })?;
     }
     match children.iter().flatten().next() {
         Some((_, joint)) => {
@@ -234,24 +215,12 @@ fn read_link(place: &Place, places: &[Place]) -> Result<Link> {
         // Moving the root does this joint's work, if nothing else would move with it.
         let is_base = parent == 0
             && places[0].link.find("collision").is_none()
-            && places[2..]
-                .iter()
-                .all(|other| !matches!(other.parent, Some((0, _))));
-        Ok((
-            read_origin(joint)?,
-            read_joint(joint, is_base)?,
-            read_collisions(place.link)?,
-        ))
+            && places[2..].iter().all(|other| !matches!(other.parent, Some((0, _))));
+        Ok((read_origin(joint)?, read_joint(joint, is_base)?, read_collisions(place.link)?))
     };
     let (origin, joint, collisions) =
         read().map_err(|error: Error| error.within(format_args!("link \"{name}\"")))?;
-    Ok(Link {
-        name,
-        parent: place.parent.map(|(parent, _)| parent),
-        origin,
-        joint,
-        collisions,
-    })
+    Ok(Link { name, parent: place.parent.map(|(parent, _)| parent), origin, joint, collisions })
 }
 
 fn triple(element: Element, name: &str, default: Option<DVec3>) -> Result<DVec3> {
@@ -268,13 +237,9 @@ fn read_origin(parent: Element) -> Result<Origin> {
     let rotation = origin.parsed("quat_xyzw", Some(turned), |text| {
         ensure!(turned == DQuat::IDENTITY, File, "rpy gives a rotation too");
         let unit = DVec4::from_array(numbers(words(text))?).try_normalize();
-        unit.map(DQuat::from_vec4)
-            .ok_or_else(|| fail!(File, "the quaternion is zero"))
+        unit.map(DQuat::from_vec4).ok_or_else(|| fail!(File, "the quaternion is zero"))
     })?;
-    Ok(Origin {
-        position: triple(origin, "xyz", Some(DVec3::ZERO))?,
-        rotation,
-    })
+    Ok(Origin { position: triple(origin, "xyz", Some(DVec3::ZERO))?, rotation })
 }
 
 fn read_joint(joint: Element, is_base: bool) -> Result<Option<Joint>> {
@@ -297,26 +262,16 @@ fn read_joint(joint: Element, is_base: bool) -> Result<Option<Joint>> {
     };
     let axis = joint.find("axis").map_or(Ok(DVec3::X), |axis| {
         axis.parsed("xyz", Some(DVec3::X), |text| {
-            vector(words(text))?
-                .try_normalize()
-                .ok_or_else(|| fail!(File, "the axis is zero"))
+            vector(words(text))?.try_normalize().ok_or_else(|| fail!(File, "the axis is zero"))
         })
     })?;
     let (lower, upper) = match joint.find("limit") {
-        Some(limit) if kind != JointKind::Continuous => (
-            limit.parsed("lower", Some(0.0), bound)?,
-            limit.parsed("upper", Some(0.0), bound)?,
-        ),
+        Some(limit) if kind != JointKind::Continuous => {
+            (limit.parsed("lower", Some(0.0), bound)?, limit.parsed("upper", Some(0.0), bound)?)
+        }
         _ => (f64::NEG_INFINITY, f64::INFINITY),
     };
-    Ok(Some(Joint {
-        name,
-        kind,
-        axis,
-        lower,
-        upper,
-        mimic: None,
-    }))
+    Ok(Some(Joint { name, kind, axis, lower, upper, mimic: None }))
 }
 
 /// A limit may be infinite.
@@ -338,26 +293,14 @@ fn read_mimics(places: &[Place], links: &[Link]) -> Result<Vec<Option<Mimic>>> {
         let source = mimic.required("joint")?;
         let multiplier = mimic.parsed("multiplier", Some(1.0), number)?;
         let offset = mimic.parsed("offset", Some(0.0), number)?;
-        let is_source = |link: &Link| {
-            link.joint
-                .as_ref()
-                .is_some_and(|joint| joint.name == source)
-        };
-        Ok(links.iter().position(is_source).map(|link| Mimic {
-            link,
-            multiplier,
-            offset,
-        }))
+        let is_source = |link: &Link| link.joint.as_ref().is_some_and(|joint| joint.name == source);
+        Ok(links.iter().position(is_source).map(|link| Mimic { link, multiplier, offset }))
     }))
 }
 
 /// Folds a chain of mimics into one step from a joint that mimics no other.
 fn follow_mimics(link: usize, mimics: &[Option<Mimic>]) -> Result<Option<Mimic>> {
-    let mut whole = Mimic {
-        link,
-        multiplier: 1.0,
-        offset: 0.0,
-    };
+    let mut whole = Mimic { link, multiplier: 1.0, offset: 0.0 };
     for _ in mimics {
         let Some(step) = mimics[whole.link] else {
             let is_finite = whole.multiplier.is_finite() && whole.offset.is_finite();
@@ -390,20 +333,12 @@ fn read_collisions(link: Element) -> Result<Vec<(Origin, Shape)>> {
 fn read_shape(shape: Element) -> Result<Shape> {
     let size = |name| shape.parsed(name, None, number);
     Ok(match shape.name() {
-        "sphere" => Shape::Sphere {
-            radius: size("radius")?,
-        },
-        "box" => Shape::Box {
-            sides: triple(shape, "size", None)?,
-        },
-        "cylinder" => Shape::Cylinder {
-            radius: size("radius")?,
-            length: size("length")?,
-        },
-        "capsule" | "drake:capsule" => Shape::Capsule {
-            radius: size("radius")?,
-            length: size("length")?,
-        },
+        "sphere" => Shape::Sphere { radius: size("radius")? },
+        "box" => Shape::Box { sides: triple(shape, "size", None)? },
+        "cylinder" => Shape::Cylinder { radius: size("radius")?, length: size("length")? },
+        "capsule" | "drake:capsule" => {
+            Shape::Capsule { radius: size("radius")?, length: size("length")? }
+        }
         "mesh" => Shape::Mesh {
             file: shape.required("filename")?.trim().to_owned(),
             scale: triple(shape, "scale", Some(DVec3::ONE))?,

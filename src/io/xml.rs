@@ -48,10 +48,7 @@ impl<'a> Document<'a> {
     pub fn parse(source: &'a str) -> Result<Self> {
         let mut reader = Reader::from_str(source);
         reader.config_mut().expand_empty_elements = true;
-        let mut document = Self {
-            source,
-            entries: Vec::new(),
-        };
+        let mut document = Self { source, entries: Vec::new() };
         let mut open = Vec::new();
         loop {
             let offset = reader.buffer_position() as usize;
@@ -65,10 +62,7 @@ impl<'a> Document<'a> {
             })?;
         }
         if let Some(&index) = open.last() {
-            let element = Element {
-                document: &document,
-                index,
-            };
+            let element = Element { document: &document, index };
             return Err(element.blame(fail!(File, "cut short: the element is never closed")));
         }
         ensure!(
@@ -84,31 +78,15 @@ impl<'a> Document<'a> {
         let next = self.entries.len();
         let text = match event {
             Event::Start(tag) => {
-                ensure!(
-                    next == 0 || !open.is_empty(),
-                    File,
-                    "a second root element starts here"
-                );
-                ensure!(
-                    open.len() < MAX_DEPTH,
-                    Limit,
-                    "XML nests past the limit of {MAX_DEPTH}"
-                );
+                ensure!(next == 0 || !open.is_empty(), File, "a second root element starts here");
+                ensure!(open.len() < MAX_DEPTH, Limit, "XML nests past the limit of {MAX_DEPTH}");
                 ensure!(
                     tag.len() <= MAX_TAG_BYTES,
                     Limit,
                     "a tag is longer than the limit of {MAX_TAG_BYTES} bytes"
                 );
                 open.push(next);
-                return push(
-                    &mut self.entries,
-                    Entry {
-                        tag,
-                        text: "".into(),
-                        offset,
-                        next,
-                    },
-                );
+                return push(&mut self.entries, Entry { tag, text: "".into(), offset, next });
             }
             Event::End(_) => {
                 if let Some(index) = open.pop() {
@@ -142,21 +120,10 @@ impl<'a> Document<'a> {
     }
 
     pub fn root(&'a self, name: &str) -> Result<Element<'a>> {
-        let root = Element {
-            document: self,
-            index: 0,
-        };
+        let root = Element { document: self, index: 0 };
         let found = root.name();
-        let advice = if found == "sdf" {
-            "; SDF cannot be read, so convert it"
-        } else {
-            ""
-        };
-        ensure!(
-            found == name,
-            File,
-            "the root element is <{found}>, not <{name}>{advice}"
-        );
+        let advice = if found == "sdf" { "; SDF cannot be read, so convert it" } else { "" };
+        ensure!(found == name, File, "the root element is <{found}>, not <{name}>{advice}");
         Ok(root)
     }
 }
@@ -180,9 +147,7 @@ impl<'a> Element<'a> {
 
     pub fn children(self) -> impl Iterator<Item = Self> {
         let within = move |index| (index < self.entry().next).then_some(Self { index, ..self });
-        std::iter::successors(within(self.index + 1), move |child| {
-            within(child.entry().next)
-        })
+        std::iter::successors(within(self.index + 1), move |child| within(child.entry().next))
     }
 
     pub fn all(self, name: &str) -> impl Iterator<Item = Self> {
@@ -194,8 +159,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn child(self, name: &str) -> Result<Self> {
-        self.find(name)
-            .ok_or_else(|| self.blame(fail!(File, "<{name}> is missing")))
+        self.find(name).ok_or_else(|| self.blame(fail!(File, "<{name}> is missing")))
     }
 
     pub fn attributes_text(self) -> &'a str {
@@ -209,19 +173,15 @@ impl<'a> Element<'a> {
         for attribute in self.entry().tag.attributes() {
             let attribute = attribute.map_err(|cause| malformed(cause.into()))?;
             if attribute.key.into_inner() == name {
-                value = Some(
-                    attribute
-                        .normalized_value(XmlVersion::Implicit1_0)
-                        .map_err(malformed)?,
-                );
+                value =
+                    Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?);
             }
         }
         Ok(value)
     }
 
     pub fn required(self, name: &str) -> Result<Cow<'a, str>> {
-        self.attribute(name)?
-            .ok_or_else(|| self.blame(fail!(File, "\"{name}\" is missing")))
+        self.attribute(name)?.ok_or_else(|| self.blame(fail!(File, "\"{name}\" is missing")))
     }
 
     /// An attribute as `parse` reads it. With no default it is required.
@@ -270,12 +230,9 @@ impl<'a> Ids<'a> {
     pub fn follow(&self, from: Element, attribute: &str, name: &str) -> Result<Element<'a>> {
         let url = from.required(attribute)?;
         let wanted = (name, url.strip_prefix('#').unwrap_or(&url));
-        let first = self
-            .0
-            .partition_point(|(id, element)| (element.name(), &**id) < wanted);
-        let mut found = self.0[first..]
-            .iter()
-            .take_while(|(id, element)| (element.name(), &**id) == wanted);
+        let first = self.0.partition_point(|(id, element)| (element.name(), &**id) < wanted);
+        let mut found =
+            self.0[first..].iter().take_while(|(id, element)| (element.name(), &**id) == wanted);
         from.check(|| match (found.next(), found.next()) {
             (Some(&(_, element)), None) => Ok(element),
             (None, _) => Err(fail!(File, "this file has no <{name}> \"{url}\"")),

@@ -24,9 +24,7 @@ pub fn read(geometry: Element) -> Result<Mesh> {
             _ => continue,
         };
         // Exporters write an empty list for a material that nothing uses.
-        let is_empty = faces
-            .descendants()
-            .all(|list| list.words().next().is_none());
+        let is_empty = faces.descendants().all(|list| list.words().next().is_none());
         if is_empty && faces.parsed("count", Some(0), whole_number)? == 0 {
             continue;
         }
@@ -75,11 +73,7 @@ fn read_positions(element: Element, mesh: &mut Mesh) -> Result<()> {
         );
         let points = values.chunks_exact(stride);
         let held = points.len();
-        ensure!(
-            held >= count,
-            File,
-            "{count} points are promised and the array holds {held}"
-        );
+        ensure!(held >= count, File, "{count} points are promised and the array holds {held}");
         for point in points.take(count) {
             mesh.add_vertex(DVec3::from_array(axes.map(|axis| point[axis])))?;
         }
@@ -101,11 +95,7 @@ impl Layout {
         for input in faces.all("input") {
             stride = stride.max(offset_of(input)?.saturating_add(1));
         }
-        Ok(Self {
-            offset: offset_of(input(faces, "VERTEX")?)?,
-            stride,
-            vertex_count,
-        })
+        Ok(Self { offset: offset_of(input(faces, "VERTEX")?)?, stride, vertex_count })
     }
 
     fn append(&self, list: Element, corners: &mut Vec<u32>) -> Result<()> {
@@ -114,33 +104,19 @@ impl Layout {
             for word in list.words() {
                 if place == self.offset {
                     let (index, count) = (whole_number(word)?, self.vertex_count);
-                    ensure!(
-                        index < count,
-                        File,
-                        "a face uses vertex {index} of only {count}"
-                    );
+                    ensure!(index < count, File, "a face uses vertex {index} of only {count}");
                     push(corners, index as u32)?;
                 }
-                place = if place + 1 == self.stride {
-                    0
-                } else {
-                    place + 1
-                };
+                place = if place + 1 == self.stride { 0 } else { place + 1 };
             }
-            ensure!(
-                place == 0,
-                File,
-                "the indices end in the middle of a corner"
-            );
+            ensure!(place == 0, File, "the indices end in the middle of a corner");
             Ok(())
         })
     }
 
     fn corners<'a>(&self, lists: impl IntoIterator<Item = Element<'a>>) -> Result<Vec<u32>> {
         let mut corners = Vec::new();
-        lists
-            .into_iter()
-            .try_for_each(|list| self.append(list, &mut corners))?;
+        lists.into_iter().try_for_each(|list| self.append(list, &mut corners))?;
         Ok(corners)
     }
 }
@@ -156,9 +132,7 @@ fn read_triangles(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()
             "{} corners do not make {count} triangles",
             corners.len()
         );
-        triangles
-            .iter()
-            .try_for_each(|&triangle| mesh.add_triangle(triangle))
+        triangles.iter().try_for_each(|&triangle| mesh.add_triangle(triangle))
     })
 }
 
@@ -197,9 +171,7 @@ fn read_polygons(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()>
 }
 
 fn read_fans(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
-    faces
-        .all("p")
-        .try_for_each(|fan| mesh.add_fan(&layout.corners([fan])?))
+    faces.all("p").try_for_each(|fan| mesh.add_fan(&layout.corners([fan])?))
 }
 
 fn read_strips(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {

@@ -24,19 +24,11 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let scene = root.child("scene")?.child("instance_visual_scene")?;
     let scene = ids.follow(scene, "url", "visual_scene")?;
 
-    let mut graph = Graph {
-        ids,
-        nodes: Vec::new(),
-        known: HashMap::new(),
-    };
+    let mut graph = Graph { ids, nodes: Vec::new(), known: HashMap::new() };
     let top = graph.read(scene, 0)?;
     let size = graph.nodes[top].size;
     let mut mesh = Mesh::with_capacity(size.vertices, size.triangles)?;
-    graph.place(
-        top,
-        DAffine3::from_scale(DVec3::splat(metres_per_unit(root)?)),
-        &mut mesh,
-    );
+    graph.place(top, DAffine3::from_scale(DVec3::splat(metres_per_unit(root)?)), &mut mesh);
     ensure!(
         mesh.vertices.iter().all(|vertex| vertex.is_finite()),
         File,
@@ -149,30 +141,15 @@ impl<'a> Graph<'a> {
     }
 
     fn place(&self, node: usize, parent: DAffine3, whole: &mut Mesh) {
-        let Node {
-            transform,
-            mesh,
-            children,
-            ..
-        } = &self.nodes[node];
+        let Node { transform, mesh, children, .. } = &self.nodes[node];
         let transform = parent * *transform;
         let first = whole.vertices.len() as u32;
         // A mirrored instance keeps its outside, or it would be a cavity in a shell around it.
-        let order = if transform.matrix3.determinant() < 0.0 {
-            [0, 2, 1]
-        } else {
-            [0, 1, 2]
-        };
-        whole.vertices.extend(
-            mesh.vertices
-                .iter()
-                .map(|&at| transform.transform_point3(at)),
-        );
-        whole.triangles.extend(
-            mesh.triangles
-                .iter()
-                .map(|corners| order.map(|i| first + corners[i])),
-        );
+        let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+        whole.vertices.extend(mesh.vertices.iter().map(|&at| transform.transform_point3(at)));
+        whole
+            .triangles
+            .extend(mesh.triangles.iter().map(|corners| order.map(|i| first + corners[i])));
         for &child in children {
             self.place(child, transform, whole);
         }
@@ -184,11 +161,7 @@ fn transform(element: Element) -> Result<DAffine3> {
         "matrix" => {
             let matrix = DMat4::from_cols_array(&numbers(element.words())?).transpose();
             let last = matrix.row(3);
-            ensure!(
-                last.abs_diff_eq(DVec4::W, 1e-5),
-                File,
-                "the last row is {last}, not 0 0 0 1"
-            );
+            ensure!(last.abs_diff_eq(DVec4::W, 1e-5), File, "the last row is {last}, not 0 0 0 1");
             DAffine3::from_mat4(matrix)
         }
         "translate" => DAffine3::from_translation(vector(element.words())?),

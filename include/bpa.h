@@ -1,0 +1,629 @@
+/* libbpa: collision detection for motion planners. MIT OR Apache-2.0.
+ * Generated from src/ffi by cbindgen. To update it: BPA_WRITE_HEADER=1 cargo build
+ *
+ * RULES FOR EVERY CALL
+ *
+ * Status. BPA_OK and BPA_CLEAR are 0, BPA_HIT is 1 and errors are negative, so
+ * `if (bpa_query(...))` takes a failure for a collision. No failure looks like "clear": a failed
+ * call leaves distances and times at 0, handles NULL, ids BPA_NONE and scenes as they were.
+ * bpa_last_error() names the cause.
+ *
+ * Checks. NULL, index ranges, non-finite numbers, negative sizes and margins, unknown flags and
+ * unknown ids are errors in every build. So is running out of memory in a build. Pointers that are
+ * not NULL must be valid, and aligned for their type unless a comment says otherwise.
+ *
+ * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
+ * scene needs it alone. Queries (query, distance, contacts, pairs, sweep) take no lock, start no
+ * thread and use at most 256 KiB of stack. They allocate nothing with up to 256 moving bodies and
+ * guests, so a control loop may call them.
+ *
+ * Units are the caller's. Coordinates, sizes and margins are at most 1e15. Outputs are in the
+ * world frame and in argument order.
+ *
+ * Touching is a hit. With true distance d, d <= margin is always BPA_HIT, and d > margin +
+ * tolerance is always BPA_CLEAR. The tolerance is 1e-6 of the smaller finite body's diagonal plus
+ * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices, and every SIMD level
+ * gives the same answer.
+ *
+ * Solids. A closed shell of a mesh is solid: a body wholly inside it hits it. An open one, such as
+ * a bin or a wall, is a surface. Shells are found by position, welded at 1e-6 of the diagonal, and
+ * one whose holes are under 2% of its area counts as closed. Shells may overlap, face inwards, mix
+ * their winding or hold each face twice. Only a nested shell wound against its host is a cavity.
+ * Every connected piece of either body, and every point of a cloud, can be the one inside.
+ *
+ * Callbacks must not throw or change the scene. Returning non-zero from `visit` stops the walk.
+ * Their order is unspecified.
+ */
+
+#ifndef BPA_H
+#define BPA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Define BPA_STATIC when linking the static library on Windows. */
+#if defined(_WIN32) && !defined(BPA_STATIC)
+#define BPA_API __declspec(dllimport)
+#else
+#define BPA_API
+#endif
+
+/* An initialiser: bpa_pose pose = BPA_POSE_IDENTITY; */
+#define BPA_POSE_IDENTITY {{0.0, 0.0, 0.0}, {0.0, 0.0, 0.0, 1.0}}
+
+/* No body. */
+#define BPA_NONE 0xffffffffu
+
+/* A guest is reported as BPA_GUEST | its index. */
+#define BPA_GUEST 0x80000000u
+
+/**
+ * This header's version: major * 10000 + minor * 100 + patch.
+ */
+#define BPA_VERSION 100
+
+#define BPA_OK 0
+
+#define BPA_CLEAR 0
+
+#define BPA_HIT 1
+
+/**
+ * An argument breaks a rule.
+ */
+#define BPA_ERROR_ARGUMENT -1
+
+#define BPA_ERROR_MEMORY -2
+
+/**
+ * A file is missing, unreadable or malformed.
+ */
+#define BPA_ERROR_FILE -3
+
+/**
+ * The input, or the work that it needs, is past a stated limit.
+ */
+#define BPA_ERROR_LIMIT -4
+
+/**
+ * A fault in the library. Please report it.
+ */
+#define BPA_ERROR_INTERNAL -5
+
+/**
+ * A hit's distance is minus its depth.
+ */
+#define BPA_SIGNED 1
+
+#define BPA_REVOLUTE 1
+
+#define BPA_CONTINUOUS 2
+
+#define BPA_PRISMATIC 3
+
+/**
+ * Leave out self pairs: two bodies that hang from one root.
+ */
+#define BPA_NO_SELF 2
+
+/**
+ * Leave out all other pairs.
+ */
+#define BPA_NO_WORLD 4
+
+#define BPA_VERTEX_F32 1
+
+#define BPA_VERTEX_F64 2
+
+/**
+ * No inside, even where closed, as for a room. This is what a mesh means to FCL.
+ */
+#define BPA_MESH_SURFACE 1
+
+#define BPA_CLOUD_SPHERES 1
+
+/**
+ * Cubes along the cloud's own axes.
+ */
+#define BPA_CLOUD_CUBES 2
+
+/**
+ * Posed trees, and robots made of them. A body is a tree, or a bare frame, at a pose, with a unique
+ * name or none. Ids are never reused. A scene holds at most 10 million bodies.
+ */
+typedef struct bpa_scene bpa_scene;
+
+/**
+ * Immutable geometry.
+ */
+typedef struct bpa_tree bpa_tree;
+
+/**
+ * The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
+ * or a NULL pose, is an error.
+ */
+typedef struct bpa_pose {
+  double position[3];
+  /**
+   * x, y, z, w
+   */
+  double orientation[4];
+} bpa_pose;
+
+/**
+ * Two points and the way between them: point_b = point_a + distance * normal.
+ */
+typedef struct bpa_contact {
+  double distance;
+  double point_a[3];
+  double point_b[3];
+  /**
+   * Of unit length, from a to b. At distance 0 it is a face's normal or a guess; BPA_SIGNED gives
+   * one that parts the bodies.
+   */
+  double normal[3];
+  /**
+   * The index in a group, else 0.
+   */
+  uint32_t shape_a;
+  uint32_t shape_b;
+  /**
+   * The caller's triangle or point index. It is 0 for a primitive, and for a solid that holds the
+   * other body.
+   */
+  uint32_t part_a;
+  uint32_t part_b;
+} bpa_contact;
+
+/**
+ * World poses and joint values to try. Children follow, and the unlisted stay as stored. Joint
+ * values never wrap, and limits are not enforced. Listing a body or a joint twice is an error.
+ *
+ * Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair.
+ */
+typedef struct bpa_state {
+  const uint32_t *bodies;
+  const struct bpa_pose *poses;
+  size_t body_count;
+  const uint32_t *joints;
+  const double *values;
+  size_t joint_count;
+} bpa_state;
+
+typedef struct bpa_joint {
+  const char *name;
+  double lower;
+  double upper;
+  /**
+   * For bpa_state's joints.
+   */
+  uint32_t id;
+  /**
+   * BPA_REVOLUTE, BPA_CONTINUOUS or BPA_PRISMATIC.
+   */
+  uint32_t type;
+} bpa_joint;
+
+/**
+ * A body for one call, such as a held object or the newest cloud. It takes its parent's padding,
+ * never hits its parent, and is reported as BPA_GUEST | its index.
+ */
+typedef struct bpa_guest {
+  const struct bpa_tree *tree;
+  /**
+   * In the parent's frame, or with the parent BPA_NONE, in the world.
+   */
+  struct bpa_pose offset;
+  uint32_t parent;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+} bpa_guest;
+
+/**
+ * NULL options, like all zeros after size, are the defaults.
+ */
+typedef struct bpa_options {
+  /**
+   * sizeof(bpa_options).
+   */
+  uint32_t size;
+  /**
+   * Any of BPA_NO_SELF, BPA_NO_WORLD and BPA_SIGNED.
+   */
+  uint32_t flags;
+  /**
+   * For pairs that are not self pairs. Both bodies' paddings add to it.
+   */
+  double margin;
+  double self_margin;
+  const struct bpa_guest *guests;
+  size_t guest_count;
+  /**
+   * True leaves a pair out. It is asked only of pairs that are near, the lesser id first, and
+   * maybe more than once.
+   */
+  bool (*skip)(void *user, uint32_t body_a, uint32_t body_b);
+  void *user;
+} bpa_options;
+
+/**
+ * Two bodies, the lesser id first. The contact is between their padded surfaces. With no pair to
+ * report, both ids are BPA_NONE and the distance is INFINITY.
+ */
+typedef struct bpa_pair {
+  uint32_t body_a;
+  uint32_t body_b;
+  struct bpa_contact contact;
+} bpa_pair;
+
+typedef struct bpa_cloud {
+  /**
+   * x, y and z of each point, at any alignment: a PointCloud2 buffer fits as it is.
+   */
+  const void *points;
+  /**
+   * At most 100 million.
+   */
+  size_t point_count;
+  /**
+   * In bytes; 0 means packed.
+   */
+  size_t point_stride;
+  /**
+   * One for each point, or NULL for `radius` alone. A cube's is half its side.
+   */
+  const double *radii;
+  double radius;
+  /**
+   * BPA_VERTEX_F32 or BPA_VERTEX_F64.
+   */
+  uint32_t vertex_type;
+  /**
+   * BPA_CLOUD_SPHERES or BPA_CLOUD_CUBES.
+   */
+  uint32_t shape;
+} bpa_cloud;
+
+typedef struct bpa_mesh {
+  /**
+   * x, y and z of each vertex, at any alignment.
+   */
+  const void *vertices;
+  size_t vertex_count;
+  /**
+   * In bytes; 0 means packed.
+   */
+  size_t vertex_stride;
+  /**
+   * Three for each triangle. With NULL, each three vertices are a triangle.
+   */
+  const uint32_t *indices;
+  /**
+   * At most 100 million.
+   */
+  size_t triangle_count;
+  /**
+   * BPA_VERTEX_F32 or BPA_VERTEX_F64.
+   */
+  uint32_t vertex_type;
+  /**
+   * 0 or BPA_MESH_SURFACE.
+   */
+  uint32_t flags;
+} bpa_mesh;
+
+typedef struct bpa_info {
+  /**
+   * Set this to sizeof(bpa_info) before the call.
+   */
+  uint32_t size;
+  /**
+   * Levels, counting the leaves.
+   */
+  uint32_t depth;
+  /**
+   * Triangles, finite points and primitives.
+   */
+  size_t parts;
+  /**
+   * All of the tree's memory, and the inner nodes' share of it.
+   */
+  size_t bytes;
+  size_t node_bytes;
+  size_t solid_shells;
+  size_t open_shells;
+  /**
+   * Bounds in the tree's frame: all 0 if it is empty, and infinite with a half-space.
+   */
+  double min[3];
+  double max[3];
+} bpa_info;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The library's version, to compare with BPA_VERSION.
+ */
+BPA_API uint32_t bpa_version(void);
+
+/**
+ * The message of this thread's last failure, or "". It is valid until the thread's next failure.
+ */
+BPA_API const char *bpa_last_error(void);
+
+/**
+ * BPA_HIT if the bodies are within margin of each other, else BPA_CLEAR. This and the calls below
+ * take every kind of tree on either side.
+ */
+BPA_API
+int32_t bpa_query(const struct bpa_tree *a,
+                  const struct bpa_pose *pose_a,
+                  const struct bpa_tree *b,
+                  const struct bpa_pose *pose_b,
+                  double margin);
+
+/**
+ * BPA_CLEAR with the nearest points; or, if they are farther apart than limit (which may be
+ * INFINITY), with distance INFINITY and the rest 0. BPA_HIT with distance 0 and a common point.
+ *
+ * With the flag BPA_SIGNED, a hit's distance is minus the depth: moving b along normal by a little
+ * more than the depth parts the whole bodies. That move is the least for convex pairs. For others
+ * it is the shortest that a search found, checked to part them.
+ */
+BPA_API
+int32_t bpa_distance(const struct bpa_tree *a,
+                     const struct bpa_pose *pose_a,
+                     const struct bpa_tree *b,
+                     const struct bpa_pose *pose_b,
+                     double limit,
+                     uint32_t flags,
+                     struct bpa_contact *out);
+
+/**
+ * Visits each pair of parts within margin, and each piece that lies inside a solid. Parts that
+ * meet have distance 0 and a common point. BPA_HIT if there was any.
+ */
+BPA_API
+int32_t bpa_contacts(const struct bpa_tree *a,
+                     const struct bpa_pose *pose_a,
+                     const struct bpa_tree *b,
+                     const struct bpa_pose *pose_b,
+                     double margin,
+                     int32_t (*visit)(void *user, const struct bpa_contact *contact),
+                     void *user);
+
+/**
+ * Each body moves along a straight line and the shorter slerp, as in OMPL's SE(3), over the times
+ * 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1.
+ *
+ * On BPA_HIT, [0, *time] is proved clear and the gap at *time is at most margin + tolerance; a start
+ * that hits gives 0. A clear start that moves away is not a hit, however close. time may be NULL,
+ * which is faster. A tolerance of 0 means 1e-4 of the smaller body's diagonal.
+ *
+ * Work is bounded: past 500,000 intervals the result is BPA_ERROR_LIMIT, with the time proved.
+ */
+BPA_API
+int32_t bpa_sweep(const struct bpa_tree *a,
+                  const struct bpa_pose *from_a,
+                  const struct bpa_pose *to_a,
+                  const struct bpa_tree *b,
+                  const struct bpa_pose *from_b,
+                  const struct bpa_pose *to_b,
+                  double margin,
+                  double tolerance,
+                  double *time);
+
+BPA_API int32_t bpa_scene_new(struct bpa_scene **out);
+
+/**
+ * A copy with the same ids. It shares the trees.
+ */
+BPA_API int32_t bpa_scene_clone(const struct bpa_scene *scene, struct bpa_scene **out);
+
+/**
+ * NULL is fine.
+ */
+BPA_API void bpa_scene_free(struct bpa_scene *scene);
+
+/**
+ * Adds a body. name (no name), tree (a bare frame) and body may each be NULL. The scene shares the
+ * tree, so the caller may bpa_free it straight away.
+ */
+BPA_API
+int32_t bpa_scene_add(struct bpa_scene *scene,
+                      const char *name,
+                      const struct bpa_tree *tree,
+                      const struct bpa_pose *pose,
+                      uint32_t *body);
+
+/**
+ * Removes a body and all that hangs from it.
+ */
+BPA_API int32_t bpa_scene_remove(struct bpa_scene *scene, uint32_t body);
+
+/**
+ * Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
+ * against each other until they are allowed. Of a robot, only the root can be attached.
+ */
+BPA_API int32_t bpa_scene_attach(struct bpa_scene *scene, uint32_t body, uint32_t parent);
+
+/**
+ * Sets a body's padding, which adds to the margin except in self pairs.
+ */
+BPA_API int32_t bpa_scene_pad(struct bpa_scene *scene, uint32_t body, double padding);
+
+/**
+ * No query tests an allowed pair.
+ */
+BPA_API
+int32_t bpa_scene_allow(struct bpa_scene *scene,
+                        uint32_t body_a,
+                        uint32_t body_b,
+                        bool allowed);
+
+/**
+ * An unknown name is an error.
+ */
+BPA_API int32_t bpa_scene_find(const struct bpa_scene *scene, const char *name, uint32_t *body);
+
+/**
+ * Stores a state.
+ */
+BPA_API int32_t bpa_scene_move(struct bpa_scene *scene, const struct bpa_state *state);
+
+/**
+ * A body's name, tree and world pose in a state. Each output may be NULL. The name and the tree are
+ * the scene's own, valid until the body is removed, and NULL if it has none.
+ */
+BPA_API
+int32_t bpa_scene_body(const struct bpa_scene *scene,
+                       const struct bpa_state *state,
+                       uint32_t body,
+                       const char **name,
+                       const struct bpa_tree **tree,
+                       struct bpa_pose *pose);
+
+/**
+ * A robot's movable joints that mimic no other, root first. They are valid until the scene changes.
+ */
+BPA_API
+int32_t bpa_robot_joints(const struct bpa_scene *scene,
+                         uint32_t root,
+                         const struct bpa_joint **joints,
+                         size_t *count);
+
+/**
+ * BPA_HIT if any pair is within its margin. any may be NULL, which is faster.
+ */
+BPA_API
+int32_t bpa_scene_query(const struct bpa_scene *scene,
+                        const struct bpa_state *state,
+                        const struct bpa_options *options,
+                        struct bpa_pair *any);
+
+/**
+ * The pair with the least distance less paddings, which is what it reports, if that is within
+ * limit. Margins play no part. BPA_HIT if it is 0 or less; without BPA_SIGNED it is then given as 0.
+ */
+BPA_API
+int32_t bpa_scene_distance(const struct bpa_scene *scene,
+                           const struct bpa_state *state,
+                           const struct bpa_options *options,
+                           double limit,
+                           struct bpa_pair *nearest);
+
+/**
+ * Visits one contact, the nearest or with BPA_SIGNED the deepest, for each pair of bodies within
+ * its margin. BPA_HIT if there was any.
+ */
+BPA_API
+int32_t bpa_scene_pairs(const struct bpa_scene *scene,
+                        const struct bpa_state *state,
+                        const struct bpa_options *options,
+                        int32_t (*visit)(void *user, const struct bpa_pair *pair),
+                        void *user);
+
+/**
+ * bpa_sweep's proof for a scene, with joints moving in a straight line. Both states list the same
+ * bodies and joints, in the same order. time and first may be NULL, which is faster. first gets
+ * the nearest points at *time; with no time, it is some pair that hits, not always the earliest.
+ */
+BPA_API
+int32_t bpa_scene_sweep(const struct bpa_scene *scene,
+                        const struct bpa_state *from,
+                        const struct bpa_state *to,
+                        const struct bpa_options *options,
+                        double tolerance,
+                        double *time,
+                        struct bpa_pair *first);
+
+/**
+ * A self-filter. touched[i] says whether point i of the cloud at pose, with its radius, is within
+ * margin of a padded body or inside one. Non-finite points, and all after a failure, get false, so
+ * that no obstacle is filtered out by mistake. BPA_HIT if any touched. This call may allocate.
+ */
+BPA_API
+int32_t bpa_scene_mask_cloud(const struct bpa_scene *scene,
+                             const struct bpa_state *state,
+                             const struct bpa_cloud *cloud,
+                             const struct bpa_pose *pose,
+                             double margin,
+                             bool *touched);
+
+/**
+ * Builds a mesh's tree, copying its input. Degenerate triangles are kept as segments and points.
+ * No triangles is an error.
+ */
+BPA_API int32_t bpa_build(const struct bpa_mesh *mesh, struct bpa_tree **out);
+
+/**
+ * Gives up a tree. Scenes and groups that hold it keep it. NULL is fine.
+ */
+BPA_API void bpa_free(struct bpa_tree *tree);
+
+/**
+ * Primitives are true shapes, not tessellations. They are solid, centred on the origin and along
+ * z, as in URDF and shape_msgs. Any size may be 0.
+ */
+BPA_API int32_t bpa_build_sphere(double radius, struct bpa_tree **out);
+
+/**
+ * x, y and z are the full sides.
+ */
+BPA_API int32_t bpa_build_box(double x, double y, double z, struct bpa_tree **out);
+
+/**
+ * The length is between the centres of the caps.
+ */
+BPA_API int32_t bpa_build_capsule(double radius, double length, struct bpa_tree **out);
+
+BPA_API int32_t bpa_build_cylinder(double radius, double length, struct bpa_tree **out);
+
+/**
+ * The tip is at z = length / 2.
+ */
+BPA_API int32_t bpa_build_cone(double radius, double length, struct bpa_tree **out);
+
+/**
+ * z <= 0. A query of one half-space against another is an error.
+ */
+BPA_API int32_t bpa_build_halfspace(struct bpa_tree **out);
+
+/**
+ * Builds a cloud's tree, copying its input. It skips non-finite points, which is how sensors say
+ * "nothing here". A cloud may be empty, and is then infinitely far from everything.
+ */
+BPA_API int32_t bpa_build_cloud(const struct bpa_cloud *cloud, struct bpa_tree **out);
+
+/**
+ * Several posed trees as one. It shares them, so the caller may free them. Groups nest to any
+ * depth, up to a million shapes in all; a contact's shape is the index in the outermost.
+ */
+BPA_API
+int32_t bpa_build_group(const struct bpa_tree *const *trees,
+                        const struct bpa_pose *poses,
+                        size_t count,
+                        struct bpa_tree **out);
+
+/**
+ * A new tree of a mesh's triangles, in the same order, at new vertices. It answers as a rebuilt one
+ * would, and is a far quicker refit unless the surface tears or closes. The first call on a built
+ * tree also finds its connectivity, which later calls on it and on its results share.
+ */
+BPA_API
+int32_t bpa_deform(const struct bpa_tree *tree,
+                   const struct bpa_mesh *moved,
+                   struct bpa_tree **out);
+
+BPA_API int32_t bpa_tree_info(const struct bpa_tree *tree, struct bpa_info *out);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* BPA_H */

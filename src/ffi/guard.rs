@@ -1,0 +1,142 @@
+//! The one guard around every entry point, and the checks on pointers.
+
+use crate::error::{Error, Result, with_message};
+use crate::{ensure, fail};
+use libc::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// This header's version: major * 10000 + minor * 100 + patch.
+pub const BPA_VERSION: u32 = 100;
+
+pub const BPA_OK: i32 = 0;
+pub const BPA_CLEAR: i32 = 0;
+pub const BPA_HIT: i32 = 1;
+/// An argument breaks a rule.
+pub const BPA_ERROR_ARGUMENT: i32 = -1;
+pub const BPA_ERROR_MEMORY: i32 = -2;
+/// A file is missing, unreadable or malformed.
+pub const BPA_ERROR_FILE: i32 = -3;
+/// The input, or the work that it needs, is past a stated limit.
+pub const BPA_ERROR_LIMIT: i32 = -4;
+/// A fault in the library. Please report it.
+pub const BPA_ERROR_INTERNAL: i32 = -5;
+
+/// The library's version, to compare with BPA_VERSION.
+#[unsafe(no_mangle)]
+pub extern "C" fn bpa_version() -> u32 {
+    BPA_VERSION
+}
+
+/// The message of this thread's last failure, or "". It is valid until the thread's next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn bpa_last_error() -> *const c_char {
+    with_message(|message| if message.is_empty() { c"".as_ptr() } else { message.as_ptr().cast() })
+}
+
+/// Runs a query, which says whether there was a hit.
+#[inline(always)]
+pub(super) fn guard_query(query: impl FnOnce() -> Result<bool>) -> i32 {
+    let outcome = catch_unwind(AssertUnwindSafe(query)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(fail!(Internal, "internal error: {}", text.unwrap_or("a panic")))
+    });
+    match outcome {
+        Ok(is_hit) => is_hit.into(),
+        Err(Error::Argument) => BPA_ERROR_ARGUMENT,
+        Err(Error::Memory) => BPA_ERROR_MEMORY,
+        Err(Error::File) => BPA_ERROR_FILE,
+        Err(Error::Limit) => BPA_ERROR_LIMIT,
+        Err(Error::Internal) => BPA_ERROR_INTERNAL,
+    }
+}
+
+/// Runs a call that is not a query. One always comes first, so no query has to choose the SIMD level.
+pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> i32 {
+    guard_query(|| {
+        std::sync::LazyLock::force(&crate::math::lanes::LEVEL);
+        call().map(|()| false)
+    })
+}
+
+#[inline(always)]
+pub(super) fn required<T>(name: &str, value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| fail!(Argument, "{name} is NULL"))
+}
+
+#[inline(always)]
+pub(super) unsafe fn input<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
+    required(name, unsafe { pointer.as_ref() })
+}
+
+/// Sets an output to what a failure leaves in it, unless it is NULL.
+#[inline(always)]
+pub(super) unsafe fn output<'a, T>(pointer: *mut T, on_failure: T) -> Option<&'a mut T> {
+    (!pointer.is_null()).then(|| unsafe {
+        pointer.write(on_failure);
+        &mut *pointer
+    })
+}
+
+#[inline(always)]
+pub(super) unsafe fn array<'a, T>(name: &str, pointer: *const T, count: usize) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    ensure!(!pointer.is_null(), Argument, "{name} is NULL, but its count is {count}");
+    ensure!(
+        pointer.is_aligned(),
+        Argument,
+        "{name} is at {pointer:p}, which is not aligned for its type"
+    );
+    ensure!(
+        count <= isize::MAX as usize / size_of::<T>(),
+        Limit,
+        "{name} has the count {count}, which no memory holds"
+    );
+    Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+#[inline(always)]
+pub(super) fn check_flags(name: &str, flags: u32, known: u32) -> Result<()> {
+    ensure!(
+        flags & !known == 0,
+        Argument,
+        "{name} is {flags:#x}, which holds a flag that is unknown here"
+    );
+    Ok(())
+}
+
+/// A struct that starts with its size. A newer caller's may be longer if the rest is zero.
+#[inline(always)]
+pub(super) unsafe fn sized<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
+    let size = unsafe { check_size(name, pointer)? };
+    let newer =
+        unsafe { std::slice::from_raw_parts(pointer.add(1).cast::<u8>(), size - size_of::<T>()) };
+    ensure!(
+        newer.iter().all(|&byte| byte == 0),
+        Argument,
+        "{name}->size is {size}, and it sets fields that this version lacks"
+    );
+    unsafe { input(name, pointer) }
+}
+
+#[inline(always)]
+pub(super) unsafe fn check_size<T>(name: &str, pointer: *const T) -> Result<usize> {
+    let size = *unsafe { input(name, pointer.cast::<u32>())? } as usize;
+    let own = size_of::<T>();
+    ensure!(
+        (own..=4 * own).contains(&size),
+        Argument,
+        "{name}->size is {size}; set it to the struct's sizeof, {own}"
+    );
+    Ok(size)
+}
+
+#[inline(always)]
+pub(super) fn check_limit(limit: f64) -> Result<f64> {
+    ensure!(limit >= 0.0, Argument, "limit is {limit:?}; it must be zero, positive or INFINITY");
+    Ok(limit)
+}

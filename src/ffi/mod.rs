@@ -1,0 +1,21 @@
+//! The C interface, and the only pointers. Its comments become `include/bpa.h`; the rules for every
+//! call, safety included, stand once in `preamble.h`.
+
+#![expect(non_camel_case_types, reason = "these are the C names")]
+#![expect(clippy::missing_safety_doc, reason = "the preamble states it for every call")]
+
+mod guard;
+mod pair;
+mod scene;
+mod scene_query;
+mod state;
+mod tree;
+mod types;
+
+pub use guard::*;
+pub use pair::*;
+pub use scene::*;
+pub use scene_query::*;
+pub use state::*;
+pub use tree::*;
+pub use types::*;

@@ -1,0 +1,36 @@
+/* libbpa: collision detection for motion planners. MIT OR Apache-2.0.
+ * Generated from src/ffi by cbindgen. To update it: BPA_WRITE_HEADER=1 cargo build
+ *
+ * RULES FOR EVERY CALL
+ *
+ * Status. BPA_OK and BPA_CLEAR are 0, BPA_HIT is 1 and errors are negative, so
+ * `if (bpa_query(...))` takes a failure for a collision. No failure looks like "clear": a failed
+ * call leaves distances and times at 0, handles NULL, ids BPA_NONE and scenes as they were.
+ * bpa_last_error() names the cause.
+ *
+ * Checks. NULL, index ranges, non-finite numbers, negative sizes and margins, unknown flags and
+ * unknown ids are errors in every build. So is running out of memory in a build. Pointers that are
+ * not NULL must be valid, and aligned for their type unless a comment says otherwise.
+ *
+ * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
+ * scene needs it alone. Queries (query, distance, contacts, pairs, sweep) take no lock, start no
+ * thread and use at most 256 KiB of stack. They allocate nothing with up to 256 moving bodies and
+ * guests, so a control loop may call them.
+ *
+ * Units are the caller's. Coordinates, sizes and margins are at most 1e15. Outputs are in the
+ * world frame and in argument order.
+ *
+ * Touching is a hit. With true distance d, d <= margin is always BPA_HIT, and d > margin +
+ * tolerance is always BPA_CLEAR. The tolerance is 1e-6 of the smaller finite body's diagonal plus
+ * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices, and every SIMD level
+ * gives the same answer.
+ *
+ * Solids. A closed shell of a mesh is solid: a body wholly inside it hits it. An open one, such as
+ * a bin or a wall, is a surface. Shells are found by position, welded at 1e-6 of the diagonal, and
+ * one whose holes are under 2% of its area counts as closed. Shells may overlap, face inwards, mix
+ * their winding or hold each face twice. Only a nested shell wound against its host is a cavity.
+ * Every connected piece of either body, and every point of a cloud, can be the one inside.
+ *
+ * Callbacks must not throw or change the scene. Returning non-zero from `visit` stops the walk.
+ * Their order is unspecified.
+ */

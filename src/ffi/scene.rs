@@ -1,0 +1,234 @@
+//! Making and changing scenes.
+
+use super::{
+    BPA_NONE, bpa_pose, bpa_state, bpa_tree, guard, input, list_states, output, read_pose,
+    required, share,
+};
+use crate::error::Result;
+use crate::fail;
+use crate::math::Pose;
+use crate::scene::{JointKind, Robot, Scene, Trial};
+use libc::c_char;
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+/// Posed trees, and robots made of them. A body is a tree, or a bare frame, at a pose, with a unique
+/// name or none. Ids are never reused. A scene holds at most 10 million bodies.
+#[derive(Default)]
+pub struct bpa_scene {
+    pub(super) scene: Scene,
+    /// By root id: the joints as C sees them, and the names that they point into.
+    robots: HashMap<u32, (Vec<bpa_joint>, Vec<Arc<CStr>>)>,
+}
+
+pub const BPA_REVOLUTE: u32 = 1;
+pub const BPA_CONTINUOUS: u32 = 2;
+pub const BPA_PRISMATIC: u32 = 3;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct bpa_joint {
+    pub name: *const c_char,
+    pub lower: f64,
+    pub upper: f64,
+    /// For bpa_state's joints.
+    pub id: u32,
+    /// BPA_REVOLUTE, BPA_CONTINUOUS or BPA_PRISMATIC.
+    pub r#type: u32,
+}
+
+impl bpa_scene {
+    /// Returns the root's id.
+    pub fn add_robot(&mut self, robot: &Robot, base: Pose) -> Result<u32> {
+        let (root, joints) = self.scene.add_robot(robot, base)?;
+        let joints = joints.into_iter().map(|joint| {
+            let r#type = match joint.kind {
+                JointKind::Revolute => BPA_REVOLUTE,
+                JointKind::Continuous => BPA_CONTINUOUS,
+                JointKind::Prismatic => BPA_PRISMATIC,
+            };
+            (
+                bpa_joint {
+                    name: joint.name.as_ptr(),
+                    lower: joint.lower,
+                    upper: joint.upper,
+                    id: joint.id,
+                    r#type,
+                },
+                joint.name,
+            )
+        });
+        self.robots.insert(root, joints.unzip());
+        Ok(root)
+    }
+}
+
+/// Guards a change to a scene.
+pub(super) unsafe fn change(
+    scene: *mut bpa_scene,
+    change: impl FnOnce(&mut bpa_scene) -> Result<()>,
+) -> i32 {
+    guard(|| change(required("scene", unsafe { scene.as_mut() })?))
+}
+
+unsafe fn create(out: *mut *mut bpa_scene, scene: impl FnOnce() -> Result<bpa_scene>) -> i32 {
+    guard(|| {
+        let out = required("out", unsafe { output(out, std::ptr::null_mut()) })?;
+        *out = Box::into_raw(Box::new(scene()?));
+        Ok(())
+    })
+}
+
+pub(super) unsafe fn read_text<'a>(text: *const c_char) -> Option<&'a CStr> {
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_new(out: *mut *mut bpa_scene) -> i32 {
+    unsafe { create(out, || Ok(bpa_scene::default())) }
+}
+
+/// A copy with the same ids. It shares the trees.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_clone(scene: *const bpa_scene, out: *mut *mut bpa_scene) -> i32 {
+    unsafe {
+        create(out, || {
+            input("scene", scene).and_then(|source| {
+                Ok(bpa_scene { scene: source.scene.try_clone()?, robots: source.robots.clone() })
+            })
+        })
+    }
+}
+
+/// NULL is fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_free(scene: *mut bpa_scene) {
+    if !scene.is_null() {
+        drop(unsafe { Box::from_raw(scene) });
+    }
+}
+
+/// Adds a body. name (no name), tree (a bare frame) and body may each be NULL. The scene shares the
+/// tree, so the caller may bpa_free it straight away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_add(
+    scene: *mut bpa_scene,
+    name: *const c_char,
+    tree: *const bpa_tree,
+    pose: *const bpa_pose,
+    body: *mut u32,
+) -> i32 {
+    unsafe {
+        let body = output(body, BPA_NONE);
+        change(scene, |scene| {
+            let id = scene.scene.add(read_text(name), share(tree), read_pose("pose", pose)?)?;
+            body.into_iter().for_each(|body| *body = id);
+            Ok(())
+        })
+    }
+}
+
+/// Removes a body and all that hangs from it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_remove(scene: *mut bpa_scene, body: u32) -> i32 {
+    let remove = |bpa_scene { scene, robots }: &mut bpa_scene| {
+        scene.remove(body)?;
+        robots.retain(|&root, (joints, _)| {
+            joints.retain(|joint| scene.holds(joint.id));
+            scene.holds(root)
+        });
+        Ok(())
+    };
+    unsafe { change(scene, remove) }
+}
+
+/// Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
+/// against each other until they are allowed. Of a robot, only the root can be attached.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_attach(scene: *mut bpa_scene, body: u32, parent: u32) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.attach(body, parent)) }
+}
+
+/// Sets a body's padding, which adds to the margin except in self pairs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_pad(scene: *mut bpa_scene, body: u32, padding: f64) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.pad(body, padding)) }
+}
+
+/// No query tests an allowed pair.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_allow(
+    scene: *mut bpa_scene,
+    body_a: u32,
+    body_b: u32,
+    allowed: bool,
+) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.allow(body_a, body_b, allowed)) }
+}
+
+/// An unknown name is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_find(
+    scene: *const bpa_scene,
+    name: *const c_char,
+    body: *mut u32,
+) -> i32 {
+    guard(|| unsafe {
+        let body = required("body", output(body, BPA_NONE))?;
+        *body = input("scene", scene)?.scene.find(required("name", read_text(name))?)?;
+        Ok(())
+    })
+}
+
+/// Stores a state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_move(scene: *mut bpa_scene, state: *const bpa_state) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.store(|trial| list_states(trial, state, state))) }
+}
+
+/// A body's name, tree and world pose in a state. Each output may be NULL. The name and the tree are
+/// the scene's own, valid until the body is removed, and NULL if it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_body(
+    scene: *const bpa_scene,
+    state: *const bpa_state,
+    body: u32,
+    name: *mut *const c_char,
+    tree: *mut *const bpa_tree,
+    pose: *mut bpa_pose,
+) -> i32 {
+    guard(|| unsafe {
+        output(name, std::ptr::null());
+        output(tree, std::ptr::null());
+        let scene = &input("scene", scene)?.scene;
+        let (own_name, own_tree) = scene.name_and_tree(body)?;
+        let mut trial = Trial::new(scene);
+        list_states(&mut trial, state, state)?;
+        trial.place(0.0);
+        output(pose, trial.pose(body)?.into());
+        output(name, own_name.map_or(std::ptr::null(), CStr::as_ptr));
+        output(tree, own_tree.map_or(std::ptr::null(), |tree| Arc::as_ptr(tree).cast()));
+        Ok(())
+    })
+}
+
+/// A robot's movable joints that mimic no other, root first. They are valid until the scene changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_robot_joints(
+    scene: *const bpa_scene,
+    root: u32,
+    joints: *mut *const bpa_joint,
+    count: *mut usize,
+) -> i32 {
+    guard(|| unsafe {
+        let (joints, count) = (output(joints, std::ptr::null()), output(count, 0));
+        let (joints, count) = (required("joints", joints)?, required("count", count)?);
+        let (own, _) = input("scene", scene)?
+            .robots
+            .get(&root)
+            .ok_or_else(|| fail!(Argument, "root is {root}, which is not a robot's id"))?;
+        (*joints, *count) = (own.as_ptr(), own.len());
+        Ok(())
+    })
+}

@@ -1,0 +1,158 @@
+//! States and options, and reading them into a trial.
+
+use super::{
+    BPA_SIGNED, array, bpa_pose, bpa_scene, bpa_tree, check_flags, input, read_tree, sized,
+};
+use crate::ensure;
+use crate::error::Result;
+use crate::math::check_length;
+use crate::scene::{Filter, Guest, Trial};
+use libc::c_void;
+
+/// cbindgen:ignore
+pub const BPA_NONE: u32 = crate::scene::NONE;
+/// cbindgen:ignore
+pub const BPA_GUEST: u32 = crate::scene::GUEST;
+
+/// World poses and joint values to try. Children follow, and the unlisted stay as stored. Joint
+/// values never wrap, and limits are not enforced. Listing a body or a joint twice is an error.
+///
+/// Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct bpa_state {
+    pub bodies: *const u32,
+    pub poses: *const bpa_pose,
+    pub body_count: usize,
+    pub joints: *const u32,
+    pub values: *const f64,
+    pub joint_count: usize,
+}
+
+/// A body for one call, such as a held object or the newest cloud. It takes its parent's padding,
+/// never hits its parent, and is reported as BPA_GUEST | its index.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct bpa_guest {
+    pub tree: *const bpa_tree,
+    /// In the parent's frame, or with the parent BPA_NONE, in the world.
+    pub offset: bpa_pose,
+    pub parent: u32,
+    /// 0.
+    pub flags: u32,
+}
+
+/// Leave out self pairs: two bodies that hang from one root.
+pub const BPA_NO_SELF: u32 = 2;
+/// Leave out all other pairs.
+pub const BPA_NO_WORLD: u32 = 4;
+
+/// NULL options, like all zeros after size, are the defaults.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct bpa_options {
+    /// sizeof(bpa_options).
+    pub size: u32,
+    /// Any of BPA_NO_SELF, BPA_NO_WORLD and BPA_SIGNED.
+    pub flags: u32,
+    /// For pairs that are not self pairs. Both bodies' paddings add to it.
+    pub margin: f64,
+    pub self_margin: f64,
+    pub guests: *const bpa_guest,
+    pub guest_count: usize,
+    /// True leaves a pair out. It is asked only of pairs that are near, the lesser id first, and
+    /// maybe more than once.
+    pub skip: Option<unsafe extern "C" fn(user: *mut c_void, body_a: u32, body_b: u32) -> bool>,
+    pub user: *mut c_void,
+}
+
+/// Lists a motion in a trial. For one state, `from` and `to` are the same.
+#[inline(always)]
+pub(super) unsafe fn list_states(
+    trial: &mut Trial,
+    from: *const bpa_state,
+    to: *const bpa_state,
+) -> Result<()> {
+    let read = |state: *const bpa_state| unsafe {
+        let state = state.as_ref().copied().unwrap_or_default();
+        let bodies = (
+            array("bodies", state.bodies, state.body_count)?,
+            array("poses", state.poses, state.body_count)?,
+        );
+        Result::Ok((
+            bodies,
+            (
+                array("joints", state.joints, state.joint_count)?,
+                array("values", state.values, state.joint_count)?,
+            ),
+        ))
+    };
+    let ((bodies, poses), (joints, values)) = read(from)?;
+    let ((last_bodies, last_poses), (last_joints, last_values)) = read(to)?;
+    let is_one_state = std::ptr::eq(from, to);
+    ensure!(
+        is_one_state || (bodies, joints) == (last_bodies, last_joints),
+        Argument,
+        "from and to must list the same bodies and joints, in the same order"
+    );
+    for (index, &body) in bodies.iter().enumerate() {
+        let first = poses[index].placement(format_args!("poses[{index}]"))?;
+        let last = if is_one_state {
+            first
+        } else {
+            last_poses[index].placement(format_args!("to->poses[{index}]"))?
+        };
+        trial.list_body(body, first, last)?;
+    }
+    for ((&joint, &first), &last) in joints.iter().zip(values).zip(last_values) {
+        trial.list_joint(joint, first, last)?;
+    }
+    trial.follow()
+}
+
+/// Runs `query` on a trial, not yet placed, with its filter and whether depths are wanted.
+#[inline(always)]
+pub(super) unsafe fn with_trial<T>(
+    scene: *const bpa_scene,
+    [from, to]: [*const bpa_state; 2],
+    options: *const bpa_options,
+    query: impl FnOnce(&mut Trial, &Filter, bool) -> Result<T>,
+) -> Result<T> {
+    let options = if options.is_null() {
+        bpa_options::default()
+    } else {
+        *unsafe { sized("options", options)? }
+    };
+    check_flags("options->flags", options.flags, BPA_SIGNED | BPA_NO_SELF | BPA_NO_WORLD)?;
+    let skip = options.skip.map(|skip| move |a, b| unsafe { skip(options.user, a, b) });
+    let filter = Filter {
+        margin: check_length("margin", options.margin)?,
+        self_margin: check_length("self_margin", options.self_margin)?,
+        no_self: options.flags & BPA_NO_SELF != 0,
+        no_world: options.flags & BPA_NO_WORLD != 0,
+        skip: skip.as_ref().map(|skip| skip as _),
+    };
+    let mut trial = Trial::new(&unsafe { input("scene", scene)? }.scene);
+    unsafe { list_states(&mut trial, from, to)? };
+    ensure!(
+        options.guest_count < BPA_GUEST as usize,
+        Limit,
+        "guest_count is {}; the limit is {}",
+        options.guest_count,
+        BPA_GUEST - 1
+    );
+    for (index, guest) in
+        (0..).zip(unsafe { array("guests", options.guests, options.guest_count)? })
+    {
+        let mut add = || {
+            check_flags("flags", guest.flags, 0)?;
+            let tree = unsafe { read_tree("tree", guest.tree)? };
+            trial.add_guest(
+                index,
+                &Guest { tree, offset: guest.offset.placement("offset")?, parent: guest.parent },
+            )
+        };
+        add().map_err(|error| error.within(format_args!("guests[{index}]")))?;
+    }
+    query(&mut trial, &filter, options.flags & BPA_SIGNED != 0)
+}

@@ -1,0 +1,69 @@
+use glam::{DMat3, DQuat, DVec3};
+use std::ops::Mul;
+
+/// A rigid transform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub rotation: DMat3,
+    pub position: DVec3,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self::at(DVec3::ZERO);
+
+    pub const fn at(position: DVec3) -> Self {
+        Self { rotation: DMat3::IDENTITY, position }
+    }
+
+    /// `orientation` must have unit length.
+    #[inline]
+    pub fn new(position: DVec3, orientation: DQuat) -> Self {
+        Self { rotation: DMat3::from_quat(orientation), position }
+    }
+
+    pub fn orientation(&self) -> DQuat {
+        DQuat::from_mat3(&self.rotation).normalize()
+    }
+
+    /// With the rotation made exact again, for a pose that is stored and will be multiplied on.
+    pub fn squared_up(&self) -> Self {
+        Self::new(self.position, self.orientation())
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, point: DVec3) -> DVec3 {
+        self.rotation * point + self.position
+    }
+
+    #[inline(always)]
+    pub fn unrotate(&self, direction: DVec3) -> DVec3 {
+        self.rotation.transpose_mul_vec3(direction)
+    }
+
+    #[inline(always)]
+    pub fn unapply(&self, point: DVec3) -> DVec3 {
+        self.unrotate(point - self.position)
+    }
+
+    /// `other` as seen from this frame. Subtracting first keeps far-off pairs precise.
+    #[inline(always)]
+    pub fn relative(&self, other: &Self) -> Self {
+        Self {
+            rotation: self.rotation.transpose() * other.rotation,
+            position: self.unapply(other.position),
+        }
+    }
+
+    pub fn shifted(&self, offset: DVec3) -> Self {
+        Self { position: self.position + offset, ..*self }
+    }
+}
+
+impl Mul<&Pose> for &Pose {
+    type Output = Pose;
+
+    #[inline(always)]
+    fn mul(self, inner: &Pose) -> Pose {
+        Pose { rotation: self.rotation * inner.rotation, position: self.apply(inner.position) }
+    }
+}

@@ -1,0 +1,40 @@
+//! Vectors whose size the input decides: running out of memory is an error, not an abort.
+
+use crate::error::Result;
+
+pub fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(capacity)?;
+    Ok(items)
+}
+
+pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
+    let mut items = reserved(count)?;
+    items.resize(count, value);
+    Ok(items)
+}
+
+#[inline(always)]
+pub fn collected<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut items = reserved(source.len())?;
+    items.extend(source);
+    Ok(items)
+}
+
+#[inline(always)]
+pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    items.try_reserve(1)?;
+    items.push(item);
+    Ok(())
+}
+
+pub fn bytes_of<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
+#[inline(always)]
+pub fn make_room<A: smallvec::Array>(items: &mut smallvec::SmallVec<A>, more: usize) -> Result<()> {
+    items
+        .try_reserve(more)
+        .map_err(|_| crate::fail!(Memory, "out of memory for {more} more moving bodies"))
+}

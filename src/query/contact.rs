@@ -1,0 +1,112 @@
+//! What a query reports of two parts.
+
+use crate::convex::{Core, Goal, Part, Separation};
+use crate::math::Pose;
+use crate::shape::{Shape, Tree};
+use crate::walk::{Pair, Slots};
+use glam::DVec3;
+
+/// In the world frame and the caller's order.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub distance: f64,
+    pub point_a: DVec3,
+    /// Of unit length, from the first body to the second.
+    pub normal: DVec3,
+    pub shapes: [u32; 2],
+    pub parts: [u32; 2],
+}
+
+impl Contact {
+    pub fn point_b(&self) -> DVec3 {
+        self.point_a + self.normal * self.distance
+    }
+
+    #[inline]
+    pub fn moved(self, pose: &Pose) -> Self {
+        Self { point_a: pose.apply(self.point_a), normal: pose.rotation * self.normal, ..self }
+    }
+}
+
+impl Pair<'_> {
+    /// Whether two parts are within `margin`.
+    #[inline(always)]
+    pub(super) fn are_within(&self, slots: Slots, margin: f64) -> bool {
+        let ([host, guest], threshold) = (self.parts(slots), margin + self.tolerance.touch);
+        host.separation(&guest, Goal::decide(threshold, self.tolerance.touch)).lower <= threshold
+    }
+
+    /// The nearest points of two parts, or a common point.
+    pub(super) fn measure(&self, slots: Slots) -> Contact {
+        let [host, guest] = self.parts(slots);
+        self.contact(
+            slots,
+            &host.separation(&guest, Goal::measure(f64::INFINITY, self.tolerance.accuracy)),
+        )
+    }
+
+    #[inline]
+    pub(super) fn contact(&self, slots: Slots, separation: &Separation) -> Contact {
+        if separation.lower > self.tolerance.touch {
+            return self.report(slots, separation.distance, separation.point_a, separation.normal);
+        }
+        let [host, guest] = self.parts(slots);
+        // Between cores that meet, whatever is left of the direction is noise.
+        let has_direction = (separation.distance + host.radius + guest.radius).abs()
+            > self.tolerance.accuracy + self.tolerance.touch;
+        let normal = if has_direction {
+            separation.normal
+        } else {
+            self.likely_normal(slots, &host, &guest)
+        };
+        self.report(slots, 0.0, host.common_point(&guest, separation), normal)
+    }
+
+    /// Takes the host's point and the normal from the host, in its frame.
+    #[inline]
+    pub(super) fn report(
+        &self,
+        slots: Slots,
+        distance: f64,
+        point: DVec3,
+        normal: DVec3,
+    ) -> Contact {
+        let (point_a, normal) =
+            if self.is_swapped { (point + normal * distance, -normal) } else { (point, normal) };
+        let shapes = self.ordered([self.host.shape, self.guest.shape]);
+        let parts = self
+            .ordered([self.host.tree.part_index(slots[0]), self.guest.tree.part_index(slots[1])]);
+        Contact { distance, point_a, normal, shapes, parts }.moved(self.host.pose)
+    }
+
+    /// From the host to the guest, by the face of each part that has one.
+    pub(super) fn face_normals(
+        &self,
+        slots: Slots,
+        host: &Part,
+        guest: &Part,
+    ) -> [Option<DVec3>; 2] {
+        let middles =
+            [self.host.tree.bounds.centre(), self.placement.apply(self.guest.tree.bounds.centre())];
+        let of_guest = face_normal(self.guest.tree, slots[1], guest, middles[0]);
+        [face_normal(self.host.tree, slots[0], host, middles[1]), of_guest.map(|normal| -normal)]
+    }
+
+    /// For parts that overlap: a face's normal, or else the way between the centres.
+    fn likely_normal(&self, slots: Slots, host: &Part, guest: &Part) -> DVec3 {
+        let [of_host, of_guest] = self.face_normals(slots, host, guest);
+        of_host
+            .or(of_guest)
+            .unwrap_or_else(|| (guest.core.centre() - host.core.centre()).normalize_or(DVec3::Z))
+    }
+}
+
+/// A half-space's or a triangle's normal: out of its solid, or if it has none, towards `other`.
+fn face_normal(tree: &Tree, slot: u32, part: &Part, other: DVec3) -> Option<DVec3> {
+    let (Core::Triangle([a, b, c]), Shape::Mesh(mesh)) = (part.core, &tree.shape) else {
+        return part.core.plane().map(|(normal, _)| normal);
+    };
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    let weight = mesh.tag(slot).weight();
+    Some(normal * if weight == 0 { normal.dot(other - a).signum() } else { f64::from(weight) })
+}

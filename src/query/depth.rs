@@ -1,0 +1,214 @@
+//! A move that parts two whole bodies.
+//!
+//! The least move that parts their hulls always does, and is the answer for convex bodies. Others
+//! may have a far shorter way out, which is searched for along the normals of the faces that meet.
+
+use super::distance::nearest;
+use super::hit::{Witness, witnesses};
+use super::{Contact, Nearest, hits};
+use crate::convex::{Convex, Goal, Part, least_overlap};
+use crate::error::Result;
+use crate::fail;
+use crate::math::{Pose, Tolerance};
+use crate::shape::{Shape, Tree};
+use crate::walk::{Body, tolerance};
+use arrayvec::ArrayVec;
+use glam::DVec3;
+use std::ops::ControlFlow;
+
+/// How many pairs of parts are asked for their normals, and how many distinct normals are kept.
+const MAX_WITNESSES: usize = 4096;
+const MAX_NORMALS: usize = 12;
+
+type Directions = ArrayVec<DVec3, 64>;
+
+/// A unit direction for the second body, and how far along it.
+type Move = (DVec3, f64);
+
+/// The second body in the first's frame.
+struct Overlap<'a> {
+    a: &'a Tree,
+    b: &'a Tree,
+    placement: Pose,
+    tolerance: Tolerance,
+}
+
+/// Nothing if the bodies are more than `limit` apart. With `is_signed`, a hit gives minus the depth.
+#[inline]
+pub fn distance(a: Body, b: Body, limit: f64, is_signed: bool) -> Result<Option<Nearest>> {
+    match nearest(a, b, limit)? {
+        Some(Nearest { is_hit: true, .. }) if is_signed => {
+            Ok(Some(Nearest { contact: depth(a, b)?, is_hit: true }))
+        }
+        unsigned => Ok(unsigned),
+    }
+}
+
+fn depth(a: Body, b: Body) -> Result<Contact> {
+    let tolerance = tolerance(a, b)?;
+    let overlap = Overlap { a: a.tree, b: b.tree, placement: a.pose.relative(b.pose), tolerance };
+    let is_convex = |tree: &Tree| matches!(tree.shape, Shape::Primitive(_));
+    let (normal, depth) = if is_convex(a.tree) && is_convex(b.tree) {
+        parts_move(&a.tree.part(0, None), &b.tree.part(0, Some(&overlap.placement)), tolerance)
+    } else {
+        overlap.shortest_move()?
+    };
+    let depth = depth.max(0.0);
+    let parted = overlap.placement.shifted(normal * (depth + 4.0 * tolerance.touch));
+    let touching =
+        nearest(Body::new(a.tree, &Pose::IDENTITY), Body::new(b.tree, &parted), f64::INFINITY)?;
+    let touching =
+        touching.ok_or_else(|| fail!(Internal, "bodies that hit have no nearest points"))?;
+    Ok(Contact { distance: 0.0 - depth, normal, ..touching.contact }.moved(a.pose))
+}
+
+/// The least move that parts two parts.
+fn parts_move(a: &Part, b: &Part, tolerance: Tolerance) -> Move {
+    let radii = a.radius + b.radius;
+    let separation = a.separation(b, Goal::measure(f64::INFINITY, tolerance.accuracy));
+    if separation.lower + radii > 1e3 * tolerance.accuracy + tolerance.touch
+        || a.core.plane().or(b.core.plane()).is_some()
+    {
+        return (separation.normal, -separation.lower);
+    }
+    let (normal, depth) =
+        least_overlap(&a.core, &b.core, &a.core.exits(&b.core), tolerance.accuracy);
+    (normal, depth + radii)
+}
+
+struct Posed<'a>(&'a Tree, &'a Pose);
+
+impl Convex for Posed<'_> {
+    fn support(&self, direction: DVec3) -> DVec3 {
+        self.1.apply(self.0.support(self.1.unrotate(direction)))
+    }
+}
+
+impl Overlap<'_> {
+    fn is_parted_by(&self, (direction, length): Move) -> Result<bool> {
+        let moved = self.placement.shifted(direction * length);
+        Ok(!hits(
+            Body::new(self.a, &Pose::IDENTITY),
+            Body::new(self.b, &moved),
+            2.0 * self.tolerance.touch,
+        )?)
+    }
+
+    /// Nothing where a group holds a half-space, and so has no hull.
+    fn hull_move(&self) -> Option<Move> {
+        let (a, b, up) = (self.a, Posed(self.b, &self.placement), self.placement.rotation.z_axis);
+        match (a.is_unbounded(), self.b.is_unbounded()) {
+            (false, false) => Some(least_overlap(a, &b, &[DVec3::Z, up], self.tolerance.accuracy)),
+            (true, _) => a.members().is_none().then(|| (DVec3::Z, -b.support(DVec3::NEG_Z).z)),
+            (_, true) => self
+                .b
+                .members()
+                .is_none()
+                .then(|| (-up, (self.placement.position - a.support(-up)).dot(up))),
+        }
+    }
+
+    fn shortest_move(&self) -> Result<Move> {
+        let hull = self.hull_move();
+        if let Some(least) = hull.filter(|_| self.a.is_unbounded() || self.b.is_unbounded()) {
+            return Ok(least);
+        }
+        let (directions, at_least) = self.directions()?;
+        let longest = hull.map_or(
+            1e3 * (self.a.reach + self.b.reach + self.placement.position.length()),
+            |hull| hull.1,
+        );
+        // Short moves come first, since a long one may run into another wall.
+        let mut blocked = at_least;
+        let mut length =
+            (1.02 * at_least).max(50.0 * self.tolerance.accuracy).max(8.0 * self.tolerance.touch);
+        while blocked < 0.999 * longest {
+            length = length.min(0.999 * longest);
+            if let Some(found) = self.best_within(&directions, blocked, length)? {
+                return Ok(found);
+            }
+            (blocked, length) = (length, 2.0 * length);
+        }
+        hull.ok_or_else(|| {
+            fail!(Limit, "no move was found that frees the body from the group's half-spaces")
+        })
+    }
+
+    /// The shortest of the moves no longer than `length` that part the bodies.
+    fn best_within(&self, directions: &[DVec3], blocked: f64, length: f64) -> Result<Option<Move>> {
+        let mut best = None;
+        for &direction in directions {
+            let tried = (direction, best.map_or(length, |best: Move| 0.999 * best.1));
+            if self.is_parted_by(tried)? {
+                best = Some(self.shortened(tried, blocked.min(tried.1))?);
+            }
+        }
+        Ok(best)
+    }
+
+    fn shortened(&self, (direction, mut length): Move, mut blocked: f64) -> Result<Move> {
+        while length - blocked > self.tolerance.accuracy + self.tolerance.touch + 1e-12 * length {
+            let middle = 0.5 * (blocked + length);
+            *(if self.is_parted_by((direction, middle))? { &mut length } else { &mut blocked }) =
+                middle;
+        }
+        Ok((direction, length))
+    }
+
+    /// Directions worth trying, and a length that no move can be shorter than.
+    fn directions(&self) -> Result<(Directions, f64)> {
+        let (mut normals, at_least) = self.normals()?;
+        let leading: ArrayVec<DVec3, 6> = normals.iter().copied().take(6).collect();
+        // Out of a corner, the way is between its walls' normals.
+        let pairs = leading
+            .iter()
+            .enumerate()
+            .flat_map(|(i, &first)| leading[..i].iter().map(move |&second| first + second));
+        let all = normals.iter().sum::<DVec3>();
+        let lattice = (0..27)
+            .map(|i| DVec3::new(f64::from(i % 3), f64::from(i / 3 % 3), f64::from(i / 9)) - 1.0);
+        for direction in pairs.chain([all]).chain(lattice).filter_map(DVec3::try_normalize) {
+            add_if_new(&mut normals, direction, 0.999);
+        }
+        Ok((normals, at_least))
+    }
+
+    fn normals(&self) -> Result<(Directions, f64)> {
+        let (mut normals, mut at_least, mut seen) = (Directions::new(), 0f64, 0);
+        witnesses(
+            Body::new(self.a, &Pose::IDENTITY),
+            Body::new(self.b, &self.placement),
+            0.0,
+            |pair, witness| {
+                seen += 1;
+                if let Witness::Parts(slots) = witness {
+                    let ([host, guest], facing) =
+                        (pair.parts(slots), if pair.is_swapped { -1.0 } else { 1.0 });
+                    let mut add = |normal: DVec3| {
+                        add_if_new(&mut normals, pair.host.pose.rotation * normal * facing, 0.98)
+                    };
+                    let [of_host, of_guest] = pair.face_normals(slots, &host, &guest);
+                    if of_host.is_some_and(&mut add) | of_guest.is_some_and(&mut add)
+                        || seen <= 8
+                        || seen % 64 == 0
+                    {
+                        let (normal, depth) = parts_move(&host, &guest, self.tolerance);
+                        at_least = at_least.max(depth);
+                        add(normal);
+                    }
+                }
+                if seen < MAX_WITNESSES && normals.len() < MAX_NORMALS {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        )?;
+        Ok((normals, at_least))
+    }
+}
+
+fn add_if_new(directions: &mut Directions, direction: DVec3, cosine: f64) -> bool {
+    directions.iter().all(|known| known.dot(direction) < cosine)
+        && directions.try_push(direction).is_ok()
+}

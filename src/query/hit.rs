@@ -1,0 +1,68 @@
+//! Whether two bodies are within a margin, and where.
+
+use super::Contact;
+use super::inside::Enclosed;
+use crate::error::Result;
+use crate::walk::{Body, Pair, Slots, Walked, for_each_pair, tolerance};
+use std::ops::ControlFlow;
+
+/// Why two bodies hit.
+pub(super) enum Witness {
+    Parts(Slots),
+    Inside(Enclosed),
+}
+
+/// Visits each pair of parts within `margin`, and each piece inside a solid. True if there was any.
+#[inline(always)]
+pub(super) fn witnesses(
+    a: Body,
+    b: Body,
+    margin: f64,
+    mut visit: impl FnMut(&Pair, Witness) -> ControlFlow<()>,
+) -> Result<bool> {
+    let mut is_hit = false;
+    let _ = for_each_pair(a, b, tolerance(a, b)?, margin, |pair| {
+        let mut found = |witness| {
+            is_hit = true;
+            visit(pair, witness)
+        };
+        let walked = pair.walk(margin, |slots| {
+            if pair.are_within(slots, margin) {
+                found(Witness::Parts(slots))?;
+            }
+            ControlFlow::Continue(margin)
+        });
+        match walked {
+            Walked::Stopped => return ControlFlow::Break(()),
+            Walked::Finished => pair.enclosed(|inner| found(Witness::Inside(inner)))?,
+            Walked::Apart => {}
+        }
+        ControlFlow::Continue(margin)
+    });
+    Ok(is_hit)
+}
+
+pub fn hits(a: Body, b: Body, margin: f64) -> Result<bool> {
+    witnesses(a, b, margin, |_, _| ControlFlow::Break(()))
+}
+
+pub fn contacts(
+    a: Body,
+    b: Body,
+    margin: f64,
+    visit: &mut dyn FnMut(Contact) -> ControlFlow<()>,
+) -> Result<bool> {
+    witnesses(a, b, margin, |pair, witness| match witness {
+        Witness::Parts(slots) => visit(pair.measure(slots)),
+        Witness::Inside(inner) => visit(pair.enclosed_contact(&inner)),
+    })
+}
+
+pub fn any_contact(a: Body, b: Body, margin: f64) -> Result<Option<Contact>> {
+    let mut first = None;
+    contacts(a, b, margin, &mut |contact| {
+        first = Some(contact);
+        ControlFlow::Break(())
+    })?;
+    Ok(first)
+}

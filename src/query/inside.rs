@@ -1,0 +1,107 @@
+//! Pieces of one body that lie inside a solid mesh, where no surfaces meet.
+
+use super::Contact;
+use crate::convex::Core;
+use crate::math::Pose;
+use crate::math::lanes::LANES;
+use crate::shape::{Shape, Solid, Tree};
+use crate::tree::{Aabbs, search};
+use crate::walk::{Pair, Slots};
+use crate::with_simd;
+use glam::DVec3;
+use std::ops::ControlFlow;
+
+/// A part of one body, and a point of it, in the host's frame, that is inside the other.
+pub(super) struct Enclosed {
+    is_guest: bool,
+    slot: u32,
+    point: DVec3,
+}
+
+impl Pair<'_> {
+    /// Visits one part of each piece whose seed is inside the other body.
+    #[inline(always)]
+    pub(super) fn enclosed(
+        &self,
+        mut visit: impl FnMut(Enclosed) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (host, guest, placement) = (self.host.tree, self.guest.tree, &self.placement);
+        let rounding = 2.0 * self.tolerance.touch;
+        if let Some(solid) = host.solid_that_fits(guest) {
+            seeds_near(
+                guest,
+                solid,
+                &placement.relative(&Pose::IDENTITY),
+                rounding,
+                &mut |slot, point| {
+                    let point = placement.apply(point);
+                    if host.encloses(point) {
+                        visit(Enclosed { is_guest: true, slot, point })
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                },
+            )?;
+        }
+        if let Some(solid) = guest.solid_that_fits(host) {
+            seeds_near(host, solid, placement, rounding, &mut |slot, point| {
+                if guest.encloses(placement.unapply(point)) {
+                    visit(Enclosed { is_guest: false, slot, point })
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The solid has no one part that holds the point, so it reports its part 0.
+    pub(super) fn enclosed_contact(&self, inner: &Enclosed) -> Contact {
+        let slots: Slots = if inner.is_guest { [0, inner.slot] } else { [inner.slot, 0] };
+        let between =
+            self.placement.apply(self.guest.tree.bounds.centre()) - self.host.tree.bounds.centre();
+        let mut contact = self.report(slots, 0.0, inner.point, between.normalize_or(DVec3::Z));
+        contact.parts[usize::from(inner.is_guest == self.is_swapped)] = 0;
+        contact
+    }
+}
+
+impl Tree {
+    /// The solid, if it is large enough to hold some piece of `other`.
+    #[inline(always)]
+    pub(super) fn solid_that_fits(&self, other: &Self) -> Option<&Solid> {
+        self.solid().filter(|solid| other.smallest_piece <= solid.diagonal)
+    }
+}
+
+/// Visits the seeds of `tree`, with a point of each, that may be in the bounds of `solid` at `pose`.
+fn seeds_near(
+    tree: &Tree,
+    solid: &Solid,
+    pose: &Pose,
+    rounding: f64,
+    visit: &mut dyn FnMut(u32, DVec3) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let room = solid.bounds.posed(pose).grown(DVec3::splat(rounding));
+    if tree.is_one_piece && !room.contains(&tree.bounds) {
+        return ControlFlow::Continue(());
+    }
+    let mut visit_slot = |slot: u32| match tree.part(slot, None).core {
+        Core::Triangle([corner, ..]) => visit(slot, corner),
+        core => visit(slot, core.centre()),
+    };
+    if tree.hierarchy.height == 0 {
+        return visit_slot(0);
+    }
+    let mut visit_leaf = |leaf: u32, _| {
+        let slots = tree.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
+        let mut seeds = slots
+            .filter(|&slot| !matches!(&tree.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed()));
+        seeds.try_for_each(&mut visit_slot).map_continue(|()| 0.0)
+    };
+    let room = room.shifted(-tree.origin).grown(DVec3::splat(1e-6 * tree.span)).to_aabb();
+    with_simd!(simd => {
+        let room = Aabbs::splat(simd, room);
+        search(simd, &tree.hierarchy, 0.0, #[inline(always)] |node, boxes| (node.seeded, boxes.distances(&room)), &mut visit_leaf)
+    })
+}

@@ -1,0 +1,16 @@
+//! The questions about two bodies. Each is the one descent with its own action at the leaves.
+
+mod contact;
+mod depth;
+mod distance;
+mod hit;
+mod inside;
+mod motion;
+mod sweep;
+
+pub use contact::Contact;
+pub use depth::distance;
+pub use distance::Nearest;
+pub use hit::{any_contact, contacts, hits};
+pub use motion::{FreeMotion, Glide, Instant, Motion};
+pub use sweep::{Stop, Sweep, sweep};

@@ -1,0 +1,248 @@
+//! The one advancement routine: it proves a motion clear, interval by interval.
+//!
+//! An interval is proved when no part of the mover, swept along its straight lines and grown by
+//! the bend, comes within the margin. Because that test follows each part's own direction, a long
+//! slide at a tiny gap is one interval. The parts that spoil a proof are chased to their contact,
+//! if they have one; if not, the interval is halved.
+
+use super::{FreeMotion, Instant, Motion, hits};
+use crate::convex::{Goal, Part, Separation, separate};
+use crate::ensure;
+use crate::error::Result;
+use crate::math::{Tolerance, check_length};
+use crate::shape::Tree;
+use crate::walk::{Body, Drift, Pair, Swept, Walked, for_each_pair, tolerance};
+use std::ops::ControlFlow;
+
+/// The most intervals that one call tries.
+const MAX_INTERVALS: u32 = 500_000;
+const MAX_CHASE_STEPS: usize = 10;
+
+/// What a sweep is asked, and what is left of its allowance of work.
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    /// How far above the margin the gap may be at the time reported; 0 for the default.
+    tolerance: f64,
+    /// Whether the first contact is wanted, or any.
+    pub wants_first: bool,
+    intervals: u32,
+    /// How far the motion was proved when the work ran out.
+    pub proved: f64,
+}
+
+/// A time at which the gap is within the tolerance of the margin. If the first contact was wanted,
+/// the motion is proved up to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop(pub f64);
+
+/// The two parts that spoiled a proof, each in its own body's frame, and the margin between them.
+struct Blocker {
+    parts: [Part; 2],
+    margin: f64,
+}
+
+pub fn sweep(motion: &FreeMotion, margin: f64, sweep: &mut Sweep) -> Result<Option<Stop>> {
+    for &time in sweep.samples() {
+        let poses = motion.glides.each_ref().map(|glide| glide.pose(time));
+        if hits(
+            Body::new(motion.trees[0], &poses[0]),
+            Body::new(motion.trees[1], &poses[1]),
+            margin,
+        )? {
+            return Ok(Some(Stop(time)));
+        }
+    }
+    sweep.advance(motion.trees, motion, margin, 0.0, 1.0)
+}
+
+impl Sweep {
+    pub fn new(tolerance: f64, wants_first: bool) -> Result<Self> {
+        Ok(Self {
+            tolerance: check_length("tolerance", tolerance)?,
+            wants_first,
+            intervals: MAX_INTERVALS,
+            proved: 0.0,
+        })
+    }
+
+    /// Times to try first. The start may be inside a solid, and most motions that hit do so at the others.
+    pub fn samples(&self) -> &'static [f64] {
+        if self.wants_first { &[0.0] } else { &[1.0, 0.0, 0.5] }
+    }
+
+    /// Proves the times from `start`, at which the bodies must be clear, to `end`.
+    pub fn advance(
+        &mut self,
+        trees: [&Tree; 2],
+        motion: &dyn Motion,
+        margin: f64,
+        start: f64,
+        mut end: f64,
+    ) -> Result<Option<Stop>> {
+        self.proved = start;
+        if trees[0].is_empty() || trees[1].is_empty() {
+            return Ok(None);
+        }
+        // The larger body does the seeing, since the bounds grow with the mover's size.
+        let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
+        let allowed_gap =
+            if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * trees[mover].diagonal };
+        let (mut width, mut growth) = (end - start, 1.0);
+        let mut stop = None;
+        while self.proved < end {
+            ensure!(
+                self.intervals > 0,
+                Limit,
+                "the sweep gave up after {MAX_INTERVALS} intervals; the bodies turn too near each other for too long"
+            );
+            self.intervals -= 1;
+            let until = if self.proved + 1.3 * width < end { self.proved + width } else { end };
+            let half = 0.5 * (until - self.proved);
+            let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
+            let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
+            let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
+            let Some(blocker) = find_blocker(bodies, &drift, mover, margin, tolerance) else {
+                (self.proved, width, growth) =
+                    (until, (2.0 * half * growth).max(f64::EPSILON * until), 1.6);
+                continue;
+            };
+            (width, growth) = (half, 1.0);
+            if let Some(contact) = blocker.chase(motion, mover, self.proved, end, tolerance) {
+                if !self.wants_first {
+                    return Ok(Some(Stop(contact)));
+                }
+                end = back_off(
+                    motion,
+                    mover,
+                    contact,
+                    self.proved,
+                    0.9 * allowed_gap - tolerance.touch,
+                );
+                width = (1.5 * half).min(0.75 * (end - self.proved));
+                stop = Some(Stop(end));
+            }
+            let is_settled = drift.bend() <= 0.25 * tolerance.touch
+                && 4.0 * half * drift.top_speed() <= allowed_gap.max(tolerance.touch);
+            if is_settled || half <= f64::EPSILON * self.proved {
+                return Ok(Some(Stop(self.proved)));
+            }
+        }
+        Ok(stop)
+    }
+}
+
+/// The earliest time since `start` from which nothing travels more than `allowed_gap` by `contact`.
+fn back_off(motion: &dyn Motion, mover: usize, contact: f64, start: f64, allowed_gap: f64) -> f64 {
+    let within = |half: f64| {
+        allowed_gap.max(0.0)
+            / (motion.at(contact, half, mover).drift.top_speed() + f64::MIN_POSITIVE)
+    };
+    let guess = within(0.0).min(contact - start);
+    (contact - guess.min(within(guess))).max(start)
+}
+
+fn find_blocker(
+    bodies: [Body; 2],
+    drift: &Drift,
+    mover: usize,
+    margin: f64,
+    tolerance: Tolerance,
+) -> Option<Blocker> {
+    let mut blocker = None;
+    let mut test = |pair: &Pair, margin: f64| {
+        let (drift, guest_moves) =
+            (drift.in_frame(pair.host.pose), (mover == 1) != pair.is_swapped);
+        // Half of `touch`, so that a start which is only just clear can still be proved to move away.
+        let threshold = margin + drift.bend() + 0.5 * tolerance.touch;
+        let walked = pair.walk_swept(margin, &drift, guest_moves, &mut |slots| {
+            let [host, guest] = pair.parts(slots);
+            let (still, moving) = if guest_moves { (&host, &guest) } else { (&guest, &host) };
+            if swept_gap(still, moving, &drift, Goal::decide(threshold, 0.1 * tolerance.touch))
+                > threshold
+            {
+                return ControlFlow::Continue(margin);
+            }
+            let members = pair.ordered([(pair.host, slots[0]), (pair.guest, slots[1])]);
+            let parts = [0, 1].map(|i| {
+                members[i]
+                    .0
+                    .tree
+                    .part(members[i].1, Some(&bodies[i].pose.relative(members[i].0.pose)))
+            });
+            blocker = Some(Blocker { parts, margin });
+            ControlFlow::Break(())
+        });
+        if walked == Walked::Stopped {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(walked)
+        }
+    };
+    let reach = margin + drift.top_speed() * drift.half;
+    let _ = for_each_pair(bodies[0], bodies[1], tolerance, reach, |pair| {
+        if test(pair, margin)? == Walked::Apart {
+            return ControlFlow::Continue(reach);
+        }
+        // A small body could enter a nearly closed shell by a hole, touching only its lid.
+        let members = pair.ordered([pair.host, pair.guest]);
+        for holder in 0..2 {
+            if let Some(caps) = members[holder]
+                .tree
+                .solid_that_fits(members[1 - holder].tree)
+                .and_then(|solid| solid.caps.as_deref())
+            {
+                let mut lidded = members;
+                lidded[holder].tree = caps;
+                test(&Pair::new(lidded[0], lidded[1], tolerance), 0.0)?;
+            }
+        }
+        ControlFlow::Continue(reach)
+    });
+    blocker
+}
+
+/// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.
+fn swept_gap(still: &Part, moving: &Part, drift: &Drift, goal: Goal) -> f64 {
+    let (swept, radii) = (Swept(&moving.core, drift), still.radius + moving.radius);
+    let separation = match still.core.plane() {
+        Some((normal, origin)) => Separation::from_plane(normal, origin, &swept),
+        None => separate(
+            &still.core,
+            &swept,
+            moving.core.centre() - still.core.centre(),
+            goal.grown(radii),
+        ),
+    };
+    separation.lower - radii
+}
+
+impl Blocker {
+    /// A time at which the two parts really are within the margin, by Newton's method. It proves nothing.
+    fn chase(
+        &self,
+        motion: &dyn Motion,
+        mover: usize,
+        mut time: f64,
+        end: f64,
+        tolerance: Tolerance,
+    ) -> Option<f64> {
+        for _ in 0..MAX_CHASE_STEPS {
+            let Instant { poses, drift } = motion.at(time, 0.0, mover);
+            let frame = &poses[1 - mover];
+            let moving = self.parts[mover].moved(&frame.relative(&poses[mover]));
+            let separation = self.parts[1 - mover]
+                .separation(&moving, Goal::measure(f64::INFINITY, tolerance.touch));
+            let gap = separation.distance - self.margin;
+            let closing =
+                -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
+            if gap <= 0.5 * tolerance.touch {
+                return Some(time);
+            }
+            time += gap / closing;
+            if !(closing > 0.0 && time <= end) {
+                break;
+            }
+        }
+        None
+    }
+}

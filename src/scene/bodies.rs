@@ -1,0 +1,296 @@
+//! A scene's stored bodies. Each change checks and reserves first, so one that fails changes nothing.
+
+use super::joint::Axis;
+use super::{GUEST, NONE, Trial};
+use crate::error::Result;
+use crate::math::{Aabb, Pose, check_length};
+use crate::memory::{collected, push};
+use crate::shape::Tree;
+use crate::tree::BoxTree;
+use crate::{ensure, fail};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+pub const MAX_BODIES: usize = 10_000_000;
+
+/// Bodies refer to each other by slot. Slots are reused; ids never are.
+#[derive(Clone, Debug)]
+pub(super) struct Stored {
+    /// `NONE` in a free slot.
+    pub id: u32,
+    pub parent: u32,
+    pub root: u32,
+    pub padding: f64,
+    pub tree: Option<Arc<Tree>>,
+    pub children: Vec<u32>,
+    /// In order.
+    pub allowed: Vec<u32>,
+    pub axis: Option<Box<Axis>>,
+    /// In the world, and in the parent's frame.
+    pub pose: Pose,
+    pub local: Pose,
+    /// Around the padded tree.
+    pub bounds: Aabb,
+    pub name: Option<Arc<CStr>>,
+    /// Whether it hangs from its parent as a robot's link.
+    pub is_link: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Scene {
+    pub(super) bodies: Vec<Stored>,
+    pub(super) boxes: BoxTree,
+    free: Vec<u32>,
+    slots: FxHashMap<u32, u32>,
+    names: HashMap<Arc<CStr>, u32>,
+    next_id: u32,
+}
+
+impl Stored {
+    pub fn new(name: Option<Arc<CStr>>, tree: Option<Arc<Tree>>, pose: Pose) -> Self {
+        let (children, allowed) = (Vec::new(), Vec::new());
+        Self {
+            id: NONE,
+            parent: NONE,
+            root: NONE,
+            padding: 0.0,
+            tree,
+            children,
+            allowed,
+            axis: None,
+            pose,
+            local: pose,
+            bounds: Aabb::EMPTY,
+            name,
+            is_link: false,
+        }
+    }
+
+    /// The tree, unless there is nothing to collide with.
+    #[inline(always)]
+    pub fn geometry(&self) -> Option<&Tree> {
+        self.tree.as_deref().filter(|tree| !tree.is_empty())
+    }
+}
+
+impl Scene {
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self {
+            bodies: collected(self.bodies.iter().cloned())?,
+            boxes: self.boxes.try_clone()?,
+            next_id: self.next_id,
+            ..Self::default()
+        };
+        copy.free.try_reserve(self.bodies.len())?;
+        copy.slots.try_reserve(self.slots.len())?;
+        copy.names.try_reserve(self.names.len())?;
+        copy.free.extend(&self.free);
+        copy.slots.extend(&self.slots);
+        copy.names.extend(self.names.iter().map(|(name, &id)| (name.clone(), id)));
+        Ok(copy)
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&self, id: u32) -> Result<u32> {
+        self.slots
+            .get(&id)
+            .copied()
+            .ok_or_else(|| fail!(Argument, "the scene has no body with the id {id}"))
+    }
+
+    pub fn holds(&self, id: u32) -> bool {
+        self.slots.contains_key(&id)
+    }
+
+    #[inline(always)]
+    pub(super) fn body(&self, slot: u32) -> &Stored {
+        &self.bodies[slot as usize]
+    }
+
+    pub(super) fn body_mut(&mut self, slot: u32) -> &mut Stored {
+        &mut self.bodies[slot as usize]
+    }
+
+    pub fn find(&self, name: &CStr) -> Result<u32> {
+        self.names
+            .get(name)
+            .copied()
+            .ok_or_else(|| fail!(Argument, "the scene has no body named {name:?}"))
+    }
+
+    pub fn name_and_tree(&self, id: u32) -> Result<(Option<&CStr>, Option<&Arc<Tree>>)> {
+        let body = self.body(self.slot(id)?);
+        Ok((body.name.as_deref(), body.tree.as_ref()))
+    }
+
+    pub fn add(&mut self, name: Option<&CStr>, tree: Option<Arc<Tree>>, pose: Pose) -> Result<u32> {
+        let body = Stored::new(name.filter(|name| !name.is_empty()).map(Arc::from), tree, pose);
+        self.make_room(std::slice::from_ref(&body))?;
+        let slot = self.insert(body);
+        Ok(self.body(slot).id)
+    }
+
+    /// Checks that these bodies can be inserted, and reserves for them.
+    pub(super) fn make_room(&mut self, bodies: &[Stored]) -> Result<()> {
+        for name in bodies.iter().filter_map(|body| body.name.as_ref()) {
+            ensure!(
+                !self.names.contains_key(name),
+                Argument,
+                "the scene already has a body named {name:?}"
+            );
+        }
+        let count = bodies.len();
+        ensure!(
+            self.slots.len() + count <= MAX_BODIES,
+            Limit,
+            "a scene holds at most {MAX_BODIES} bodies"
+        );
+        ensure!(
+            self.next_id as usize + count < GUEST as usize,
+            Limit,
+            "the scene has used all of its {GUEST} ids"
+        );
+        let slots = self.bodies.len() + count.saturating_sub(self.free.len());
+        self.bodies.try_reserve(slots - self.bodies.len())?;
+        self.free.try_reserve(slots - self.free.len())?;
+        self.slots.try_reserve(count)?;
+        self.names.try_reserve(count)?;
+        self.boxes.reserve(slots)
+    }
+
+    /// Gives a body its slot and id. It is not yet among its parent's children.
+    pub(super) fn insert(&mut self, mut body: Stored) -> u32 {
+        let slot = self.free.pop().unwrap_or(self.bodies.len() as u32);
+        body.id = self.next_id;
+        body.root = if body.parent == NONE { slot } else { self.body(body.parent).root };
+        self.next_id += 1;
+        self.slots.insert(body.id, slot);
+        self.names.extend(body.name.clone().map(|name| (name, body.id)));
+        match self.bodies.get_mut(slot as usize) {
+            Some(place) => *place = body,
+            None => self.bodies.push(body),
+        }
+        self.update_box(slot);
+        slot
+    }
+
+    fn update_box(&mut self, slot: u32) {
+        let body = &mut self.bodies[slot as usize];
+        if let Some(tree) = body.geometry() {
+            body.bounds = tree.box_at(&body.pose, DVec3::splat(body.padding));
+            self.boxes.place(slot, body.bounds);
+        }
+    }
+
+    /// A body and all that hangs from it, parents first.
+    fn family(&self, slot: u32) -> Result<Vec<u32>> {
+        let mut family = collected([slot].into_iter())?;
+        let mut next = 0;
+        while let Some(&member) = family.get(next) {
+            family.try_reserve(self.body(member).children.len())?;
+            family.extend(&self.body(member).children);
+            next += 1;
+        }
+        Ok(family)
+    }
+
+    fn leave_parent(&mut self, slot: u32) {
+        let parent = std::mem::replace(&mut self.body_mut(slot).parent, NONE);
+        if parent != NONE {
+            self.body_mut(parent).children.retain(|&child| child != slot);
+        }
+    }
+
+    pub fn remove(&mut self, id: u32) -> Result<()> {
+        let family = self.family(self.slot(id)?)?;
+        self.leave_parent(family[0]);
+        for slot in family {
+            let body =
+                std::mem::replace(self.body_mut(slot), Stored::new(None, None, Pose::IDENTITY));
+            for &other in &body.allowed {
+                self.set_allowed(other, slot, false);
+            }
+            let leader = body.axis.as_ref().and_then(|axis| axis.leader);
+            if let Some(axis) = leader.and_then(|leader| self.body_mut(leader).axis.as_mut()) {
+                axis.followers.retain(|follower| follower.0 != slot);
+            }
+            self.slots.remove(&body.id);
+            body.name.and_then(|name| self.names.remove(&name));
+            self.boxes.remove(slot);
+            self.free.push(slot);
+        }
+        Ok(())
+    }
+
+    pub fn attach(&mut self, id: u32, parent_id: u32) -> Result<()> {
+        let slot = self.slot(id)?;
+        let parent = if parent_id == NONE { NONE } else { self.slot(parent_id)? };
+        ensure!(
+            !self.body(slot).is_link,
+            Argument,
+            "body {id} is a link within a robot; only the robot's root can be attached"
+        );
+        let family = self.family(slot)?;
+        ensure!(
+            !family.contains(&parent),
+            Argument,
+            "parent {parent_id} is body {id} or hangs from it"
+        );
+        let (mut root, mut local) = (slot, self.body(slot).pose);
+        if parent != NONE {
+            self.body_mut(parent).children.try_reserve(1)?;
+            (root, local) =
+                (self.body(parent).root, self.body(parent).pose.relative(&local).squared_up());
+        }
+        self.leave_parent(slot);
+        if parent != NONE {
+            push(&mut self.body_mut(parent).children, slot)?;
+        }
+        (self.body_mut(slot).parent, self.body_mut(slot).local) = (parent, local);
+        family.into_iter().for_each(|member| self.body_mut(member).root = root);
+        Ok(())
+    }
+
+    pub fn pad(&mut self, id: u32, padding: f64) -> Result<()> {
+        let slot = self.slot(id)?;
+        self.body_mut(slot).padding = check_length("padding", padding)?;
+        self.update_box(slot);
+        Ok(())
+    }
+
+    pub fn allow(&mut self, id_a: u32, id_b: u32, is_allowed: bool) -> Result<()> {
+        let (a, b) = (self.slot(id_a)?, self.slot(id_b)?);
+        self.body_mut(a).allowed.try_reserve(1)?;
+        self.body_mut(b).allowed.try_reserve(1)?;
+        self.set_allowed(a, b, is_allowed);
+        self.set_allowed(b, a, is_allowed);
+        Ok(())
+    }
+
+    fn set_allowed(&mut self, slot: u32, other: u32, is_allowed: bool) {
+        let allowed = &mut self.body_mut(slot).allowed;
+        match (allowed.binary_search(&other), is_allowed) {
+            (Err(place), true) => allowed.insert(place, other),
+            (Ok(place), false) => drop(allowed.remove(place)),
+            _ => {}
+        }
+    }
+
+    /// Stores the state that `list` puts in a trial.
+    pub fn store(&mut self, list: impl FnOnce(&mut Trial) -> Result<()>) -> Result<()> {
+        let placed = {
+            let mut trial = Trial::new(self);
+            list(&mut trial)?;
+            trial.place(0.0);
+            trial.placements()?
+        };
+        for (slot, pose, local) in placed {
+            (self.body_mut(slot).pose, self.body_mut(slot).local) = (pose, local);
+            self.update_box(slot);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! The questions about one state.
+
+use super::pairs::Candidate;
+use super::{Filter, Trial};
+use crate::error::Result;
+use crate::query::{Contact, any_contact, distance, hits};
+use arrayvec::ArrayVec;
+use glam::DVec3;
+use std::ops::ControlFlow;
+
+/// A contact between padded bodies.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyContact {
+    pub ids: [u32; 2],
+    pub contact: Contact,
+    /// Whether the padded bodies touch.
+    pub is_hit: bool,
+}
+
+impl Candidate<'_> {
+    /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
+    fn padded(&self, mut contact: Contact, is_hit: bool, is_signed: bool) -> BodyContact {
+        let total = self.paddings[0] + self.paddings[1];
+        let share =
+            if is_signed || contact.distance >= total { 1.0 } else { contact.distance / total };
+        contact.point_a += contact.normal * (self.paddings[0] * share);
+        contact.distance = if share < 1.0 { 0.0 } else { contact.distance - total };
+        BodyContact { ids: self.ids(), contact, is_hit: is_hit || contact.distance <= 0.0 }
+    }
+
+    /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.
+    pub(super) fn nearest(&self, limit: f64, is_signed: bool) -> Result<Option<BodyContact>> {
+        let nearest = distance(self.actors[0].body, self.actors[1].body, limit, is_signed)
+            .map_err(|error| self.blame(error))?;
+        Ok(nearest.map(|nearest| self.padded(nearest.contact, nearest.is_hit, is_signed)))
+    }
+
+    #[inline]
+    pub(super) fn hits(&self) -> Result<bool> {
+        hits(self.actors[0].body, self.actors[1].body, self.margin)
+            .map_err(|error| self.blame(error))
+    }
+}
+
+impl Trial<'_> {
+    /// Visits the pairs that may be within their margins, until `visit` says to stop.
+    #[inline(always)]
+    pub(super) fn within_margins<'a>(
+        &'a self,
+        filter: &Filter,
+        mut visit: impl FnMut(Candidate<'a>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let cutoff = filter.margin.max(filter.self_margin);
+        self.for_each_candidate(filter, cutoff, |_, _, _| DVec3::ZERO, &mut |candidate| {
+            Ok(visit(candidate)?.is_continue().then_some(cutoff))
+        })
+    }
+
+    pub fn hits(&self, filter: &Filter) -> Result<bool> {
+        let mut is_hit = false;
+        self.within_margins(filter, |candidate| {
+            is_hit = candidate.hits()?;
+            Ok(if is_hit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok(is_hit)
+    }
+
+    pub fn any_contact(&self, filter: &Filter, is_signed: bool) -> Result<Option<BodyContact>> {
+        let mut any = None;
+        self.within_margins(filter, |candidate| {
+            let [a, b] = candidate.actors.map(|actor| actor.body);
+            let Some(contact) =
+                any_contact(a, b, candidate.margin).map_err(|error| candidate.blame(error))?
+            else {
+                return Ok(ControlFlow::Continue(()));
+            };
+            let deepest = if is_signed { candidate.nearest(f64::INFINITY, true)? } else { None };
+            any = deepest.or(Some(candidate.padded(contact, false, false)));
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(any)
+    }
+
+    /// Visits one contact for each pair within its margin. True if there was any.
+    pub fn contacts(
+        &self,
+        filter: &Filter,
+        is_signed: bool,
+        visit: &mut dyn FnMut(BodyContact) -> ControlFlow<()>,
+    ) -> Result<bool> {
+        let mut is_hit = false;
+        self.within_margins(filter, |candidate| {
+            let contact = candidate.nearest(candidate.margin, is_signed)?;
+            is_hit |= contact.is_some();
+            Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
+        })?;
+        Ok(is_hit)
+    }
+
+    /// The pair with the least distance less paddings, if that is within `limit`.
+    pub fn nearest(
+        &self,
+        filter: &Filter,
+        limit: f64,
+        is_signed: bool,
+    ) -> Result<Option<BodyContact>> {
+        let mut least = Least { best: None, limit, is_signed, waiting: ArrayVec::new() };
+        self.for_each_candidate(filter, limit, |_, _, _| DVec3::ZERO, &mut |candidate| {
+            least.waiting.push(candidate);
+            if least.waiting.is_full() {
+                least.settle()?;
+            }
+            Ok(least.cutoff())
+        })?;
+        least.settle()?;
+        Ok(least.best)
+    }
+}
+
+/// Pairs wait here, so that the likeliest is measured first and its distance cuts off the rest.
+struct Least<'a> {
+    best: Option<BodyContact>,
+    limit: f64,
+    is_signed: bool,
+    waiting: ArrayVec<Candidate<'a>, 128>,
+}
+
+impl Least<'_> {
+    /// Nothing once no pair can do better.
+    fn cutoff(&self) -> Option<f64> {
+        match self.best {
+            Some(best) if best.is_hit && !self.is_signed => None,
+            best => Some(best.map_or(self.limit, |best| best.contact.distance.max(0.0))),
+        }
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        let mut order: ArrayVec<(f32, u8), 128> =
+            self.waiting.iter().zip(0..).map(|(candidate, place)| (candidate.gap, place)).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for (gap, place) in order {
+            let Some(cutoff) = self.cutoff().filter(|&cutoff| f64::from(gap) <= cutoff) else {
+                break;
+            };
+            let candidate = &self.waiting[usize::from(place)];
+            let found = candidate
+                .nearest(cutoff + candidate.paddings[0] + candidate.paddings[1], self.is_signed)?;
+            if found.is_some_and(|found| {
+                self.best.is_none_or(|best| found.contact.distance < best.contact.distance)
+            }) {
+                self.best = found;
+            }
+        }
+        self.waiting.clear();
+        Ok(())
+    }
+}

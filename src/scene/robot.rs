@@ -1,0 +1,123 @@
+//! A robot as its description gives it, and adding one to a scene.
+
+use super::bodies::Stored;
+use super::joint::Axis;
+use super::{JointKind, NONE, Scene};
+use crate::error::Result;
+use crate::fail;
+use crate::math::Pose;
+use crate::memory::reserved;
+use crate::shape::Tree;
+use glam::DVec3;
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+
+/// The root link is first, parents come before children, and names differ.
+#[derive(Debug, Default)]
+pub struct Robot {
+    pub links: Vec<Link>,
+    pub allowed: Vec<(usize, usize)>,
+}
+
+#[derive(Debug)]
+pub struct Link {
+    pub name: String,
+    pub tree: Option<Arc<Tree>>,
+    pub parent: Option<usize>,
+    /// In the parent's frame, with the joint at zero.
+    pub origin: Pose,
+    /// None if it is fixed to its parent.
+    pub joint: Option<Joint>,
+}
+
+#[derive(Debug)]
+pub struct Joint {
+    pub name: String,
+    pub kind: JointKind,
+    /// Of unit length.
+    pub axis: DVec3,
+    pub lower: f64,
+    pub upper: f64,
+    pub mimic: Option<Mimic>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mimic {
+    /// A link whose joint mimics no other.
+    pub link: usize,
+    pub multiplier: f64,
+    pub offset: f64,
+}
+
+/// A joint that a state may list. Its id is its link's.
+#[derive(Clone, Debug)]
+pub struct JointInfo {
+    pub name: Arc<CStr>,
+    pub kind: JointKind,
+    pub lower: f64,
+    pub upper: f64,
+    pub id: u32,
+}
+
+fn c_name(name: &str) -> Result<Arc<CStr>> {
+    CString::new(name).map(Arc::from).map_err(|_| fail!(Argument, "the name {name:?} holds a NUL"))
+}
+
+impl Scene {
+    /// Adds the links, with consecutive ids and all joints at zero. Returns the root's id and the joints.
+    pub fn add_robot(&mut self, robot: &Robot, base: Pose) -> Result<(u32, Vec<JointInfo>)> {
+        let mut bodies: Vec<Stored> = reserved(robot.links.len())?;
+        let mut joints = Vec::new();
+        for (index, link) in (0..).zip(&robot.links) {
+            let mut body = Stored::new(Some(c_name(&link.name)?), link.tree.clone(), link.origin);
+            if let Some(joint) = &link.joint {
+                let axis = Axis::new(link.origin, joint.kind, joint.axis);
+                body.local = axis.pose(joint.mimic.map_or(0.0, |mimic| mimic.offset));
+                body.axis = Some(Box::new(axis));
+                if joint.mimic.is_none() {
+                    joints.push(JointInfo {
+                        name: c_name(&joint.name)?,
+                        kind: joint.kind,
+                        lower: joint.lower,
+                        upper: joint.upper,
+                        id: index,
+                    });
+                }
+            }
+            body.pose = link.parent.map_or(base, |parent| &bodies[parent].pose * &body.local);
+            body.is_link = link.parent.is_some();
+            bodies.push(body);
+        }
+        self.make_room(&bodies)?;
+
+        let mut slots = Vec::with_capacity(bodies.len());
+        for (mut body, link) in bodies.into_iter().zip(&robot.links) {
+            body.parent = link.parent.map_or(NONE, |parent| slots[parent]);
+            let slot = self.insert(body);
+            link.parent.inspect(|&parent| self.body_mut(slots[parent]).children.push(slot));
+            slots.push(slot);
+        }
+        for (link, &slot) in robot.links.iter().zip(&slots) {
+            let Some(mimic) = link.joint.as_ref().and_then(|joint| joint.mimic) else { continue };
+            self.body_mut(slot)
+                .axis
+                .iter_mut()
+                .for_each(|axis| axis.leader = Some(slots[mimic.link]));
+            self.body_mut(slots[mimic.link])
+                .axis
+                .iter_mut()
+                .for_each(|axis| axis.followers.push((slot, mimic.multiplier, mimic.offset)));
+        }
+        for &(a, b) in &robot.allowed {
+            self.body_mut(slots[a]).allowed.push(slots[b]);
+            self.body_mut(slots[b]).allowed.push(slots[a]);
+        }
+        for &slot in &slots {
+            self.body_mut(slot).allowed.sort_unstable();
+            self.body_mut(slot).allowed.dedup();
+        }
+        let root = self.body(slots[0]).id;
+        joints.iter_mut().for_each(|joint| joint.id += root);
+        Ok((root, joints))
+    }
+}

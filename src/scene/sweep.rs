@@ -1,0 +1,165 @@
+//! A proved motion of a scene. It supplies pairs and their motions to the one advancement routine.
+
+use super::pairs::{Actor, Candidate};
+use super::slot_map::INLINE;
+use super::{BodyContact, Filter, NONE, Trial};
+use crate::error::Result;
+use crate::math::Pose;
+use crate::query::{Instant, Motion, Stop, Sweep};
+use crate::shape::Tree;
+use crate::walk::{Drift, Screw};
+use smallvec::SmallVec;
+use std::ops::ControlFlow;
+
+/// The most stages that a motion is cut into for the broad phase.
+const MAX_STAGES: f64 = 32.0;
+
+/// Where a sweep stopped, and at which two bodies.
+struct Halt {
+    time: f64,
+    ids: [u32; 2],
+}
+
+impl Trial<'_> {
+    /// The time of the stop and, if wanted, the contact then.
+    pub fn sweep(
+        &mut self,
+        filter: &Filter,
+        sweep: &mut Sweep,
+        wants_contact: bool,
+    ) -> Result<Option<(f64, Option<BodyContact>)>> {
+        let Some(Halt { time, ids }) = self.halt(filter, sweep)? else { return Ok(None) };
+        let mut contact = None;
+        if wants_contact {
+            self.place(time);
+            if let [Some(a), Some(b)] = ids.map(|id| self.actor(id)) {
+                contact = Candidate::new(a, b, filter, 0.0).nearest(f64::INFINITY, false)?;
+            }
+        }
+        Ok(Some((time, contact)))
+    }
+
+    fn halt(&mut self, filter: &Filter, sweep: &mut Sweep) -> Result<Option<Halt>> {
+        let mut halt = None;
+        for &time in sweep.samples() {
+            self.place(time);
+            self.within_margins(filter, |candidate| {
+                halt = candidate.hits()?.then(|| Halt { time, ids: candidate.ids() });
+                Ok(if halt.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            })?;
+            if halt.is_some() {
+                return Ok(halt);
+            }
+        }
+        let stages = self.stages();
+        let cutoff = filter.margin.max(filter.self_margin);
+        for stage in 0..stages {
+            let (start, mut end) =
+                (f64::from(stage) / f64::from(stages), f64::from(stage + 1) / f64::from(stages));
+            let half = 0.5 * (end - start);
+            self.place(start + half);
+            let travel = |mover: u32, tree: &Tree, pose: &Pose| {
+                self.world_drift(mover, tree, pose, half).travel()
+            };
+            let advanced = self.for_each_candidate(filter, cutoff, travel, &mut |candidate| {
+                let motion = PairMotion { trial: self, actors: &candidate.actors };
+                if self.driver(candidate.actors[0].mover) == self.driver(candidate.actors[1].mover)
+                {
+                    return Ok(Some(cutoff));
+                }
+                let stop = sweep.advance(
+                    candidate.actors.map(|actor| actor.body.tree),
+                    &motion,
+                    candidate.margin,
+                    start,
+                    end,
+                );
+                if let Some(Stop(time)) = stop.map_err(|error| candidate.blame(error))? {
+                    (end, halt) = (time, Some(Halt { time, ids: candidate.ids() }));
+                }
+                Ok((halt.is_none() || sweep.wants_first).then_some(cutoff))
+            });
+            sweep.proved = start;
+            advanced?;
+            if halt.is_some() {
+                break;
+            }
+        }
+        Ok(halt)
+    }
+
+    /// Enough stages that, in each, movers neither bend nor travel far beyond their own size.
+    fn stages(&self) -> u32 {
+        let (mut size, mut travel, mut bend) = (f64::MIN_POSITIVE, 0.0, 0.0);
+        for actor in (0..self.movers.len() as u32)
+            .filter(|&mover| self.driver(mover) != NONE)
+            .filter_map(|mover| self.moving_actor(mover))
+        {
+            if !actor.body.tree.is_unbounded() {
+                let drift = self.world_drift(actor.mover, actor.body.tree, actor.body.pose, 0.25);
+                (size, travel, bend) = (
+                    size + actor.body.tree.diagonal,
+                    travel + drift.velocity.length(),
+                    bend + 4.0 * drift.bend(),
+                );
+            }
+        }
+        (0.5 * travel / size).max((8.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
+    }
+
+    #[inline(always)]
+    fn world_drift(&self, mover: u32, tree: &Tree, pose: &Pose, half: f64) -> Drift {
+        let mut drift = Drift::still(tree, pose, half);
+        let mut driver = self.driver(mover);
+        while let Some(mover) = self.movers.get(driver as usize) {
+            drift.carried_by(&self.screw(mover, &self.poses[driver as usize]));
+            driver = self.driver(mover.parent);
+        }
+        drift
+    }
+}
+
+/// Two actors, and only the joints between them.
+struct PairMotion<'t, 'a> {
+    trial: &'t Trial<'a>,
+    actors: &'t [Actor<'t>; 2],
+}
+
+impl Motion for PairMotion<'_, '_> {
+    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+        let trial = self.trial;
+        // Parents come first among the movers, so the later of the two is never the common one.
+        let mut paths: [SmallVec<[u32; INLINE]>; 2] = Default::default();
+        let mut tips = self.actors.each_ref().map(|actor| actor.mover);
+        while tips[0] != tips[1] {
+            let side = usize::from(tips[1].wrapping_add(1) > tips[0].wrapping_add(1));
+            paths[side].push(tips[side]);
+            tips[side] = trial.movers[tips[side] as usize].parent;
+        }
+        // Whatever carries both does not matter, so it stays where it was placed.
+        let common = trial.poses.get(tips[0] as usize);
+        let mut screws = SmallVec::<[Screw; INLINE]>::new();
+        let mut poses = self.actors.each_ref().map(|actor| *actor.body.pose);
+        let mut own_screws = 0;
+        for side in [mover, 1 - mover] {
+            own_screws = screws.len();
+            let mut above = common.copied();
+            for &index in paths[side].iter().rev() {
+                let link = &trial.movers[index as usize];
+                poses[side] = if time == trial.time {
+                    trial.poses[index as usize]
+                } else {
+                    trial.pose_below(link, above.as_ref(), time)
+                };
+                above = Some(poses[side]);
+                if link.driver == index {
+                    screws.push(trial.screw(link, &poses[side]));
+                }
+            }
+        }
+        let mut drift = Drift::still(self.actors[mover].body.tree, &poses[mover], half);
+        screws[..own_screws].iter().rev().for_each(|screw| drift.carried_by(screw));
+        screws[own_screws..].iter().for_each(|screw| drift.seen_from(screw));
+        Instant { poses, drift }
+    }
+}

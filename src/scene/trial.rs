@@ -1,0 +1,280 @@
+//! A state, or a motion between two, laid over a scene that stays as it is.
+
+use super::bodies::Stored;
+use super::slot_map::{INLINE, SlotMap};
+use super::{GUEST, NONE, Scene};
+use crate::error::Result;
+use crate::math::{Pose, check_point};
+use crate::memory::{collected, make_room};
+use crate::query::Glide;
+use crate::shape::Tree;
+use crate::walk::Screw;
+use crate::{ensure, fail};
+use glam::{DQuat, DVec3};
+use smallvec::SmallVec;
+
+/// A position and a unit quaternion.
+pub type Placement = (DVec3, DQuat);
+
+pub struct Guest<'a> {
+    pub tree: &'a Tree,
+    pub offset: Placement,
+    pub parent: u32,
+}
+
+/// What places a moving body.
+#[derive(Clone, Copy)]
+pub(super) enum Drive {
+    /// Its stored pose in its parent's frame.
+    Carried,
+    /// Its joint's first value, and the change by time 1.
+    Joint(f64, f64),
+    /// This glide, in the world.
+    Free(u32),
+    /// A guest: the start of this glide, in its parent's frame.
+    Held(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    /// The body, or a guest's parent.
+    pub stored: Option<&'a Stored>,
+    pub slot: u32,
+    pub id: u32,
+    pub tree: Option<&'a Tree>,
+    pub drive: Drive,
+    /// The mover that it hangs from.
+    pub parent: u32,
+    /// The nearest mover, this or above, whose own drive changes with time.
+    pub driver: u32,
+}
+
+pub struct Trial<'a> {
+    pub(super) scene: &'a Scene,
+    /// Parents come before children, and guests last.
+    pub(super) movers: SmallVec<[Mover<'a>; INLINE]>,
+    /// The movers' world poses at `time`.
+    pub(super) poses: SmallVec<[Pose; INLINE]>,
+    pub(super) time: f64,
+    /// From slots to `listed`, and once `follow` has run, to `movers`.
+    pub(super) moved: SlotMap,
+    listed: SmallVec<[(u32, Drive); INLINE]>,
+    glides: SmallVec<[Glide; INLINE]>,
+}
+
+impl<'a> Trial<'a> {
+    /// List bodies and joints, then `follow`, then add guests, then `place`.
+    #[inline(always)]
+    pub fn new(scene: &'a Scene) -> Self {
+        Self {
+            scene,
+            movers: SmallVec::new(),
+            poses: SmallVec::new(),
+            time: 0.0,
+            moved: SlotMap::new(scene.bodies.len()),
+            listed: SmallVec::new(),
+            glides: SmallVec::new(),
+        }
+    }
+
+    /// Whether no body or joint was listed, so that every pair counts.
+    pub(super) fn tests_all(&self) -> bool {
+        self.listed.is_empty()
+    }
+
+    #[inline(always)]
+    fn list(&mut self, slot: u32, drive: Drive) -> Result<()> {
+        let is_new = self.moved.insert(slot, self.listed.len() as u32)? == NONE;
+        ensure!(
+            is_new,
+            Argument,
+            "the state lists body or joint {} twice",
+            self.scene.body(slot).id
+        );
+        make_room(&mut self.listed, 1)?;
+        self.listed.push((slot, drive));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_glide(&mut self, from: Placement, to: Placement) -> Result<u32> {
+        make_room(&mut self.glides, 1)?;
+        self.glides.push(Glide::new(from, to));
+        Ok(self.glides.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn list_body(&mut self, id: u32, from: Placement, to: Placement) -> Result<()> {
+        let glide = self.add_glide(from, to)?;
+        self.list(self.scene.slot(id)?, Drive::Free(glide))
+    }
+
+    #[inline]
+    pub fn list_joint(&mut self, id: u32, from: f64, to: f64) -> Result<()> {
+        let slot = self.scene.slot(id)?;
+        let axis = self.scene.body(slot).axis.as_ref().filter(|axis| axis.leader.is_none());
+        let axis = axis.ok_or_else(|| {
+            fail!(Argument, "{id} is not the id of a joint that a state may list")
+        })?;
+        check_point(format_args!("the value of joint {id}"), DVec3::new(from, to, 0.0))?;
+        self.list(slot, Drive::Joint(from, to - from))?;
+        axis.followers.iter().try_for_each(|&(follower, multiplier, offset)| {
+            self.list(follower, Drive::Joint(from * multiplier + offset, (to - from) * multiplier))
+        })
+    }
+
+    /// Makes movers of the listed bodies and all that hangs from them.
+    #[inline]
+    pub fn follow(&mut self) -> Result<()> {
+        let scene = self.scene;
+        for place in 0..self.listed.len() {
+            let slot = self.listed[place].0;
+            let mut above = scene.body(slot).parent;
+            while above != NONE && self.moved.get(above) == NONE {
+                above = scene.body(above).parent;
+            }
+            if above == NONE {
+                self.add_body(slot, NONE)?;
+            }
+        }
+        let mut next = 0;
+        while let Some(&Mover { slot, .. }) = self.movers.get(next) {
+            self.moved.insert(slot, next as u32)?;
+            for &child in &scene.body(slot).children {
+                self.add_body(child, next as u32)?;
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_body(&mut self, slot: u32, parent: u32) -> Result<()> {
+        let body = self.scene.body(slot);
+        let drive = self
+            .listed
+            .get(self.moved.get(slot) as usize)
+            .map_or(Drive::Carried, |listed| listed.1);
+        self.add_mover(Mover {
+            stored: Some(body),
+            slot,
+            id: body.id,
+            tree: body.geometry(),
+            drive,
+            parent,
+            driver: NONE,
+        })
+    }
+
+    pub fn add_guest(&mut self, index: u32, guest: &Guest<'a>) -> Result<()> {
+        let slot = if guest.parent == NONE { NONE } else { self.scene.slot(guest.parent)? };
+        let (stored, parent) = if slot == NONE {
+            (None, NONE)
+        } else {
+            (Some(self.scene.body(slot)), self.moved.get(slot))
+        };
+        let drive = Drive::Held(self.add_glide(guest.offset, guest.offset)?);
+        let tree = Some(guest.tree).filter(|tree| !tree.is_empty());
+        self.add_mover(Mover { stored, slot, id: GUEST | index, tree, drive, parent, driver: NONE })
+    }
+
+    #[inline(always)]
+    fn add_mover(&mut self, mut mover: Mover<'a>) -> Result<()> {
+        let changes = match mover.drive {
+            Drive::Joint(_, change) => change != 0.0,
+            Drive::Free(glide) => {
+                mover.parent = NONE;
+                !self.glides[glide as usize].is_still()
+            }
+            Drive::Carried | Drive::Held(_) => false,
+        };
+        mover.driver = if changes { self.movers.len() as u32 } else { self.driver(mover.parent) };
+        make_room(&mut self.movers, 1)?;
+        self.movers.push(mover);
+        make_room(&mut self.poses, self.movers.len())
+    }
+
+    #[inline(always)]
+    pub(super) fn driver(&self, mover: u32) -> u32 {
+        self.movers.get(mover as usize).map_or(NONE, |mover| mover.driver)
+    }
+
+    /// Forward kinematics.
+    #[inline]
+    pub fn place(&mut self, time: f64) {
+        self.time = time;
+        self.poses.clear();
+        for index in 0..self.movers.len() {
+            let mover = &self.movers[index];
+            let pose = self.pose_below(mover, self.poses.get(mover.parent as usize), time);
+            self.poses.push(pose);
+        }
+    }
+
+    /// A mover's pose, given that of the mover above it if there is one.
+    #[inline(always)]
+    pub(super) fn pose_below(&self, mover: &Mover, above: Option<&Pose>, time: f64) -> Pose {
+        let local = self.local_pose(mover, time);
+        above.or_else(|| self.anchor(mover)).map_or(local, |above| above * &local)
+    }
+
+    /// The stored pose of the parent, if it counts.
+    #[inline(always)]
+    fn anchor<'s>(&'s self, mover: &Mover<'s>) -> Option<&'s Pose> {
+        match mover.drive {
+            Drive::Free(_) => None,
+            Drive::Held(_) => mover.stored.map(|parent| &parent.pose),
+            _ => self.scene.bodies.get(mover.stored?.parent as usize).map(|parent| &parent.pose),
+        }
+    }
+
+    #[inline(always)]
+    fn local_pose(&self, mover: &Mover, time: f64) -> Pose {
+        match (mover.drive, mover.stored) {
+            (Drive::Free(glide) | Drive::Held(glide), _) => self.glides[glide as usize].pose(time),
+            (Drive::Joint(from, change), Some(Stored { axis: Some(axis), .. })) => {
+                axis.pose(from + change * time)
+            }
+            (_, stored) => stored.map_or(Pose::IDENTITY, |stored| stored.local),
+        }
+    }
+
+    /// A driver's own motion, when it is at `pose`.
+    #[inline(always)]
+    pub(super) fn screw(&self, mover: &Mover, pose: &Pose) -> Screw {
+        match (mover.drive, mover.stored) {
+            (Drive::Free(glide), _) => {
+                Screw { pivot: pose.position, ..self.glides[glide as usize].screw(0.0) }
+            }
+            (Drive::Joint(_, change), Some(Stored { axis: Some(axis), .. })) => {
+                axis.screw(pose, change)
+            }
+            _ => Screw::default(),
+        }
+    }
+
+    fn slot_pose(&self, slot: u32) -> &Pose {
+        self.poses.get(self.moved.get(slot) as usize).unwrap_or(&self.scene.body(slot).pose)
+    }
+
+    pub fn pose(&self, id: u32) -> Result<Pose> {
+        Ok(*self.slot_pose(self.scene.slot(id)?))
+    }
+
+    /// Each mover's slot, with its pose in the world and in its parent's frame.
+    pub(super) fn placements(&self) -> Result<Vec<(u32, Pose, Pose)>> {
+        collected(self.movers.iter().zip(&self.poses).map(|(mover, pose)| {
+            let parent = self.scene.body(mover.slot).parent;
+            let is_rehung = matches!(mover.drive, Drive::Free(_)) && parent != NONE;
+            (
+                mover.slot,
+                *pose,
+                if is_rehung {
+                    self.slot_pose(parent).relative(pose).squared_up()
+                } else {
+                    self.local_pose(mover, self.time)
+                },
+            )
+        }))
+    }
+}

@@ -1,0 +1,190 @@
+//! What a tree's leaves hold.
+
+mod cloud;
+mod fit;
+mod group;
+mod input;
+mod mesh;
+mod ray;
+mod shells;
+mod solid;
+mod split;
+mod support;
+
+pub use cloud::{Cloud, CloudInput, element};
+pub use group::{Group, MAX_MEMBERS, Member};
+pub use input::{MAX_PARTS, MeshInput, Points};
+pub use mesh::{Mesh, Tag};
+pub use solid::Solid;
+
+use crate::convex::{Form, Part, Primitive};
+use crate::math::{Aabb, Bounds, Pose};
+use crate::memory::bytes_of;
+use crate::tree::{Hierarchy, TurnedBox};
+use glam::DVec3;
+
+#[derive(Debug)]
+pub enum Shape {
+    Primitive(Primitive),
+    Mesh(Mesh),
+    Cloud(Cloud),
+    Group(Group),
+}
+
+/// Immutable geometry in its own frame.
+#[derive(Debug)]
+pub struct Tree {
+    pub shape: Shape,
+    /// Over a mesh's or a cloud's leaves. A primitive is a lone leaf.
+    pub hierarchy: Hierarchy,
+    /// Lanes hold coordinates less this, so that a body far from its origin keeps its precision.
+    pub origin: DVec3,
+    /// Around everything but a primitive's radius, in the lanes' coordinates.
+    pub root: TurnedBox,
+    /// Empty for an empty cloud; a half-space adds only its origin.
+    pub bounds: Bounds,
+    /// Of `bounds`, but infinite with a half-space.
+    pub diagonal: f64,
+    /// The largest coordinate of `bounds`.
+    pub reach: f64,
+    /// The farthest that any of it is from `origin`.
+    pub span: f64,
+    /// No connected piece fits in a smaller box diagonal.
+    pub smallest_piece: f64,
+    pub is_one_piece: bool,
+}
+
+/// What `bpa_tree_info` reports.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Census {
+    pub depth: u32,
+    pub parts: usize,
+    pub bytes: usize,
+    pub node_bytes: usize,
+    pub solid_shells: usize,
+    pub open_shells: usize,
+}
+
+impl Tree {
+    fn new(shape: Shape, hierarchy: Hierarchy, origin: DVec3, bounds: Bounds) -> Self {
+        let extent = if bounds.is_empty() { Bounds::centred(origin, DVec3::ZERO) } else { bounds };
+        let root =
+            Aabb { min: (extent.min - origin).as_vec3a(), max: (extent.max - origin).as_vec3a() };
+        let (diagonal, reach) = (extent.diagonal(), extent.reach());
+        let span = (extent.max - origin).max(origin - extent.min).length();
+        let root = TurnedBox::aligned(root);
+        Self {
+            shape,
+            hierarchy,
+            origin,
+            root,
+            bounds,
+            diagonal,
+            reach,
+            span,
+            smallest_piece: 0.0,
+            is_one_piece: false,
+        }
+    }
+
+    pub fn primitive(primitive: Primitive) -> Self {
+        let bounds = Bounds::centred(DVec3::ZERO, primitive.half + primitive.radius);
+        let mut tree =
+            Self::new(Shape::Primitive(primitive), Hierarchy::default(), DVec3::ZERO, bounds);
+        tree.root.half = primitive.half.as_vec3a();
+        (tree.smallest_piece, tree.is_one_piece) = (2.0 * bounds.reach(), true);
+        if primitive.form == Form::HalfSpace {
+            (tree.diagonal, tree.smallest_piece) = (f64::INFINITY, f64::INFINITY);
+        }
+        tree
+    }
+
+    #[inline(always)]
+    pub fn is_unbounded(&self) -> bool {
+        self.diagonal == f64::INFINITY
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.bounds.is_empty()
+    }
+
+    /// A box around the posed tree, grown on each side.
+    #[inline(always)]
+    pub fn box_at(&self, pose: &Pose, growth: DVec3) -> Aabb {
+        if self.is_unbounded() {
+            return Aabb::EVERYTHING;
+        }
+        self.bounds.posed(pose).grown(growth + 1e-14 * self.reach).to_aabb()
+    }
+
+    #[inline(always)]
+    pub fn solid(&self) -> Option<&Solid> {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.solid.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The part in `slot`, which is eight times its leaf plus its lane, moved by `pose` if any.
+    #[inline(always)]
+    pub fn part(&self, slot: u32, pose: Option<&Pose>) -> Part {
+        match &self.shape {
+            Shape::Mesh(mesh) => {
+                let [a, b, c] = mesh.triangle(slot, self.origin);
+                Part::triangle(
+                    pose.map_or([a, b, c], |pose| [pose.apply(a), pose.apply(b), pose.apply(c)]),
+                )
+            }
+            Shape::Cloud(cloud) => {
+                let (primitive, centre) = cloud.element(slot, self.origin);
+                primitive.at(pose.map_or(Pose::at(centre), |pose| Pose {
+                    position: pose.apply(centre),
+                    ..*pose
+                }))
+            }
+            Shape::Primitive(primitive) => primitive.at(*pose.unwrap_or(&Pose::IDENTITY)),
+            Shape::Group(_) => unreachable!("a group is opened into its members first"),
+        }
+    }
+
+    /// The caller's index of the part in `slot`.
+    pub fn part_index(&self, slot: u32) -> u32 {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.tag(slot).index(),
+            Shape::Cloud(cloud) => cloud.index(slot),
+            _ => 0,
+        }
+    }
+
+    pub fn census(&self) -> Census {
+        let node_bytes = self.hierarchy.bytes();
+        let mut census = Census {
+            depth: self.hierarchy.height + 1,
+            parts: 1,
+            bytes: size_of::<Self>() + node_bytes,
+            node_bytes,
+            ..Census::default()
+        };
+        match &self.shape {
+            Shape::Primitive(_) => {}
+            Shape::Mesh(mesh) => {
+                census.parts = mesh.count;
+                census.bytes += mesh.bytes();
+                (census.solid_shells, census.open_shells) = (mesh.solid_shells, mesh.open_shells);
+            }
+            Shape::Cloud(cloud) => {
+                census.parts = cloud.count;
+                census.bytes += bytes_of(&cloud.leaves) + bytes_of(&cloud.exact);
+            }
+            Shape::Group(group) => census = group.census,
+        }
+        census
+    }
+}
+
+/// An origin for the lanes. Where it is not zero, subtracting it from an f32 is exact (Sterbenz).
+fn lane_origin(bounds: &Bounds) -> DVec3 {
+    let near = bounds.min.max(bounds.max.min(DVec3::ZERO));
+    DVec3::select((bounds.max - bounds.min).cmple(near.abs()), near, DVec3::ZERO)
+}

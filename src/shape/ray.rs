@@ -1,0 +1,95 @@
+//! Where a ray crosses a mesh.
+
+use super::{Mesh, Tag, Tree};
+use crate::math::lanes::{LANES, TINY, Vectors, greatest, least, splat};
+use crate::tree::search;
+use crate::{three, with_simd};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3A, Vec3Swizzles};
+use std::ops::ControlFlow;
+
+pub struct Ray {
+    pub start: DVec3,
+    /// Of unit length.
+    pub direction: DVec3,
+    pub length: f64,
+    /// A crossing this near a triangle's edge, or the ray's end, is in doubt.
+    pub graze: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Crossing {
+    /// 1 along the triangle's normal, -1 against it, 0 for a graze that seems to miss.
+    pub sign: i32,
+    pub is_doubtful: bool,
+}
+
+impl Ray {
+    pub fn cast(&self, tree: &Tree, mesh: &Mesh, visit: &mut dyn FnMut(Tag, Crossing)) {
+        let (side, _) = self.direction.any_orthonormal_pair();
+        let axes = [side, self.direction.cross(side), self.direction];
+        let start = (self.start - tree.origin).as_vec3a();
+        let reach = start.abs().max_element() + 2.0 * tree.diagonal as f32;
+        let slack = self.graze as f32 + 2e-6 * reach + TINY;
+        let inverse =
+            self.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e15), Vec3A::splat(1e15));
+        let length = self.length as f32;
+        let _ = with_simd!(simd => {
+            let (low, high) = (Vectors::splat(simd, start + slack), Vectors::splat(simd, start - slack));
+            let inverse = Vectors::splat(simd, inverse);
+            search(
+                simd,
+                &tree.hierarchy,
+                0.0,
+                #[inline(always)]
+                |node, boxes| {
+                    let (near, far) = ((boxes.min - low).times(inverse), (boxes.max - high).times(inverse));
+                    let enter = greatest(near.min(far).0).max(splat(simd, 0.0));
+                    (node.children, enter - least(near.max(far).0).min(splat(simd, length)))
+                },
+                #[inline(always)]
+                |leaf, _| {
+                    let corners = &mesh.leaves[leaf as usize].corners;
+                    let offsets = three!(i => Vectors::load(simd, &corners[i]) - Vectors::splat(simd, start));
+                    let mut near = mesh.lanes(leaf);
+                    for axis in &axes[..2] {
+                        let sideways = three!(i => offsets[i].dot(Vectors::splat(simd, axis.as_vec3a())));
+                        near = near.within(least(sideways).max(-greatest(sideways)), slack);
+                    }
+                    for slot in near.map(|lane| leaf * LANES as u32 + lane as u32) {
+                        if let Some(crossing) = self.cross(mesh.triangle(slot, tree.origin), &axes) {
+                            visit(mesh.tag(slot), crossing);
+                        }
+                    }
+                    ControlFlow::Continue(0.0)
+                },
+            )
+        });
+    }
+
+    #[inline(always)]
+    fn cross(&self, corners: [DVec3; 3], axes: &[DVec3; 3]) -> Option<Crossing> {
+        let seen =
+            three!(i => DVec3::from_array(three!(j => (corners[i] - self.start).dot(axes[j]))));
+        let areas = three!(i => seen[(i + 1) % 3].xy().perp_dot(seen[(i + 2) % 3].xy()));
+        let sure = three!(i => {
+            let edge = seen[(i + 1) % 3].xy().distance_squared(seen[(i + 2) % 3].xy());
+            if areas[i] * areas[i] > self.graze * self.graze * edge { areas[i] } else { 0.0 }
+        });
+        let (areas, sure) = (DVec3::from_array(areas), DVec3::from_array(sure));
+        let depths = DVec3::from_array(three!(i => seen[i].z));
+        let is_aside = sure.min_element() < 0.0 && sure.max_element() > 0.0;
+        if is_aside
+            || depths.max_element() < -self.graze
+            || depths.min_element() > self.length + self.graze
+        {
+            return None;
+        }
+        let sign = i32::from(areas.min_element() > 0.0) - i32::from(areas.max_element() < 0.0);
+        let depth = areas.dot(depths) / areas.element_sum();
+        let is_at_end = depth.abs().min((depth - self.length).abs()) <= self.graze * 1e-6;
+        let is_doubtful = is_at_end || sure.cmpeq(DVec3::ZERO).any();
+        let sign = if depth > 0.0 && depth < self.length { sign } else { 0 };
+        (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful })
+    }
+}

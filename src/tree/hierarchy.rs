@@ -1,0 +1,179 @@
+//! The tree of a mesh or a cloud: planned once from the top, with all leaves at one depth and in order.
+
+use super::{Node, Nodes, TurnedNode};
+use crate::error::Result;
+use crate::math::Aabb;
+use crate::math::lanes::{LANES, LaneSet};
+use crate::memory::{bytes_of, collected, push, reserved};
+use arrayvec::ArrayVec;
+use std::ops::Range;
+
+/// Puts items in the order of the leaves.
+pub trait Splitter {
+    /// Cuts fall on multiples of this; `LANES` makes every leaf but the last full.
+    const GRAIN: usize;
+
+    /// Divides `items` in two and returns the first side's count, which must be `allowed(wish)`
+    /// for some wish.
+    fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize;
+}
+
+#[derive(Debug, Default)]
+pub struct Hierarchy {
+    /// The root is first, and a parent comes before its children.
+    pub nodes: Vec<Node>,
+    /// One for each node of a mesh; none for a cloud.
+    pub turned: Vec<TurnedNode>,
+    /// Levels of nodes. Leaves are at height 0.
+    pub height: u32,
+}
+
+impl Hierarchy {
+    /// The nodes for `count` items, without boxes, and where each leaf's items end.
+    pub fn plan(count: usize, splitter: &mut impl Splitter) -> Result<(Self, Vec<u32>)> {
+        let mut tree = Self::default();
+        let mut leaf_ends = reserved(count.div_ceil(LANES))?;
+        if count > 0 {
+            tree.height = (1..).find(|&height| capacity(height) >= count).unwrap_or(1);
+            tree.nodes = reserved(count / 40 + 4)?;
+            push(&mut tree.nodes, Node::default())?;
+            tree.grow(0, tree.height, 0..count, splitter, &mut leaf_ends)?;
+            tree.nodes = collected(tree.nodes.iter().copied())?;
+        }
+        Ok((tree, leaf_ends))
+    }
+
+    fn grow(
+        &mut self,
+        index: usize,
+        height: u32,
+        items: Range<usize>,
+        splitter: &mut impl Splitter,
+        leaf_ends: &mut Vec<u32>,
+    ) -> Result<()> {
+        let children = divide(items, height, splitter);
+        let first = if height == 1 { leaf_ends.len() } else { self.nodes.len() };
+        self.nodes[index].first = first as u32;
+        self.nodes[index].children = LaneSet::first(children.len());
+        if height == 1 {
+            return children.iter().try_for_each(|leaf| push(leaf_ends, leaf.end as u32));
+        }
+        self.nodes.try_reserve(children.len())?;
+        self.nodes.resize(first + children.len(), Node::default());
+        for (lane, child) in children.into_iter().enumerate() {
+            self.grow(first + lane, height - 1, child, splitter, leaf_ends)?;
+        }
+        Ok(())
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self {
+            nodes: collected(self.nodes.iter().copied())?,
+            turned: collected(self.turned.iter().copied())?,
+            height: self.height,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.nodes) + bytes_of(&self.turned)
+    }
+
+    /// Sets every node's axis-aligned boxes from the leaves', and returns the root's.
+    pub fn fit(&mut self, leaf_box: &impl Fn(usize) -> Aabb) -> Aabb {
+        self.fold(leaf_box, &|node, boxes| node.set_boxes(boxes)).unwrap_or(Aabb::EMPTY)
+    }
+
+    /// Marks the way to each leaf that holds a seed.
+    pub fn mark_seeds(&mut self, holds_seed: &impl Fn(usize) -> bool) {
+        self.fold(holds_seed, &|node, seeded| {
+            node.seeded =
+                LaneSet(seeded.iter().rev().fold(0, |set, &holds| set << 1 | u8::from(holds)));
+            !node.seeded.is_empty()
+        });
+    }
+
+    fn fold<T>(
+        &mut self,
+        leaf: &impl Fn(usize) -> T,
+        join: &impl Fn(&mut Node, &[T]) -> T,
+    ) -> Option<T> {
+        fn below<T>(
+            nodes: &mut [Node],
+            index: usize,
+            height: u32,
+            leaf: &impl Fn(usize) -> T,
+            join: &impl Fn(&mut Node, &[T]) -> T,
+        ) -> T {
+            let first = nodes[index].first as usize;
+            let children: ArrayVec<T, LANES> = (nodes[index].children)
+                .map(|lane| {
+                    if height == 1 {
+                        leaf(first + lane)
+                    } else {
+                        below(nodes, first + lane, height - 1, leaf, join)
+                    }
+                })
+                .collect();
+            join(&mut nodes[index], &children)
+        }
+        (self.height > 0).then(|| below(&mut self.nodes, 0, self.height, leaf, join))
+    }
+}
+
+impl Nodes for Hierarchy {
+    #[inline(always)]
+    fn root(&self) -> Option<(u32, u32)> {
+        (self.height > 0).then_some((0, self.height))
+    }
+
+    #[inline(always)]
+    fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    #[inline(always)]
+    fn child(&self, index: u32, lane: usize) -> u32 {
+        self.node(index).first + lane as u32
+    }
+}
+
+/// The most items below a node of this height.
+fn capacity(height: u32) -> usize {
+    LANES.pow(height + 1)
+}
+
+/// Cuts a node's items into children that each fit one level down.
+fn divide<P: Splitter>(
+    items: Range<usize>,
+    height: u32,
+    splitter: &mut P,
+) -> ArrayVec<Range<usize>, LANES> {
+    let room = capacity(height - 1);
+    let shift = room.trailing_zeros();
+    let needed = |count: usize| (count + room - 1) >> shift;
+    // The two lowest levels are most of the memory, so in a packed tree they get no spare children.
+    let is_packed = P::GRAIN > 1 && height <= 2;
+    let mut spare = if is_packed { 0 } else { LANES - needed(items.len()) };
+    let mut children = ArrayVec::new();
+    children.push(items);
+    while let Some(place) = children.iter().position(|child: &Range<usize>| child.len() > room) {
+        let Range { start, end } = children[place].clone();
+        let count = end - start;
+        let allowed = |wish: usize| {
+            let cut = wish.clamp(count / 8, count - count / 8);
+            let cut = ((cut + P::GRAIN / 2) / P::GRAIN).clamp(1, (count - 1) / P::GRAIN) * P::GRAIN;
+            if spare > 0 {
+                return cut;
+            }
+            // The first side takes `taken` children and leaves no more of them empty than the whole does.
+            let unused = needed(count) * room - count;
+            let taken = ((cut + (room + unused) / 2) >> shift).clamp(1, needed(count) - 1);
+            cut.clamp((taken * room - unused).next_multiple_of(P::GRAIN), taken * room)
+        };
+        let cut = splitter.split(start..end, allowed);
+        spare -= needed(cut) + needed(count - cut) - needed(count);
+        children[place] = start..start + cut;
+        children.insert(place + 1, start + cut..end);
+    }
+    children
+}

@@ -1,0 +1,18 @@
+//! The 8-wide B+ tree of boxes. It knows nothing of what its leaves hold.
+
+mod dynamic;
+mod hierarchy;
+mod node;
+mod search;
+mod turned;
+#[cfg(test)]
+pub mod validate;
+
+pub use dynamic::BoxTree;
+pub use hierarchy::{Hierarchy, Splitter};
+pub use node::{Aabbs, Node};
+pub use search::{Nodes, search};
+pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};
+
+/// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.
+pub const MAX_HEIGHT: usize = 16;

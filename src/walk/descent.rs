@@ -1,0 +1,366 @@
+//! The descent. Each step opens one child, and tests what it holds against the other side's box and
+//! the other side's survivors against its box. Survivors are carried down, so nothing is opened twice.
+
+use super::bounds::{Triangles, box_gaps, box_triangle_gaps, centroid};
+use super::frame::{Content, Frame};
+use super::triangles::{edge_gaps, face_gaps, may_touch};
+use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
+use crate::convex::Form;
+use crate::math::lanes::{LaneSet, Lanes, Vectors, greatest, splat};
+use crate::shape::{Shape, Tree};
+use crate::tree::{AXIS_ERROR, Boxes};
+use crate::{three, vectorized, with_simd};
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+use std::ops::ControlFlow;
+
+/// A part of the host and a part of the guest.
+pub type Slots = [u32; 2];
+
+/// Gets each pair of parts that may be within the cut-off, and gives the new cut-off.
+type Visit<'v> = dyn FnMut(Slots) -> ControlFlow<(), f64> + 'v;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Walked {
+    /// The outermost boxes are apart, so neither body holds the other.
+    Apart,
+    Finished,
+    Stopped,
+}
+
+impl Pair<'_> {
+    /// Visits the parts that may be within `cutoff` of each other, roughly nearest first.
+    #[inline(always)]
+    pub fn walk(
+        &self,
+        cutoff: f64,
+        mut visit: impl FnMut(Slots) -> ControlFlow<(), f64>,
+    ) -> Walked {
+        if self.host.tree.hierarchy.height == 0 {
+            return outcome(visit([0, 0]).map_continue(drop));
+        }
+        let is_round = |tree: &Tree| match &tree.shape {
+            Shape::Primitive(primitive) => !matches!(primitive.form, Form::Box | Form::HalfSpace),
+            Shape::Cloud(cloud) => !cloud.is_cubes,
+            _ => false,
+        };
+        if cutoff <= 1e3 * self.tolerance.accuracy
+            && !is_round(self.host.tree)
+            && !is_round(self.guest.tree)
+        {
+            self.descend::<TOUCHING>(cutoff, None, &mut visit)
+        } else {
+            self.descend::<APART>(cutoff, None, &mut visit)
+        }
+    }
+
+    /// Likewise over an interval in which the host or the guest drifts, in the host's frame.
+    pub fn walk_swept(
+        &self,
+        cutoff: f64,
+        drift: &Drift,
+        guest_moves: bool,
+        visit: &mut Visit,
+    ) -> Walked {
+        if self.host.tree.hierarchy.height == 0 {
+            return outcome(visit([0, 0]).map_continue(drop));
+        }
+        self.descend::<SWEPT>(cutoff, Some((drift, guest_moves)), visit)
+    }
+
+    fn descend<const MODE: Mode>(
+        &self,
+        cutoff: f64,
+        drift: Option<(&Drift, bool)>,
+        visit: &mut Visit,
+    ) -> Walked {
+        with_simd!(simd => {
+            let frame = Frame::new(self, drift.filter(|_| MODE == SWEPT));
+            Descent::<_, MODE> { simd, cutoff: frame.cutoff(cutoff), frame, visit }.run(self)
+        })
+    }
+}
+
+#[inline(always)]
+fn outcome(flow: ControlFlow<()>) -> Walked {
+    if flow.is_break() { Walked::Stopped } else { Walked::Finished }
+}
+
+/// One tree's place in the descent.
+#[derive(Clone, Copy)]
+struct Side<'a, S: Simd> {
+    /// Its own box is this lane of these.
+    around: &'a Boxes<S>,
+    lane: usize,
+    content: &'a Content<S>,
+    /// The lanes of `content` that may be within the cut-off of the other side, and how near.
+    live: LaneSet,
+    gaps: Lanes<S>,
+    /// The first child, or a leaf's first slot.
+    first: u32,
+    height: u32,
+    is_guest: bool,
+}
+
+struct Descent<'a, 'v, S: Simd, const MODE: Mode> {
+    simd: S,
+    frame: Frame<'a>,
+    cutoff: f32,
+    visit: &'a mut Visit<'v>,
+}
+
+/// Shrinks a gap that was measured along quantised axes to one that is sure.
+const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
+
+impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
+    #[inline(always)]
+    fn run(&mut self, pair: &Pair) -> Walked {
+        let (simd, frame) = (self.simd, &self.frame);
+        let (host_root, guest_root) = (
+            Boxes::splat(simd, &frame.host_root, 0.0),
+            Boxes::splat(simd, &frame.guest_root, frame.guest_radius),
+        );
+        if self.box_gaps(&guest_root, true, &host_root).as_array()[0] > self.cutoff {
+            return Walked::Apart;
+        }
+        let height = pair.guest.tree.hierarchy.height;
+        let (content, live, first) = if height == 0 {
+            (Content::Boxes(guest_root), LaneSet::first(1), 0)
+        } else {
+            frame.open(simd, true, 0, height)
+        };
+        let gaps = splat(simd, f32::NEG_INFINITY);
+        let other = Side {
+            around: &guest_root,
+            lane: 0,
+            content: &content,
+            live,
+            gaps,
+            first,
+            height,
+            is_guest: true,
+        };
+        outcome(self.enter(&host_root, 0, 0, pair.host.tree.hierarchy.height, &other))
+    }
+
+    /// Opens the node or leaf `index`, whose box is a lane of `around`, against `other`.
+    fn enter(
+        &mut self,
+        around: &Boxes<S>,
+        lane: usize,
+        index: u32,
+        height: u32,
+        other: &Side<S>,
+    ) -> ControlFlow<()> {
+        vectorized!(self.simd, {
+            let is_guest = !other.is_guest;
+            let mut other = *other;
+            let is_primitive = other.is_guest && self.frame.guest_form.is_some();
+            if !is_primitive {
+                let gaps = self.gaps(&around.spread(lane), is_guest, other.content);
+                other.gaps = if MODE == APART { other.gaps.max(gaps) } else { gaps };
+                other.live = other.live.within(other.gaps, self.cutoff);
+                if other.live.is_empty() {
+                    return ControlFlow::Continue(());
+                }
+            }
+            let (content, live, first) = self.frame.open(self.simd, is_guest, index, height);
+            let gaps = self.gaps(&other.around.spread(other.lane), other.is_guest, &content);
+            let own = Side {
+                around,
+                lane,
+                content: &content,
+                live: live.within(gaps, self.cutoff),
+                gaps,
+                first,
+                height,
+                is_guest,
+            };
+            if own.live.is_empty() {
+                return ControlFlow::Continue(());
+            }
+            if is_primitive && height == 0 {
+                return self.visit_lanes(own.live, gaps, &own, 0);
+            }
+            if height == 0 && other.height == 0 {
+                return self.leaves(&own, &other);
+            }
+            let (opened, kept) =
+                if own.urgency() > other.urgency() { (&own, &other) } else { (&other, &own) };
+            let Content::Boxes(children) = opened.content else {
+                unreachable!("a node holds boxes")
+            };
+            let mut live = opened.live;
+            while !live.is_empty() {
+                let lane = live.take_least(opened.gaps);
+                self.enter(children, lane, opened.first + lane as u32, opened.height - 1, kept)?;
+                if MODE == APART {
+                    live = live.within(opened.gaps, self.cutoff);
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Each survivor of one leaf against the other leaf's.
+    #[inline(always)]
+    fn leaves(&mut self, own: &Side<S>, other: &Side<S>) -> ControlFlow<()> {
+        let own_is_single = match (own.content, other.content) {
+            (Content::Boxes(_), Content::Triangles(_)) => true,
+            (Content::Triangles(_), Content::Boxes(_)) => false,
+            _ => own.live.len() <= other.live.len(),
+        };
+        let (singles, eight) = if own_is_single { (own, other) } else { (other, own) };
+        let mut remaining = singles.live;
+        while !remaining.is_empty() {
+            let lane = remaining.take_least(singles.gaps);
+            let live = eight.live.within(eight.gaps, self.cutoff);
+            let (live, gaps) = match (singles.content, eight.content) {
+                (Content::Triangles(one), Content::Triangles(others)) => self.triangle_gaps(
+                    &three!(i => one[i].spread(lane)),
+                    singles.is_guest,
+                    others,
+                    live,
+                ),
+                (Content::Boxes(boxes), content) => {
+                    (live, self.gaps(&boxes.spread(lane), singles.is_guest, content))
+                }
+                (Content::Triangles(_), Content::Boxes(_)) => {
+                    unreachable!("boxes are taken singly")
+                }
+            };
+            self.visit_lanes(live, gaps, eight, singles.first + lane as u32)?;
+            remaining = remaining.within(singles.gaps, self.cutoff);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Hands the query the parts of `leaf` that are within the cut-off of the other side's part `slot`.
+    #[inline(always)]
+    fn visit_lanes(
+        &mut self,
+        mut live: LaneSet,
+        gaps: Lanes<S>,
+        leaf: &Side<S>,
+        slot: u32,
+    ) -> ControlFlow<()> {
+        loop {
+            live = live.within(gaps, self.cutoff);
+            if live.is_empty() {
+                return ControlFlow::Continue(());
+            }
+            let own = leaf.first + live.take_least(gaps) as u32;
+            self.cutoff = self.frame.cutoff((self.visit)(if leaf.is_guest {
+                [slot, own]
+            } else {
+                [own, slot]
+            })?);
+        }
+    }
+
+    #[inline(always)]
+    fn form(&self, is_guest: bool) -> Form {
+        self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING).unwrap_or(Form::Box)
+    }
+
+    /// Lower bounds from a box of one side to the content of the other.
+    #[inline(always)]
+    fn gaps(&self, one: &Boxes<S>, is_guest: bool, content: &Content<S>) -> Lanes<S> {
+        match content {
+            Content::Boxes(boxes) => self.box_gaps(one, is_guest, boxes),
+            Content::Triangles(triangles) => {
+                let (travel, swing) = if is_guest == self.frame.guest_moves {
+                    self.box_drift(one)
+                } else {
+                    self.triangle_drift(triangles)
+                };
+                Self::sure(
+                    box_triangle_gaps::<S, MODE>(one, self.form(is_guest), triangles, travel),
+                    one.radius,
+                    swing,
+                )
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn box_gaps(&self, one: &Boxes<S>, is_guest: bool, boxes: &Boxes<S>) -> Lanes<S> {
+        let (travel, swing) = if is_guest == self.frame.guest_moves {
+            self.box_drift(one)
+        } else {
+            self.box_drift(boxes)
+        };
+        Self::sure(
+            box_gaps::<S, MODE>(one, self.form(is_guest), boxes, travel),
+            one.radius + boxes.radius,
+            swing,
+        )
+    }
+
+    /// A gap between cores, less the error of quantised axes, the radii and the swing.
+    #[inline(always)]
+    fn sure(gaps: Lanes<S>, radii: Lanes<S>, swing: Lanes<S>) -> Lanes<S> {
+        match MODE {
+            TOUCHING => gaps * SURE,
+            APART => gaps * SURE - radii,
+            _ => gaps * SURE - (radii + swing),
+        }
+    }
+
+    #[inline(always)]
+    fn triangle_gaps(
+        &self,
+        one: &Triangles<S>,
+        is_guest: bool,
+        others: &Triangles<S>,
+        live: LaneSet,
+    ) -> (LaneSet, Lanes<S>) {
+        if MODE == TOUCHING {
+            return (may_touch(one, others, live, self.cutoff), splat(self.simd, 0.0));
+        }
+        let (travel, swing) = if is_guest == self.frame.guest_moves {
+            self.triangle_drift(one)
+        } else {
+            self.triangle_drift(others)
+        };
+        let mut gaps = face_gaps::<S, MODE>(one, others, travel);
+        if !live.within(gaps - swing, self.cutoff).is_empty() {
+            gaps = edge_gaps::<S, MODE>(one, others, travel, gaps);
+        }
+        (live, gaps - swing)
+    }
+
+    /// How far the middle of a moving thing travels, and how far the rest may swing about it.
+    #[inline(always)]
+    fn drift(&self, middle: Vectors<S>, radius_squared: Lanes<S>) -> (Vectors<S>, Lanes<S>) {
+        if MODE != SWEPT {
+            return (Vectors::splat(self.simd, Vec3A::ZERO), splat(self.simd, 0.0));
+        }
+        let travel = Vectors::splat(self.simd, self.frame.travel)
+            + Vectors::splat(self.simd, self.frame.turn).cross(middle);
+        (travel, (radius_squared * self.frame.turn.length_squared()).sqrt() * (1.0 + AXIS_ERROR))
+    }
+
+    #[inline(always)]
+    fn box_drift(&self, boxes: &Boxes<S>) -> (Vectors<S>, Lanes<S>) {
+        self.drift(boxes.centre, boxes.half.dot(boxes.half))
+    }
+
+    #[inline(always)]
+    fn triangle_drift(&self, corners: &Triangles<S>) -> (Vectors<S>, Lanes<S>) {
+        let middle = centroid(corners);
+        self.drift(middle, greatest(three!(i => (corners[i] - middle).dot(corners[i] - middle))))
+    }
+}
+
+impl<S: Simd> Side<'_, S> {
+    /// Of two sides, the more urgent is opened: never a leaf, a lone survivor at once, else the larger.
+    #[inline(always)]
+    fn urgency(&self) -> f32 {
+        match (self.height, self.live.len()) {
+            (0, _) => -1.0,
+            (_, 1) => f32::INFINITY,
+            _ => self.around.half.lane(self.lane).length_squared(),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! How one body moves, as another sees it, over a short interval about an instant.
+//!
+//! Each point follows its velocity at the instant, to within `acceleration * half^2 / 2`.
+
+use crate::convex::{Convex, Core};
+use crate::math::Pose;
+use crate::shape::Tree;
+use glam::DVec3;
+
+/// A steady turn about `pivot`, carried along by a steady translation: a joint, or a free body.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Screw {
+    pub pivot: DVec3,
+    pub angular: DVec3,
+    /// The length of `angular`.
+    pub rate: f64,
+    pub linear: DVec3,
+    /// The length of `linear`.
+    pub speed: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Drift {
+    /// The moving body lies within `radius` of this point.
+    pub centre: DVec3,
+    radius: f64,
+    /// Half the interval.
+    pub half: f64,
+    /// Of `centre`, at the instant.
+    pub velocity: DVec3,
+    pub angular: DVec3,
+    /// Bounds for all of the body over all of the interval.
+    speed: f64,
+    acceleration: f64,
+}
+
+impl Drift {
+    /// A body at rest. Add its own screws from the innermost out, then the viewer's from the outermost in.
+    #[inline(always)]
+    pub fn still(tree: &Tree, pose: &Pose, half: f64) -> Self {
+        let (centre, radius) = (pose.apply(tree.bounds.centre()), 0.5 * tree.diagonal);
+        Self {
+            centre,
+            radius,
+            half,
+            velocity: DVec3::ZERO,
+            angular: DVec3::ZERO,
+            speed: 0.0,
+            acceleration: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn carried_by(&mut self, screw: &Screw) {
+        self.turn(screw, 1.0);
+        self.velocity += screw.linear;
+        self.speed += screw.speed;
+    }
+
+    #[inline(always)]
+    pub fn seen_from(&mut self, screw: &Screw) {
+        self.velocity -= screw.linear;
+        self.speed += screw.speed;
+        self.turn(screw, -1.0);
+    }
+
+    /// A turn adds centripetal and Coriolis terms. Only the motion so far changes the distance to its axis.
+    #[inline(always)]
+    fn turn(&mut self, screw: &Screw, sign: f64) {
+        let tangent = screw.angular.cross(self.centre - screw.pivot);
+        let fastest = tangent.length() + screw.rate * (self.radius + self.speed * self.half);
+        self.acceleration += screw.rate * (2.0 * self.speed + fastest);
+        self.speed += fastest;
+        self.velocity += tangent * sign;
+        self.angular += screw.angular * sign;
+    }
+
+    #[inline(always)]
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.velocity + self.angular.cross(point - self.centre)
+    }
+
+    /// No point of the body is faster during the interval.
+    #[inline(always)]
+    pub fn top_speed(&self) -> f64 {
+        self.speed.min(
+            self.velocity.length()
+                + self.angular.length() * self.radius
+                + self.acceleration * self.half,
+        )
+    }
+
+    /// How far a point may stray from its straight line.
+    #[inline(always)]
+    pub fn bend(&self) -> f64 {
+        0.5 * self.acceleration * self.half * self.half
+    }
+
+    /// How far a point may get from where it is, along each axis.
+    #[inline(always)]
+    pub fn travel(&self) -> DVec3 {
+        let travel =
+            (self.velocity.abs() + self.angular.length() * self.radius) * self.half + self.bend();
+        travel.min(DVec3::splat(self.speed * self.half))
+    }
+
+    #[inline(always)]
+    pub fn in_frame(&self, frame: &Pose) -> Self {
+        Self {
+            centre: frame.unapply(self.centre),
+            velocity: frame.unrotate(self.velocity),
+            angular: frame.unrotate(self.angular),
+            ..*self
+        }
+    }
+}
+
+/// The hull of a core's straight lines over the interval.
+pub struct Swept<'a>(pub &'a Core, pub &'a Drift);
+
+impl Convex for Swept<'_> {
+    #[inline(always)]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        let Self(core, drift) = self;
+        let at = |time: f64| {
+            let point = core.support(direction + direction.cross(drift.angular) * time);
+            point + drift.velocity_at(point) * time
+        };
+        let (early, late) = (at(-drift.half), at(drift.half));
+        if (late - early).dot(direction) > 0.0 { late } else { early }
+    }
+}

@@ -1,0 +1,22 @@
+//! The one descent of two trees. It works in f32 lanes and only ever drops pairs of parts that are
+//! surely past a cut-off; what to do with the rest, in f64, is the query's business.
+
+mod bounds;
+mod descent;
+mod drift;
+mod frame;
+mod pair;
+mod triangles;
+
+pub use descent::{Slots, Walked};
+pub use drift::{Drift, Screw, Swept};
+pub use pair::{Body, Pair, for_each_pair, tolerance};
+
+/// Which lower bounds a descent spends time on.
+type Mode = u8;
+/// The cut-off is next to nothing, and stays.
+const TOUCHING: Mode = 0;
+/// Gaps matter: there is a margin, a radius or a shrinking cut-off.
+const APART: Mode = 1;
+/// One body sweeps through an interval of time.
+const SWEPT: Mode = 2;

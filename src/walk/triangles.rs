@@ -1,0 +1,104 @@
+//! One triangle against eight.
+
+use super::bounds::{Triangles, centroid, closest_approach, edges, sharpened, shortest};
+use super::{Mode, SWEPT};
+use crate::math::lanes::{LaneSet, Lanes, TINY, Vectors, clamp, greatest, least, splat};
+use crate::three;
+use fearless_simd::prelude::*;
+
+/// Those of `live` that no plane and no pair of edges shows to be more than `cutoff` from `one`.
+///
+/// Axes are not normalised: a product of longest edges bounds both their lengths and their errors.
+#[inline(always)]
+pub fn may_touch<S: Simd>(
+    one: &Triangles<S>,
+    others: &Triangles<S>,
+    mut live: LaneSet,
+    cutoff: f32,
+) -> LaneSet {
+    let (a, b) = (three!(i => one[i] - one[0]), three!(i => others[i] - one[0]));
+    let (e, f) = (edges(one), edges(others));
+    let (normal_a, normal_b) = (e[0].cross(e[1]), f[0].cross(f[1]));
+    let (longest_a, longest_b) =
+        (greatest(three!(i => e[i].dot(e[i]))), greatest(three!(i => f[i].dot(f[i]))));
+    let heights_b = three!(j => normal_a.dot(b[j]));
+    let heights_a = three!(i => normal_b.dot(a[i] - b[0]));
+    let beyond_a = least(heights_b).max(-greatest(heights_b)) - longest_a * cutoff;
+    let beyond_b = least(heights_a).max(-greatest(heights_a)) - longest_b * cutoff;
+    live = live.within(beyond_a.max(beyond_b), TINY);
+    if live.is_empty() {
+        return live;
+    }
+    // Along e[i] x f[j], each triangle spans from its edge to its third corner.
+    let zero = splat(longest_a.simd, 0.0);
+    let third_a = three!(j => -normal_a.dot(f[j]));
+    let third_b = three!(i => normal_b.dot(e[i]));
+    let moments = three!(j => f[j].cross(b[j]));
+    let far_moment = a[1].cross(e[1]);
+    let gaps = three!(i => greatest(three!(j => {
+        let offset = if i == 1 { e[i].dot(moments[j]) - f[j].dot(far_moment) } else { e[i].dot(moments[j]) };
+        (offset + third_b[i].min(zero) - third_a[j].max(zero)).max(third_a[j].min(zero) - third_b[i].max(zero) - offset)
+    })));
+    live.within(greatest(gaps) - longest_a.sqrt() * longest_b.sqrt() * cutoff, 1e-20)
+}
+
+/// The gap along `axis`, either way round.
+#[inline(always)]
+fn gap_along<S: Simd, const MODE: Mode>(
+    axis: Vectors<S>,
+    a: &Triangles<S>,
+    b: &Triangles<S>,
+    travel: Vectors<S>,
+) -> Lanes<S> {
+    let (a, b) = (axis.along(a).0, axis.along(b).0);
+    let gap = (least(b) - greatest(a)).max(least(a) - greatest(b));
+    if MODE == SWEPT { gap - axis.dot(travel).abs() } else { gap }
+}
+
+/// Lower bounds along the two normals, and between the centroids.
+#[inline(always)]
+pub fn face_gaps<S: Simd, const MODE: Mode>(
+    one: &Triangles<S>,
+    others: &Triangles<S>,
+    travel: Vectors<S>,
+) -> Lanes<S> {
+    let (e, f) = (edges(one), edges(others));
+    let mut between = centroid(others) - centroid(one);
+    if MODE == SWEPT {
+        between = between + closest_approach(between, travel);
+    }
+    let axes = [e[0].cross(e[1]), f[0].cross(f[1]), between];
+    let zero = splat(travel.simd(), 0.0);
+    greatest(
+        three!(i => sharpened(zero, gap_along::<S, MODE>(axes[i], one, others, travel), axes[i])),
+    )
+}
+
+/// `known`, raised to the gap between the nearest edges. With the normals' gaps, that is the distance.
+#[inline(always)]
+pub fn edge_gaps<S: Simd, const MODE: Mode>(
+    one: &Triangles<S>,
+    others: &Triangles<S>,
+    travel: Vectors<S>,
+    known: Lanes<S>,
+) -> Lanes<S> {
+    let (zero, unit) = (splat(travel.simd(), 0.0), splat(travel.simd(), 1.0));
+    let (e, f) = (edges(one), edges(others));
+    let mut starts = *others;
+    if MODE == SWEPT {
+        let shift = closest_approach(centroid(others) - centroid(one), travel);
+        starts = three!(j => others[j] + shift);
+    }
+    let (ee, ff) = (three!(i => e[i].dot(e[i]) + 1e-18), three!(j => f[j].dot(f[j]) + 1e-18));
+    let (over_ee, over_ff) = (three!(i => unit / ee[i]), three!(j => unit / ff[j]));
+    // The nearest points of two segments (Lumelsky, 1985).
+    let axis = shortest(three!(i => shortest(three!(j => {
+        let offset = starts[j] - one[i];
+        let (ef, eo, fo) = (e[i].dot(f[j]), e[i].dot(offset), f[j].dot(offset));
+        let s = clamp((eo * ff[j] - fo * ef) / ((ee[i] * ff[j] - ef * ef).abs() + TINY), zero, unit);
+        let t = clamp((s * ef - fo) * over_ff[j], zero, unit);
+        let s = clamp((t * ef + eo) * over_ee[i], zero, unit);
+        offset + f[j] * t - e[i] * s
+    }))));
+    sharpened(known, gap_along::<S, MODE>(axis, one, others, travel), axis)
+}
