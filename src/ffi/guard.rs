@@ -140,3 +140,30 @@ pub(super) fn check_limit(limit: f64) -> Result<f64> {
     ensure!(limit >= 0.0, Argument, "limit is {limit:?}; it must be zero, positive or INFINITY");
     Ok(limit)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_committed_header_is_the_generated_one() {
+        let is_current = include_str!("../../include/bpa.h").lines().eq(include_str!(concat!(
+            env!("OUT_DIR"),
+            "/bpa.h"
+        ))
+        .lines());
+        assert!(is_current, "include/bpa.h has drifted; run BPA_WRITE_HEADER=1 cargo build");
+    }
+
+    #[test]
+    fn the_version_is_the_crate_s() {
+        let parts = env!("CARGO_PKG_VERSION").split('.').map(|part| part.parse::<u32>().unwrap());
+        assert_eq!(bpa_version(), parts.fold(0, |version, part| version * 100 + part));
+    }
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        assert_eq!(guard_query(|| panic!("planted")), BPA_ERROR_INTERNAL);
+        assert!(with_message(|message| message.contains("planted")));
+    }
+}

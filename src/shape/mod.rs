@@ -10,6 +10,8 @@ mod shells;
 mod solid;
 mod split;
 mod support;
+#[cfg(test)]
+mod tests;
 
 pub use cloud::{Cloud, CloudInput, element};
 pub use group::{Group, MAX_MEMBERS, Member};

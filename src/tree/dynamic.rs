@@ -281,3 +281,40 @@ impl Nodes for BoxTree {
         self.nodes[index as usize].1[lane]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tree::validate::validate;
+    use glam::Vec3A;
+
+    #[test]
+    fn stays_valid_and_within_its_reserve_through_random_changes() {
+        const ITEMS: usize = 700;
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut tree = BoxTree::default();
+        tree.reserve(ITEMS).unwrap();
+        let (reserved, mut boxes) = (tree.bytes(), vec![None; ITEMS]);
+        for step in 0..30_000 {
+            let item = random.usize(..ITEMS);
+            // Long runs of growth and of decay split and dissolve nodes at every height.
+            if random.f32() < if step / 5000 % 2 == 0 { 0.9 } else { 0.002 } {
+                let min = Vec3A::from_array([(); 3].map(|()| random.f32() * 100.0));
+                boxes[item] = Some(Aabb { min, max: min + random.f32().powi(8) * 50.0 });
+                tree.place(item as u32, boxes[item].unwrap());
+            } else {
+                boxes[item] = None;
+                tree.remove(item as u32);
+            }
+            if step % 97 == 0 {
+                let mut held = validate(&tree, &|item| boxes[item as usize].unwrap());
+                held.sort_unstable();
+                assert!(
+                    held.into_iter()
+                        .eq((0..ITEMS as u32).filter(|&item| boxes[item as usize].is_some()))
+                );
+            }
+        }
+        assert_eq!(tree.bytes(), reserved);
+    }
+}
