@@ -139,6 +139,34 @@ typedef struct bpa_scene bpa_scene;
  */
 typedef struct bpa_tree bpa_tree;
 
+typedef struct bpa_robot_source {
+  /**
+   * sizeof(bpa_robot_source).
+   */
+  uint32_t size;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+  /**
+   * XML text, as in ROS's robot_description; not a file name.
+   */
+  const char *urdf;
+  /**
+   * XML text. NULL or "" means none.
+   */
+  const char *srdf;
+  /**
+   * Goes before each link's name, but not a joint's. May be NULL.
+   */
+  const char *prefix;
+  /**
+   * Folders that hold meshes or packages.
+   */
+  const char *const *search_paths;
+  size_t search_path_count;
+} bpa_robot_source;
+
 /**
  * The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
  * or a NULL pose, is an error.
@@ -345,6 +373,37 @@ typedef struct bpa_info {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Builds the tree of an STL, OBJ or COLLADA file, as its extension says; COLLADA comes out in
+ * metres. On Windows the path is UTF-8. scale is NULL, or three factors for x, y and z, none of
+ * them 0; a negative one mirrors. flags is 0 or BPA_MESH_SURFACE. A file may have up to 4 GiB and
+ * 50 million triangles. This call and bpa_robot_add need the cargo feature `files`, a default.
+ */
+BPA_API
+int32_t bpa_load(const char *path,
+                 const double *scale,
+                 uint32_t flags,
+                 struct bpa_tree **out);
+
+/**
+ * Adds a robot at base, with its joints at 0. Its links, up to 2048, become bodies named prefix +
+ * link name, with consecutive ids from the root's, which is the robot's id. root may be NULL. Move
+ * the root for a mobile base: a floating or planar joint is taken only as the one joint of a root
+ * with no geometry, and is then fixed.
+ *
+ * The SRDF's disable_collisions pairs are allowed; with no SRDF, links next to each other or
+ * rigidly joined are. A missing mesh, or a robot with no collision geometry, is an error.
+ *
+ * package://NAME/REST is looked for as PATH/NAME/REST, and as PATH/REST where PATH ends in NAME:
+ * first in the search paths, then where ROS_PACKAGE_PATH and AMENT_PREFIX_PATH point. Relative
+ * names use the search paths; absolute ones and file:// work.
+ */
+BPA_API
+int32_t bpa_robot_add(struct bpa_scene *scene,
+                      const struct bpa_robot_source *source,
+                      const struct bpa_pose *base,
+                      uint32_t *root);
 
 /**
  * The library's version, to compare with BPA_VERSION.

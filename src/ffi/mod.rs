@@ -4,6 +4,8 @@
 #![expect(non_camel_case_types, reason = "these are the C names")]
 #![expect(clippy::missing_safety_doc, reason = "the preamble states it for every call")]
 
+#[cfg(feature = "files")]
+mod files;
 mod guard;
 mod pair;
 mod scene;
@@ -12,6 +14,8 @@ mod state;
 mod tree;
 mod types;
 
+#[cfg(feature = "files")]
+pub use files::*;
 pub use guard::*;
 pub use pair::*;
 pub use scene::*;

@@ -1,8 +1,9 @@
 //! The pairs of a robot's links that may touch: an SRDF's, or else neighbours.
 
+use super::collect;
 use super::urdf::{Link, with_robot};
-use super::{collect, push};
 use crate::error::Result;
+use crate::memory::push;
 use std::collections::HashMap;
 
 /// As MoveIt reads them: a link's default yields to `enable_collisions`, and that to

@@ -1,8 +1,9 @@
 //! A mesh as read, and the cutting of its faces into triangles.
 
-use super::{collect, ensure_room, push};
+use super::ensure_room;
 use crate::ensure;
 use crate::error::Result;
+use crate::memory::{collected, push, reserved};
 use earcut::Earcut;
 use glam::DVec3;
 
@@ -14,7 +15,7 @@ const CLIPPER_BYTES: usize = 1024;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Mesh {
-    pub vertices: Vec<DVec3>,
+    pub vertices: Vec<[f64; 3]>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -31,16 +32,13 @@ pub fn check_size(vertices: usize, triangles: usize) -> Result<()> {
 impl Mesh {
     pub fn with_capacity(vertices: usize, triangles: usize) -> Result<Self> {
         check_size(vertices, triangles)?;
-        let mut mesh = Self::default();
-        mesh.vertices.try_reserve_exact(vertices)?;
-        mesh.triangles.try_reserve_exact(triangles)?;
-        Ok(mesh)
+        Ok(Self { vertices: reserved(vertices)?, triangles: reserved(triangles)? })
     }
 
     pub fn add_vertex(&mut self, vertex: DVec3) -> Result<u32> {
         let index = self.vertices.len();
         check_size(index + 1, 0)?;
-        push(&mut self.vertices, vertex)?;
+        push(&mut self.vertices, vertex.into())?;
         Ok(index as u32)
     }
 
@@ -74,9 +72,13 @@ impl Mesh {
         }
     }
 
+    fn vertex(&self, index: u32) -> DVec3 {
+        self.vertices[index as usize].into()
+    }
+
     /// Its length is twice the area.
     fn normal(&self, triangle: [u32; 3]) -> DVec3 {
-        let [a, b, c] = triangle.map(|corner| self.vertices[corner as usize]);
+        let [a, b, c] = triangle.map(|corner| self.vertex(corner));
         (b - a).cross(c - a)
     }
 
@@ -94,10 +96,10 @@ impl Mesh {
         ensure_room(count * CLIPPER_BYTES)?;
         let (across, along) = up.any_orthonormal_pair();
         let flat = corners.iter().map(|&corner| {
-            let offset = self.vertices[corner as usize] - self.vertices[corners[0] as usize];
+            let offset = self.vertex(corner) - self.vertex(corners[0]);
             [offset.dot(across), offset.dot(along)]
         });
-        let flat = collect(flat.map(Ok))?;
+        let flat = collected(flat)?;
         let mut pieces = Vec::new();
         Earcut::new().earcut(flat.iter().copied(), holes, &mut pieces);
         let exact = earcut::deviation(flat, holes, &pieces) < 1e-9;

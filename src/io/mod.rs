@@ -1,16 +1,19 @@
-//! Files: meshes and robot descriptions, read into plain data. See `docs/files.md`.
+//! Files: meshes and robot descriptions, read into plain data and then into trees. See `docs/files.md`.
 
 pub mod allowed;
 pub mod collada;
 pub mod mesh;
 pub mod obj;
 pub mod paths;
+pub mod robot;
 pub mod stl;
 mod text;
 pub mod urdf;
 mod xml;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::memory::push;
+use crate::shape::{MeshInput, Tree};
 use crate::{ensure, fail};
 use glam::DVec3;
 use mesh::Mesh;
@@ -32,11 +35,22 @@ pub fn read_mesh(path: &Path, scale: DVec3) -> Result<Mesh> {
         let mut mesh = parse(&read_bytes(path)?)?;
         ensure!(!mesh.triangles.is_empty(), File, "the file has no faces");
         for vertex in &mut mesh.vertices {
-            *vertex *= scale;
+            *vertex = (DVec3::from(*vertex) * scale).into();
         }
         Ok(mesh)
     };
     read().map_err(|error| error.within(path.display()))
+}
+
+pub fn load(path: &Path, scale: DVec3, is_surface: bool) -> Result<Tree> {
+    let mesh = read_mesh(path, scale)?;
+    Tree::mesh(&MeshInput::indexed(&mesh.vertices, &mesh.triangles, is_surface))
+        .map_err(|error| as_file_error(error).within(path.display()))
+}
+
+/// A number that the core refuses is the file's fault, not the caller's.
+fn as_file_error(error: Error) -> Error {
+    if error == Error::Argument { Error::File } else { error }
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -60,13 +74,6 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         "this is a Git LFS pointer; fetch the mesh with `git lfs pull`"
     );
     Ok(bytes)
-}
-
-/// `Vec::push`, with an error where that would abort.
-fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
-    list.try_reserve(1)?;
-    list.push(item);
-    Ok(())
 }
 
 /// `Iterator::collect`, with an error where that would abort.

@@ -1,9 +1,9 @@
 //! Wavefront OBJ: positions and faces. Material files are never opened.
 
 use super::mesh::Mesh;
-use super::push;
 use super::text::{Quoted, for_each_line, vector, whole_number, words};
 use crate::error::Result;
+use crate::memory::push;
 use crate::{ensure, fail};
 
 pub fn parse(bytes: &[u8]) -> Result<Mesh> {

@@ -49,7 +49,7 @@ fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
             File,
             "triangle {index} has a corner that is not finite: {corners:?}"
         );
-        mesh.vertices.extend(corners.map(Vec3::as_dvec3));
+        mesh.vertices.extend(corners.map(|corner| corner.as_dvec3().to_array()));
         mesh.triangles.push([0, 1, 2].map(|corner| 3 * index + corner));
     }
     Ok(mesh)

@@ -2,8 +2,12 @@
 
 use super::text::{number, numbers, vector, words};
 use super::xml::{self, Document, Element};
-use super::{collect, push};
+use super::{as_file_error, collect};
+use crate::convex::Primitive;
 use crate::error::{Error, Result};
+use crate::math::{MAX_COORDINATE, Pose, check_length, check_point};
+use crate::memory::push;
+use crate::scene::{Joint, JointKind, Mimic};
 use crate::{ensure, fail};
 use glam::{DQuat, DVec3, DVec4};
 use std::borrow::Cow;
@@ -13,53 +17,20 @@ use std::collections::HashMap;
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 pub const MAX_LINKS: usize = 2048;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Link {
     pub name: String,
     /// Parents come first, and the root is link 0.
     pub parent: Option<usize>,
-    pub origin: Origin,
+    pub origin: Pose,
     /// `None` where the link is fixed to its parent.
     pub joint: Option<Joint>,
-    pub collisions: Vec<(Origin, Shape)>,
+    pub collisions: Vec<(Pose, Shape)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Origin {
-    pub position: DVec3,
-    pub rotation: DQuat,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Joint {
-    pub name: String,
-    pub kind: JointKind,
-    pub axis: DVec3,
-    pub lower: f64,
-    pub upper: f64,
-    pub mimic: Option<Mimic>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum JointKind {
-    Revolute,
-    Continuous,
-    Prismatic,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mimic {
-    pub link: usize,
-    pub multiplier: f64,
-    pub offset: f64,
-}
-
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Shape {
-    Sphere { radius: f64 },
-    Box { sides: DVec3 },
-    Cylinder { radius: f64, length: f64 },
-    Capsule { radius: f64, length: f64 },
+    Primitive(Primitive),
     Mesh { file: String, scale: DVec3 },
 }
 
@@ -210,7 +181,7 @@ fn read_link(place: &Place, places: &[Place]) -> Result<Link> {
     let name = place.link.required("name")?.into_owned();
     let read = || {
         let Some((parent, joint)) = place.parent else {
-            return Ok((Origin::default(), None, read_collisions(place.link)?));
+            return Ok((Pose::IDENTITY, None, read_collisions(place.link)?));
         };
         // Moving the root does this joint's work, if nothing else would move with it.
         let is_base = parent == 0
@@ -224,12 +195,14 @@ fn read_link(place: &Place, places: &[Place]) -> Result<Link> {
 }
 
 fn triple(element: Element, name: &str, default: Option<DVec3>) -> Result<DVec3> {
-    element.parsed(name, default, |text| vector(words(text)))
+    element.parsed(name, default, |text| {
+        check_point("it", vector(words(text))?).map_err(as_file_error)
+    })
 }
 
-fn read_origin(parent: Element) -> Result<Origin> {
+fn read_origin(parent: Element) -> Result<Pose> {
     let Some(origin) = parent.find("origin") else {
-        return Ok(Origin::default());
+        return Ok(Pose::IDENTITY);
     };
     let [roll, pitch, yaw] = triple(origin, "rpy", Some(DVec3::ZERO))?.to_array();
     let turned =
@@ -239,7 +212,7 @@ fn read_origin(parent: Element) -> Result<Origin> {
         let unit = DVec4::from_array(numbers(words(text))?).try_normalize();
         unit.map(DQuat::from_vec4).ok_or_else(|| fail!(File, "the quaternion is zero"))
     })?;
-    Ok(Origin { position: triple(origin, "xyz", Some(DVec3::ZERO))?, rotation })
+    Ok(Pose::new(triple(origin, "xyz", Some(DVec3::ZERO))?, rotation))
 }
 
 fn read_joint(joint: Element, is_base: bool) -> Result<Option<Joint>> {
@@ -303,8 +276,9 @@ fn follow_mimics(link: usize, mimics: &[Option<Mimic>]) -> Result<Option<Mimic>>
     let mut whole = Mimic { link, multiplier: 1.0, offset: 0.0 };
     for _ in mimics {
         let Some(step) = mimics[whole.link] else {
-            let is_finite = whole.multiplier.is_finite() && whole.offset.is_finite();
-            ensure!(is_finite, File, "its chain of mimics overflows");
+            let is_sound =
+                whole.multiplier.abs() <= MAX_COORDINATE && whole.offset.abs() <= MAX_COORDINATE;
+            ensure!(is_sound, File, "its mimic's multiplier or offset is past {MAX_COORDINATE:e}");
             return Ok(mimics[link].and(Some(whole)));
         };
         whole = Mimic {
@@ -316,7 +290,7 @@ fn follow_mimics(link: usize, mimics: &[Option<Mimic>]) -> Result<Option<Mimic>>
     Err(fail!(File, "its chain of mimics is a loop"))
 }
 
-fn read_collisions(link: Element) -> Result<Vec<(Origin, Shape)>> {
+fn read_collisions(link: Element) -> Result<Vec<(Pose, Shape)>> {
     let mut collisions = Vec::new();
     for collision in link.all("collision") {
         let (origin, before) = (read_origin(collision)?, collisions.len());
@@ -331,18 +305,20 @@ fn read_collisions(link: Element) -> Result<Vec<(Origin, Shape)>> {
 }
 
 fn read_shape(shape: Element) -> Result<Shape> {
-    let size = |name| shape.parsed(name, None, number);
-    Ok(match shape.name() {
-        "sphere" => Shape::Sphere { radius: size("radius")? },
-        "box" => Shape::Box { sides: triple(shape, "size", None)? },
-        "cylinder" => Shape::Cylinder { radius: size("radius")?, length: size("length")? },
-        "capsule" | "drake:capsule" => {
-            Shape::Capsule { radius: size("radius")?, length: size("length")? }
+    let length = |value| check_length("it", value).map_err(as_file_error);
+    let size = |name| shape.parsed(name, None, |word| length(number(word)?));
+    Ok(Shape::Primitive(match shape.name() {
+        "sphere" => Primitive::sphere(size("radius")?),
+        "box" => Primitive::cuboid(shape.parsed("size", None, |text| {
+            let [x, y, z] = numbers(words(text))?;
+            Ok(DVec3::new(length(x)?, length(y)?, length(z)?))
+        })?),
+        "cylinder" => Primitive::cylinder(size("radius")?, size("length")?),
+        "capsule" | "drake:capsule" => Primitive::capsule(size("radius")?, size("length")?),
+        "mesh" => {
+            let file = shape.required("filename")?.trim().to_owned();
+            return Ok(Shape::Mesh { file, scale: triple(shape, "scale", Some(DVec3::ONE))? });
         }
-        "mesh" => Shape::Mesh {
-            file: shape.required("filename")?.trim().to_owned(),
-            scale: triple(shape, "scale", Some(DVec3::ONE))?,
-        },
         _ => return Err(shape.blame(fail!(File, "not a sphere, box, cylinder, capsule or mesh"))),
-    })
+    }))
 }

@@ -1,9 +1,10 @@
 //! XML as a tree of elements. Like ROS's parsers, it takes undeclared namespace prefixes and
 //! `--` in comments. It never expands a document's own entities.
 
+use super::ensure_room;
 use super::text::{self, line_at};
-use super::{ensure_room, push};
 use crate::error::{Error, Result};
+use crate::memory::push;
 use crate::{ensure, fail};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};

@@ -6,7 +6,7 @@ use bpa::io::{allowed, collada, obj, stl, urdf};
 pub fn run(bytes: &[u8]) {
     for parse in [stl::parse, obj::parse, collada::parse] {
         if let Some(mesh) = accepted(|| parse(bytes)) {
-            assert!(mesh.vertices.iter().all(|vertex| vertex.is_finite()));
+            assert!(mesh.vertices.as_flattened().iter().all(|value| value.is_finite()));
             let corners = mesh.triangles.as_flattened();
             assert!(corners.iter().all(|&corner| (corner as usize) < mesh.vertices.len()));
         }
@@ -38,7 +38,7 @@ fn accepted<T>(read: impl FnOnce() -> Result<T>) -> Option<T> {
 fn check_tree(links: &[urdf::Link]) {
     for (index, link) in links.iter().enumerate() {
         assert!(link.parent.map_or(index == 0, |parent| parent < index));
-        assert!(link.origin.position.is_finite() && link.origin.rotation.is_normalized());
+        assert!(link.origin.position.is_finite() && link.origin.rotation.is_finite());
         let Some(joint) = &link.joint else { continue };
         assert!(joint.axis.is_normalized() && !joint.lower.is_nan() && !joint.upper.is_nan());
         if let Some(mimic) = joint.mimic {

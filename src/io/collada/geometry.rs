@@ -1,10 +1,11 @@
 //! One COLLADA `<geometry>`. Only positions are parsed; lines and splines are left out.
 
 use crate::error::Result;
+use crate::io::collect;
 use crate::io::mesh::Mesh;
 use crate::io::text::{number, whole_number};
 use crate::io::xml::{Element, Ids};
-use crate::io::{collect, push};
+use crate::memory::push;
 use crate::{ensure, fail};
 use glam::DVec3;
 

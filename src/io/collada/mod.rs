@@ -3,10 +3,10 @@
 mod geometry;
 
 use super::mesh::{Mesh, check_size};
-use super::push;
 use super::text::{number, numbers, vector};
 use super::xml::{self, Document, Element, Ids, MAX_DEPTH};
 use crate::error::Result;
+use crate::memory::push;
 use crate::{ensure, fail};
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 use std::collections::HashMap;
@@ -30,7 +30,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let mut mesh = Mesh::with_capacity(size.vertices, size.triangles)?;
     graph.place(top, DAffine3::from_scale(DVec3::splat(metres_per_unit(root)?)), &mut mesh);
     ensure!(
-        mesh.vertices.iter().all(|vertex| vertex.is_finite()),
+        mesh.vertices.as_flattened().iter().all(|value| value.is_finite()),
         File,
         "the transforms take a vertex to infinity"
     );
@@ -146,7 +146,9 @@ impl<'a> Graph<'a> {
         let first = whole.vertices.len() as u32;
         // A mirrored instance keeps its outside, or it would be a cavity in a shell around it.
         let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        whole.vertices.extend(mesh.vertices.iter().map(|&at| transform.transform_point3(at)));
+        whole.vertices.extend(
+            mesh.vertices.iter().map(|&at| transform.transform_point3(at.into()).to_array()),
+        );
         whole
             .triangles
             .extend(mesh.triangles.iter().map(|corners| order.map(|i| first + corners[i])));

@@ -1,0 +1,110 @@
+//! Meshes and robots from files.
+
+use super::{
+    BPA_MESH_SURFACE, BPA_NONE, array, bpa_pose, bpa_scene, bpa_tree, build, change, check_flags,
+    output, read_pose, read_text, required, sized,
+};
+use crate::error::Result;
+use crate::io::{load, robot};
+use crate::{ensure, fail};
+use glam::DVec3;
+use libc::c_char;
+use std::ffi::CStr;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct bpa_robot_source {
+    /// sizeof(bpa_robot_source).
+    pub size: u32,
+    /// 0.
+    pub flags: u32,
+    /// XML text, as in ROS's robot_description; not a file name.
+    pub urdf: *const c_char,
+    /// XML text. NULL or "" means none.
+    pub srdf: *const c_char,
+    /// Goes before each link's name, but not a joint's. May be NULL.
+    pub prefix: *const c_char,
+    /// Folders that hold meshes or packages.
+    pub search_paths: *const *const c_char,
+    pub search_path_count: usize,
+}
+
+fn utf8<'a>(name: &str, text: &'a CStr) -> Result<&'a str> {
+    text.to_str().map_err(|_| fail!(Argument, "{name} is {text:?}, which is not UTF-8"))
+}
+
+unsafe fn read_path(name: &str, path: *const c_char) -> Result<PathBuf> {
+    let path = required(name, unsafe { read_text(path) })?;
+    #[cfg(unix)]
+    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.to_bytes());
+    #[cfg(not(unix))]
+    let path = utf8(name, path)?;
+    Ok(path.into())
+}
+
+/// Builds the tree of an STL, OBJ or COLLADA file, as its extension says; COLLADA comes out in
+/// metres. On Windows the path is UTF-8. scale is NULL, or three factors for x, y and z, none of
+/// them 0; a negative one mirrors. flags is 0 or BPA_MESH_SURFACE. A file may have up to 4 GiB and
+/// 50 million triangles. This call and bpa_robot_add need the cargo feature `files`, a default.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_load(
+    path: *const c_char,
+    scale: *const f64,
+    flags: u32,
+    out: *mut *mut bpa_tree,
+) -> i32 {
+    unsafe {
+        build(out, || {
+            check_flags("flags", flags, BPA_MESH_SURFACE)?;
+            let scale = scale.cast::<[f64; 3]>().as_ref().copied().unwrap_or([1.0; 3]);
+            ensure!(
+                scale.iter().all(|factor| factor.is_normal()),
+                Argument,
+                "scale is {scale:?}; each factor must be finite and not zero"
+            );
+            load(&read_path("path", path)?, DVec3::from(scale), flags == BPA_MESH_SURFACE)
+        })
+    }
+}
+
+/// Adds a robot at base, with its joints at 0. Its links, up to 2048, become bodies named prefix +
+/// link name, with consecutive ids from the root's, which is the robot's id. root may be NULL. Move
+/// the root for a mobile base: a floating or planar joint is taken only as the one joint of a root
+/// with no geometry, and is then fixed.
+///
+/// The SRDF's disable_collisions pairs are allowed; with no SRDF, links next to each other or
+/// rigidly joined are. A missing mesh, or a robot with no collision geometry, is an error.
+///
+/// package://NAME/REST is looked for as PATH/NAME/REST, and as PATH/REST where PATH ends in NAME:
+/// first in the search paths, then where ROS_PACKAGE_PATH and AMENT_PREFIX_PATH point. Relative
+/// names use the search paths; absolute ones and file:// work.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_robot_add(
+    scene: *mut bpa_scene,
+    source: *const bpa_robot_source,
+    base: *const bpa_pose,
+    root: *mut u32,
+) -> i32 {
+    unsafe {
+        let root = output(root, BPA_NONE);
+        change(scene, |scene| {
+            let (source, base) = (sized("source", source)?, read_pose("base", base)?);
+            check_flags("source->flags", source.flags, 0)?;
+            let search_paths =
+                array("search_paths", source.search_paths, source.search_path_count)?
+                    .iter()
+                    .map(|&path| read_path("a search path", path))
+                    .collect::<Result<Vec<_>>>()?;
+            let robot = robot::read(
+                required("source->urdf", read_text(source.urdf))?.to_bytes(),
+                read_text(source.srdf).unwrap_or_default().to_bytes(),
+                utf8("source->prefix", read_text(source.prefix).unwrap_or_default())?,
+                &search_paths,
+            )?;
+            let id = scene.add_robot(&robot, base)?;
+            root.into_iter().for_each(|root| *root = id);
+            Ok(())
+        })
+    }
+}
