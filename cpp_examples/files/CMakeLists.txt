@@ -1,0 +1,10 @@
+find_package(urdfdom QUIET)
+if(NOT TARGET bpa_read_mesh OR NOT urdfdom_FOUND OR NOT BPA_ROBOT_DATA_DIR)
+  bpa_missing(files "Assimp, urdfdom or example-robot-data")
+  return()
+endif()
+
+add_executable(compare_files main.cpp meshes.cpp robots.cpp)
+target_include_directories(compare_files SYSTEM PRIVATE ${urdfdom_INCLUDE_DIRS})
+target_link_libraries(compare_files PRIVATE bpa::bpa bpa_read_mesh ${urdfdom_LIBRARIES})
+add_test(NAME files COMMAND compare_files "${BPA_ROBOT_DATA_DIR}" 8)
