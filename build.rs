@@ -10,6 +10,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         name_shared_library(&out_dir);
     }
+    #[cfg(feature = "reference")]
+    compile_reference();
     Ok(())
 }
 
@@ -38,4 +40,17 @@ fn name_shared_library(out_dir: &Path) {
         // It fails only if the link is there already, or the file system has no links.
         let _ = std::os::unix::fs::symlink("libbpa.so", profile_dir.join(SONAME));
     }
+}
+
+#[cfg(feature = "reference")]
+fn compile_reference() {
+    const FOLDER: &str = "cpp_examples/harness/reference";
+    println!("cargo::rerun-if-changed={FOLDER}");
+    println!("cargo::rerun-if-changed=cpp_examples/support/geometry.hpp");
+    cc::Build::new()
+        .cpp(true)
+        .std("c++17")
+        .include("cpp_examples")
+        .files(["part", "body", "for_rust"].map(|name| format!("{FOLDER}/{name}.cpp")))
+        .compile("reference");
 }

@@ -1,0 +1,126 @@
+//! What compiled programs rely on: layouts, values, symbols, and one answer on every processor.
+
+use std::mem::offset_of;
+use std::process::Command;
+
+use crate::library::*;
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn struct_layouts() {
+    macro_rules! pin {
+        ($name:ty, $size:literal: $($field:ident $offset:literal),*) => {
+            assert_eq!(size_of::<$name>(), $size, stringify!($name));
+            $(assert_eq!(offset_of!($name, $field), $offset, stringify!($name.$field));)*
+        };
+    }
+    pin!(bpa_pose, 56: position 0, orientation 24);
+    pin!(bpa_mesh, 48: vertices 0, vertex_count 8, vertex_stride 16, indices 24, triangle_count 32,
+        vertex_type 40, flags 44);
+    pin!(bpa_contact, 96: distance 0, point_a 8, point_b 32, normal 56, shape_a 80, shape_b 84,
+        part_a 88, part_b 92);
+    pin!(bpa_cloud, 48: points 0, point_count 8, point_stride 16, radii 24, radius 32,
+        vertex_type 40, shape 44);
+    pin!(bpa_info, 96: size 0, depth 4, parts 8, bytes 16, node_bytes 24, solid_shells 32,
+        open_shells 40, min 48, max 72);
+    pin!(bpa_state, 48: bodies 0, poses 8, body_count 16, joints 24, values 32, joint_count 40);
+    pin!(bpa_guest, 72: tree 0, offset 8, parent 64, flags 68);
+    pin!(bpa_options, 56: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
+        skip 40, user 48);
+    pin!(bpa_pair, 104: body_a 0, body_b 4, contact 8);
+    pin!(bpa_joint, 32: name 0, lower 8, upper 16, id 24);
+    #[cfg(feature = "files")]
+    pin!(bpa_robot_source, 48: size 0, flags 4, urdf 8, srdf 16, prefix 24, search_paths 32,
+        search_path_count 40);
+}
+
+#[test]
+fn constants() {
+    assert_eq!([BPA_OK, BPA_CLEAR, BPA_HIT], [0, 0, 1]);
+    let errors =
+        [BPA_ERROR_ARGUMENT, BPA_ERROR_MEMORY, BPA_ERROR_FILE, BPA_ERROR_LIMIT, BPA_ERROR_INTERNAL];
+    assert_eq!(errors, [-1, -2, -3, -4, -5]);
+    assert_eq!([BPA_VERTEX_F32, BPA_VERTEX_F64, BPA_MESH_SURFACE], [1, 2, 1]);
+    assert_eq!([BPA_CLOUD_SPHERES, BPA_CLOUD_CUBES], [1, 2]);
+    assert_eq!([BPA_SIGNED, BPA_NO_SELF, BPA_NO_WORLD], [1, 2, 4]);
+    assert_eq!([BPA_NONE, BPA_GUEST], [0xffff_ffff, 0x8000_0000]);
+    assert_eq!([BPA_REVOLUTE, BPA_CONTINUOUS, BPA_PRISMATIC], [1, 2, 3]);
+    assert_eq!(bpa_version(), BPA_VERSION);
+}
+
+#[track_caller]
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[cfg(all(target_os = "linux", feature = "files"))]
+#[test]
+fn exported_symbols() {
+    const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
+        build_group build_halfspace build_sphere contacts deform distance free last_error load \
+        query robot_add robot_joints scene_add scene_allow scene_attach scene_body scene_clone \
+        scene_distance scene_find scene_free scene_mask_cloud scene_move scene_new scene_pad \
+        scene_pairs scene_query scene_remove scene_sweep sweep tree_info version";
+    let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
+    let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
+    let mut exported: Vec<_> =
+        listing.lines().filter_map(|line| line.split(' ').next_back()).collect();
+    exported.sort_unstable();
+    assert_eq!(exported, NAMES.split(' ').map(|name| format!("bpa_{name}")).collect::<Vec<_>>());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_header_compiles_as_c99_and_cpp11() {
+    for (compiler, language, standard) in [("cc", "c", "-std=c99"), ("c++", "c++", "-std=c++11")] {
+        output(
+            Command::new(compiler)
+                .current_dir(env!("CARGO_MANIFEST_DIR"))
+                .args([standard, "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"])
+                .args(["-Iinclude", "-x", language, "tests/interface/header.c"]),
+        );
+    }
+}
+
+/// The level is chosen once a process, so each runs in a child.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn every_simd_level_gives_the_same_answers() {
+    const NAME: &str = "binary::every_simd_level_gives_the_same_answers";
+    if std::env::var_os("BPA_TEST_PRINT_ANSWERS").is_some() {
+        return print_answers();
+    }
+    let [first, others @ ..] = ["sse2", "sse4.2", "avx2"].map(|level| {
+        let printed = output(
+            Command::new(std::env::current_exe().unwrap())
+                .args([NAME, "--exact", "--nocapture"])
+                .envs([("BPA_SIMD", level), ("BPA_TEST_PRINT_ANSWERS", "1")]),
+        );
+        printed
+            .lines()
+            .filter(|line| line.starts_with("answer"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    });
+    assert!(first.len() > 1000);
+    for other in others {
+        assert_eq!(first.len(), other.len());
+        first.iter().zip(&other).for_each(|(a, b)| assert_eq!(a, b));
+    }
+}
+
+/// Margins step across the tolerance, where the header would allow either answer.
+#[cfg(target_arch = "x86_64")]
+fn print_answers() {
+    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    println!();
+    for round in 0..1500 {
+        let (a, b) = (&trees[round % trees.len()], &trees[round / trees.len() % trees.len()]);
+        let (a, b) = (a.at(random_pose(&mut random, 0.7)), b.at(random_pose(&mut random, 0.7)));
+        let distance = a.nearest(b, 0).distance;
+        let hits = [0.0, 3e-7, 6e-7, 9e-7, 2e-6].map(|less| a.hits(b, (distance - less).max(0.0)));
+        println!("answer {round}: {distance} {hits:?} {}", a.contacts(b, 0.01).len());
+    }
+}

@@ -1,0 +1,14 @@
+//! The promises of `bpa.h`, tested through the C functions. See docs/testing.md.
+
+mod binary;
+mod cases;
+mod errors;
+mod input;
+mod library;
+mod meshes;
+mod real_time;
+#[cfg(feature = "reference")]
+mod reference;
+mod scenes;
+mod setting;
+mod shells;

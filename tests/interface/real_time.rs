@@ -1,0 +1,123 @@
+//! What a control loop needs of queries: no allocation, and a small stack.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr::null_mut;
+
+use crate::library::*;
+use crate::meshes::*;
+
+const STACK_BYTES: usize = 256 << 10;
+const MOVING_BODIES: usize = 256;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+/// Runs on a new thread, so that nothing is left warm from an earlier call.
+fn assert_real_time(queries: impl FnOnce() + Send) {
+    let counted = || {
+        let before = ALLOCATIONS.get();
+        queries();
+        let after = ALLOCATIONS.get();
+        drop(Tree::sphere(1.0));
+        assert!(ALLOCATIONS.get() > after, "the counter does not see the library");
+        after - before
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let allocations =
+        std::thread::scope(|scope| thread.spawn_scoped(scope, counted).unwrap().join());
+    assert_eq!(allocations.unwrap(), 0);
+}
+
+fn ask_all_pair_queries(a: &Tree, b: &Tree, random: &mut fastrand::Rng) {
+    let (near, far, mut calls) = (random_pose(random, 0.3), at(3.0, 0.0, 0.0), 0usize);
+    for pose in [near, far] {
+        a.at(ORIGIN).hits(b.at(pose), 0.01);
+        a.at(ORIGIN).nearest(b.at(pose), BPA_SIGNED);
+    }
+    checked(unsafe {
+        bpa_contacts(a.0, &ORIGIN, b.0, &near, 0.0, Some(count::<_, 0>), user(&mut calls))
+    });
+    a.at(ORIGIN).sweep(random_pose(random, 0.1), b.at(far), near, 0.0);
+}
+
+#[test]
+fn pair_queries() {
+    let (trees, floor) = (Tree::of_every_kind(), Tree::halfspace());
+    let large = Tree::mesh(&torus(0.4, 0.15, 100));
+    let mut random = fastrand::Rng::with_seed(1);
+    assert_real_time(|| {
+        ask_all_pair_queries(&large, &large, &mut random);
+        for a in &trees {
+            ask_all_pair_queries(&floor, a, &mut random);
+            trees.iter().for_each(|b| ask_all_pair_queries(a, b, &mut random));
+        }
+    });
+}
+
+#[test]
+fn scene_queries() {
+    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    let bodies: Vec<_> = trees
+        .iter()
+        .cycle()
+        .take(1000)
+        .map(|tree| tree.at(random_pose(&mut random, 20.0)))
+        .collect();
+    let (scene, ids) = Scene::of(&bodies);
+    let ends =
+        [(); 2].map(|()| ids.iter().map(|_| random_pose(&mut random, 20.0)).collect::<Vec<_>>());
+    assert_real_time(|| {
+        for (moving, guest_count) in [(0, 0), (1, 1), (10, 1), (MOVING_BODIES, 0)] {
+            let [from, to] = ends.each_ref().map(|poses| state(&ids[..moving], &poses[..moving]));
+            let guest = bpa_guest { tree: trees[0].0, offset: ORIGIN, parent: ids[0], flags: 0 };
+            let options =
+                bpa_options { flags: BPA_SIGNED, guests: &guest, guest_count, ..options() };
+            let (mut calls, mut time) = (0usize, 0.0);
+            scene.hits(&from, &options);
+            scene.nearest(&from, &options);
+            unsafe {
+                checked(bpa_scene_pairs(
+                    scene.0,
+                    &from,
+                    &options,
+                    Some(count::<_, 0>),
+                    user(&mut calls),
+                ));
+                checked(bpa_scene_sweep(
+                    scene.0,
+                    &from,
+                    &to,
+                    &options,
+                    0.0,
+                    &mut time,
+                    &mut zeroed(),
+                ));
+                checked(bpa_scene_sweep(
+                    scene.0,
+                    &from,
+                    &to,
+                    &options,
+                    0.0,
+                    null_mut(),
+                    null_mut(),
+                ));
+            }
+        }
+    });
+}

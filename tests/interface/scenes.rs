@@ -1,0 +1,201 @@
+//! The rules of scenes that random changes in the C++ harness do not reach.
+
+use std::ptr::{dangling_mut, null, null_mut};
+
+use glam::{DVec3, dvec3};
+
+use crate::errors::{assert_refused, bad_poses};
+use crate::library::*;
+use crate::meshes::*;
+
+/// Two balls, 1 apart. The scene outlives the caller's handle to their tree.
+fn two_balls() -> (Scene, Vec<u32>) {
+    let ball = Tree::sphere(1.0);
+    Scene::of(&[ball.at(ORIGIN), ball.at(at(3.0, 0.0, 0.0))])
+}
+
+/// All four queries must refuse these, and leave their distance or time at 0.
+#[track_caller]
+fn assert_queries_refused(
+    scene: *const bpa_scene,
+    state: &bpa_state,
+    options: &bpa_options,
+    words: &[&str],
+) {
+    let mut nearest = bpa_pair { contact: bpa_contact { distance: 7.0, ..zeroed() }, ..zeroed() };
+    let (mut time, mut calls) = (7.0, 0usize);
+    unsafe {
+        assert_refused(bpa_scene_query(scene, state, options, null_mut()), words);
+        assert_refused(bpa_scene_distance(scene, state, options, UNLIMITED, &mut nearest), words);
+        assert_refused(
+            bpa_scene_pairs(scene, state, options, Some(count::<_, 0>), user(&mut calls)),
+            words,
+        );
+        assert_refused(
+            bpa_scene_sweep(scene, state, state, options, 0.0, &mut time, null_mut()),
+            words,
+        );
+    }
+    assert_eq!((nearest.contact.distance, time, calls), (0.0, 0.0, 0));
+}
+
+#[test]
+fn bad_state() {
+    let (scene, ids) = two_balls();
+    let refused = |state: bpa_state, words: &[&str]| {
+        assert_queries_refused(scene.0, &state, &options(), words);
+        assert_refused(unsafe { bpa_scene_move(scene.0, &state) }, words);
+        assert_eq!(scene.nearest(&zeroed(), &options()).contact.distance, 1.0);
+    };
+    let moved = [at(-5.0, 0.0, 0.0); 2];
+    for bad in bad_poses() {
+        refused(state(&ids, &[moved[0], bad]), &["poses"]);
+    }
+    refused(state(&[ids[0], 77], &moved), &["77"]);
+    refused(bpa_state { bodies: null(), ..state(&ids, &moved) }, &["bodies"]);
+    refused(bpa_state { poses: null(), ..state(&ids, &moved) }, &["poses"]);
+    refused(
+        bpa_state { joints: &77, values: &0.0, joint_count: 1, ..state(&ids, &moved) },
+        &["77"],
+    );
+    assert_queries_refused(null(), &zeroed(), &options(), &["scene"]);
+}
+
+#[test]
+fn bad_options() {
+    let ((scene, _), ball) = (two_balls(), Tree::sphere(0.1));
+    let refused =
+        |options, words: &[&str]| assert_queries_refused(scene.0, &zeroed(), &options, words);
+    refused(bpa_options { size: 0, ..options() }, &["size"]);
+    refused(bpa_options { flags: 64, ..options() }, &["flags"]);
+    for bad in [-1.5, f64::NAN] {
+        refused(bpa_options { margin: bad, ..options() }, &["margin"]);
+        refused(bpa_options { self_margin: bad, ..options() }, &["self_margin"]);
+    }
+    refused(bpa_options { guest_count: 1, ..options() }, &["guests"]);
+    let good = || bpa_guest { tree: ball.0, offset: ORIGIN, parent: BPA_NONE, flags: 0 };
+    for (guest, word) in [
+        (bpa_guest { tree: null(), ..good() }, "tree"),
+        (bpa_guest { offset: zeroed(), ..good() }, "offset"),
+        (bpa_guest { parent: 77, ..good() }, "77"),
+        (bpa_guest { flags: 64, ..good() }, "flags"),
+    ] {
+        refused(bpa_options { guests: &guest, guest_count: 1, ..options() }, &[word]);
+    }
+}
+
+#[test]
+fn bad_changes() {
+    let (scene, ids) = two_balls();
+    let (mut id, mut clone) = (0, dangling_mut());
+    unsafe {
+        checked(bpa_scene_add(scene.0, c"frame".as_ptr(), null(), &ORIGIN, &mut id));
+        assert_refused(
+            bpa_scene_add(scene.0, c"frame".as_ptr(), null(), &ORIGIN, &mut id),
+            &["frame"],
+        );
+        assert_eq!(id, BPA_NONE);
+        assert_refused(bpa_scene_add(scene.0, null(), null(), null(), &mut id), &["pose"]);
+        assert_refused(bpa_scene_find(scene.0, c"absent".as_ptr(), &mut id), &["absent"]);
+        assert_refused(bpa_scene_find(scene.0, null(), &mut id), &["name"]);
+        assert_refused(bpa_scene_remove(scene.0, 77), &["77"]);
+        assert_refused(bpa_scene_allow(scene.0, ids[0], 77, true), &["77"]);
+        assert_refused(bpa_scene_attach(scene.0, ids[0], 77), &["77"]);
+        assert_refused(bpa_scene_attach(scene.0, ids[0], ids[0]), &[]);
+        assert_refused(bpa_scene_pad(scene.0, ids[0], f64::NAN), &["padding"]);
+        assert_refused(
+            bpa_scene_body(scene.0, null(), 77, null_mut(), null_mut(), null_mut()),
+            &["77"],
+        );
+        assert_refused(bpa_scene_clone(null(), &mut clone), &["scene"]);
+        assert_refused(bpa_scene_new(null_mut()), &["out"]);
+    }
+    assert!(clone.is_null());
+    assert_eq!(scene.nearest(&zeroed(), &options()).contact.distance, 1.0);
+}
+
+#[test]
+fn a_sweep_needs_the_same_bodies_at_both_ends() {
+    let (scene, ids) = two_balls();
+    let from = state(&ids[..1], &[ORIGIN]);
+    for to in [state(&ids[1..], &[ORIGIN]), state(&ids, &[ORIGIN; 2]), zeroed()] {
+        let status =
+            unsafe { bpa_scene_sweep(scene.0, &from, &to, null(), 0.0, null_mut(), null_mut()) };
+        assert_refused(status, &["same"]);
+    }
+}
+
+#[test]
+fn an_empty_scene_is_clear() {
+    let (scene, _) = Scene::of(&[]);
+    assert_eq!(unsafe { bpa_scene_query(scene.0, null(), null(), null_mut()) }, BPA_CLEAR);
+    assert_eq!(scene.nearest(&zeroed(), &options()).contact.distance, UNLIMITED);
+    assert_eq!(scene.sweep(&zeroed(), &zeroed(), 0.0), None);
+}
+
+#[test]
+fn a_callback_stops_the_walk() {
+    let ring = Tree::mesh(&torus(0.4, 0.15, 16));
+    let (scene, _) = Scene::of(&[ring.at(ORIGIN); 20]);
+    let mut calls = 0usize;
+    unsafe {
+        assert!(checked(bpa_contacts(
+            ring.0,
+            &ORIGIN,
+            ring.0,
+            &ORIGIN,
+            0.0,
+            Some(count::<_, -9>),
+            user(&mut calls)
+        )));
+        assert_eq!(calls, 1);
+        assert!(checked(bpa_scene_pairs(
+            scene.0,
+            null(),
+            null(),
+            Some(count::<_, 1>),
+            user(&mut calls)
+        )));
+        assert_eq!(calls, 2);
+        checked(bpa_scene_pairs(scene.0, null(), null(), Some(count::<_, 0>), user(&mut calls)));
+        assert_eq!(calls, 2 + 20 * 19 / 2);
+    }
+}
+
+#[test]
+fn the_self_filter_agrees_with_a_query_for_each_point() {
+    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    let bodies: Vec<_> = trees.iter().map(|tree| tree.at(random_pose(&mut random, 1.0))).collect();
+    let (scene, ids) = Scene::of(&trees.iter().map(|tree| tree.at(ORIGIN)).collect::<Vec<_>>());
+    let poses: Vec<_> = bodies.iter().map(|body| body.1).collect();
+    let mut points: Vec<_> =
+        (0..1500).map(|_| DVec3::from(random_pose(&mut random, 1.2).position)).collect();
+    points[5] = dvec3(0.0, f64::NAN, 0.0);
+    let sensor = random_pose(&mut random, 0.3);
+    for (radius, shape, margin) in [
+        (0.0, BPA_CLOUD_SPHERES, 0.0),
+        (0.03, BPA_CLOUD_SPHERES, 0.05),
+        (0.05, BPA_CLOUD_CUBES, 0.01),
+    ] {
+        let mut touched = vec![true; points.len()];
+        let input = cloud(&points, radius, shape);
+        assert!(checked(unsafe {
+            bpa_scene_mask_cloud(
+                scene.0,
+                &state(&ids, &poses),
+                &input,
+                &sensor,
+                margin,
+                touched.as_mut_ptr(),
+            )
+        }));
+        for (point, touched) in points.iter().zip(touched) {
+            let alone = Tree::cloud(&cloud(&[*point], radius, shape));
+            assert_eq!(
+                touched,
+                bodies.iter().any(|body| body.hits(alone.at(sensor), margin)),
+                "{point}"
+            );
+        }
+    }
+}

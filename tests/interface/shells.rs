@@ -1,0 +1,212 @@
+//! Which meshes are solid, and where their inside is.
+
+use glam::{DVec3, dvec3};
+
+use crate::library::*;
+use crate::meshes::*;
+use crate::setting::*;
+
+/// Probes lie on axes and diagonals, where a ray would meet edges and corners.
+const CORE: [[f64; 3]; 5] =
+    [[0.0; 3], [0.25, 0.0, 0.0], [0.0, 0.0, 0.25], [0.25; 3], [-0.21, 0.13, -0.07]];
+/// Inside `cube(2)`, outside `cube(1)`.
+const RIND: [[f64; 3]; 4] = [[0.75, 0.0, 0.0], [0.0, 0.0, -0.75], [0.75; 3], [-0.61, 0.83, 0.17]];
+const BEYOND: [[f64; 3]; 3] = [[1.25, 0.0, 0.0], [0.0, 0.0, -1.25], [-1.25; 3]];
+
+/// Tries a point, a small mesh and a voxel at each place.
+#[track_caller]
+fn assert_solid_at(triangles: &[Triangle], inside: &[[f64; 3]], outside: &[[f64; 3]]) {
+    in_every_setting(|setting| {
+        let body = setting.mesh(triangles);
+        let voxel = setting.cloud(&[DVec3::ZERO], 0.01, BPA_CLOUD_CUBES);
+        for probe in [setting.sphere(0.0), setting.mesh(&cube(0.02)), voxel] {
+            for (places, wanted) in [(inside, true), (outside, false)] {
+                for &[x, y, z] in places {
+                    let hit = setting.hits(body.at(ORIGIN), probe.at(at(x, y, z)), 0.0);
+                    assert_eq!(hit, wanted, "at {x} {y} {z}");
+                }
+            }
+        }
+    });
+}
+
+#[track_caller]
+fn assert_solid_cube(triangles: &[Triangle]) {
+    assert_solid_at(triangles, &[&CORE[..], &RIND].concat(), &BEYOND);
+}
+
+#[track_caller]
+fn assert_shell_counts(triangles: &[Triangle], solid: usize, open: usize) {
+    let info = Tree::mesh(triangles).info();
+    assert_eq!((info.solid_shells, info.open_shells), (solid, open));
+}
+
+#[test]
+fn closed() {
+    assert_solid_cube(&cube(2.0));
+    assert_solid_at(&ball(1.0, 12), &CORE, &[[0.75; 3]]);
+    assert_solid_at(&torus(0.75, 0.2, 16), &[[0.75, 0.0, 0.0], [0.0, -0.7, 0.1]], &CORE);
+    assert_shell_counts(&ball(1.0, 12), 1, 0);
+}
+
+#[test]
+fn inside_out_alone() {
+    assert_solid_cube(&inside_out(&cube(2.0)));
+}
+
+#[test]
+fn mixed_winding() {
+    for every in [2, 3, 7] {
+        let mut mesh = divided_cube(2.0, 3);
+        mesh.iter_mut().step_by(every).for_each(|corners| corners.swap(1, 2));
+        assert_solid_cube(&mesh);
+    }
+}
+
+#[test]
+fn each_face_twice() {
+    let mesh = divided_cube(2.0, 2);
+    assert_solid_cube(&[mesh.clone(), mesh.clone()].concat());
+    assert_solid_cube(&[mesh.clone(), inside_out(&mesh)].concat());
+    assert_solid_cube(&[&mesh[..], &mesh[..5]].concat());
+}
+
+#[test]
+fn corners_that_miss_by_rounding() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut mesh = divided_cube(2.0, 3);
+    for vertex in mesh.as_flattened_mut() {
+        *vertex += DVec3::from(random_pose(&mut random, 2e-7).position);
+    }
+    assert_shell_counts(&mesh, 1, 0);
+    assert_solid_cube(&mesh);
+}
+
+#[test]
+fn small_holes() {
+    // One in the middle of each face, where a ray along an axis would leave: 0.6% of the area.
+    let mut mesh = divided_cube(2.0, 13);
+    mesh.retain(|&[a, b, c]| ((a + b + c) / 3.0).length() > 1.001);
+    assert_eq!(mesh.len(), 12 * 13 * 13 - 12);
+    assert_shell_counts(&mesh, 1, 0);
+    assert_solid_cube(&mesh);
+}
+
+#[test]
+fn a_crack_along_an_edge() {
+    let mut mesh = cube(2.0);
+    for vertex in mesh[10..].as_flattened_mut().iter_mut().filter(|vertex| vertex.x > 0.0) {
+        vertex.z += 0.002;
+    }
+    assert_solid_cube(&mesh);
+}
+
+#[test]
+fn faces_that_meet_at_t_junctions() {
+    assert_solid_cube(&[&cube(2.0)[..10], &divided_cube(2.0, 3)[90..]].concat());
+}
+
+#[test]
+fn open_shells_have_no_inside() {
+    let bin = &cube(2.0)[..10];
+    assert_shell_counts(bin, 0, 1);
+    let everywhere = [&CORE[..], &RIND, &BEYOND].concat();
+    assert_solid_at(bin, &[], &everywhere);
+    assert_solid_at(&[bin, &inside_out(bin)].concat(), &[], &everywhere);
+    assert_solid_at(&cube(2.0)[..8], &[], &everywhere);
+}
+
+#[test]
+fn a_solid_in_an_open_bin() {
+    let mesh = [&cube(2.0)[..10], &cube(1.0)].concat();
+    assert_shell_counts(&mesh, 1, 1);
+    assert_solid_at(&mesh, &CORE, &RIND);
+}
+
+#[test]
+fn a_sheet_or_a_fin_changes_nothing() {
+    assert_solid_cube(&[cube(2.0), moved(&square(3.0, DVec3::Z, 1), DVec3::Z * 0.5)].concat());
+    let fin = [dvec3(1.0, 1.0, 1.0), dvec3(1.0, 1.0, -1.0), dvec3(1.05, 1.05, 0.0)];
+    assert_solid_cube(&[cube(2.0), vec![fin]].concat());
+}
+
+#[test]
+fn nested_and_wound_alike() {
+    let mesh = [cube(2.0), cube(1.0)].concat();
+    assert_solid_cube(&mesh);
+    assert_solid_cube(&inside_out(&mesh));
+}
+
+#[test]
+fn a_cavity() {
+    let mesh = [cube(2.0), inside_out(&cube(1.0))].concat();
+    assert_solid_at(&mesh, &RIND, &CORE);
+    assert_solid_at(&inside_out(&mesh), &RIND, &CORE);
+}
+
+#[test]
+fn an_island_in_a_cavity() {
+    let mesh = [cube(0.2), inside_out(&cube(1.0)), cube(2.0)].concat();
+    assert_solid_at(&mesh, &[&RIND[..], &CORE[..1]].concat(), &CORE[1..]);
+}
+
+#[test]
+fn overlapping() {
+    let other = moved(&cube(2.0), dvec3(0.5, 0.6, 0.45));
+    let inside = [&CORE[..], &RIND, &[[1.25; 3]]].concat();
+    for other in [inside_out(&other), other] {
+        assert_solid_at(&[cube(2.0), other].concat(), &inside, &[[-1.25; 3], [1.25, -0.9, 0.0]]);
+    }
+}
+
+#[test]
+fn a_shell_within_the_bounds_of_another_is_not_nested() {
+    let mesh = [torus(2.0, 1.0, 12), inside_out(&cube(1.0))].concat();
+    assert_solid_at(&mesh, &CORE, &RIND[..2]);
+}
+
+#[test]
+fn blocks_that_share_a_face_an_edge_or_a_corner() {
+    for [x, y, z] in [[2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [2.0; 3]] {
+        let other = moved(&cube(2.0), dvec3(x, y, z));
+        for other in [inside_out(&other), other] {
+            let inside = [&CORE[..], &[[x, y, z]]].concat();
+            assert_solid_at(&[cube(2.0), other].concat(), &inside, &BEYOND[1..]);
+        }
+    }
+}
+
+#[test]
+fn any_piece_may_be_the_one_inside() {
+    let places: Vec<_> =
+        (0..70).map(|i| dvec3(f64::from(i % 7), f64::from(i / 7), 0.0) * 3.0).collect();
+    let pieces =
+        |piece: &[Triangle]| -> Vec<_> { places.iter().flat_map(|&by| moved(piece, by)).collect() };
+    let (block, speck) = (Tree::mesh(&cube(2.0)), Tree::mesh(&cube(0.1)));
+    let members: Vec<_> = places.iter().map(|p| (&speck, at(p.x, p.y, p.z))).collect();
+    let many = [
+        Tree::mesh(&pieces(&cube(0.1))),
+        Tree::mesh(&pieces(&cube(0.1)[..1])),
+        Tree::mesh(&pieces(&[[DVec3::ZERO; 3]])),
+        Tree::cloud(&cloud(&places, 0.0, BPA_CLOUD_SPHERES)),
+        Tree::group(&members),
+    ];
+    let hosts = Tree::mesh(&pieces(&cube(2.0)));
+    assert_eq!(hosts.info().solid_shells, places.len());
+    for (outer, inner) in many.iter().map(|inner| (&block, inner)).chain([(&speck, &hosts)]) {
+        for &DVec3 { x, y, z } in &places {
+            let (one, all) = (outer.at(at(x, y, z)), inner.at(ORIGIN));
+            assert!(one.hits(all, 0.0) && all.hits(one, 0.0), "at {x} {y}");
+            assert_eq!(one.contacts(all, 0.0).len(), 1);
+            assert!(!outer.at(at(x + 1.5, y, z)).hits(all, 0.0));
+        }
+    }
+}
+
+#[test]
+fn a_closed_surface_can_lie_inside_a_solid() {
+    in_every_setting(|setting| {
+        let (solid, surface) = (setting.mesh(&cube(2.0)), setting.surface(&cube(0.5)));
+        assert!(setting.hits(solid.at(ORIGIN), surface.at(ORIGIN), 0.0));
+    });
+}
