@@ -1,0 +1,9 @@
+add_library(plan_parts STATIC picture.cpp planner.cpp problem.cpp)
+target_link_libraries(plan_parts PUBLIC bpa::bpa bpa_support Threads::Threads)
+
+add_executable(plan main.cpp)
+target_link_libraries(plan PRIVATE plan_parts)
+
+add_executable(plan_test test.cpp)
+target_link_libraries(plan_test PRIVATE plan_parts)
+add_test(NAME plan COMMAND plan_test)

@@ -1,0 +1,139 @@
+#include <cstdio>
+#include <sstream>
+
+#include "plan/picture.hpp"
+#include "plan/planner.hpp"
+#include "plan/png.hpp"
+
+namespace {
+
+constexpr char kUsage[] =
+    R"(Plans a path with proved edges. With no files, it threads a horseshoe through a window.
+
+  --body MESH         a free rigid body (STL, OBJ or COLLADA), or
+  --urdf FILE         a robot, with
+  --srdf FILE           its allowed pairs, and
+  --package-path DIR    a folder to look for package:// in (repeatable)
+  --obstacle MESH     a fixed mesh, in world coordinates (repeatable)
+  --start LIST        x,y,z or x,y,z,qx,qy,qz,qw for a body; joint values for a robot
+  --goal LIST         likewise
+  --seed N            default 1
+  --seconds N         how long to search, default 60
+  --output NAME       writes NAME.png and the waypoints to NAME.txt, default path
+)";
+
+struct Arguments {
+  plan::Files files;
+  plan::Configuration start, goal;
+  bool built_in = true;
+  uint64_t seed = 1;
+  double seconds = 60;
+  std::string output = "path";
+};
+
+template <class Number>
+Number parse_number(const std::string& option, const std::string& text) {
+  std::istringstream stream(text);
+  Number value{};
+  if (char rest = 0; !(stream >> value) || stream >> rest) {
+    throw std::runtime_error(option + ": \"" + text + "\" is not a number");
+  }
+  return value;
+}
+
+plan::Configuration parse_list(const std::string& option, const std::string& text) {
+  std::istringstream stream(text);
+  plan::Configuration values;
+  for (std::string item; std::getline(stream, item, ',');) {
+    values.push_back(parse_number<double>(option, item));
+  }
+  return values;
+}
+
+void parse_problem_option(Arguments& arguments, const std::string& option,
+                          const std::string& value) {
+  arguments.built_in = false;
+  if (option == "--body") {
+    arguments.files.body = value;
+  } else if (option == "--urdf") {
+    arguments.files.urdf = value;
+  } else if (option == "--srdf") {
+    arguments.files.srdf = value;
+  } else if (option == "--package-path") {
+    arguments.files.package_paths.push_back(value);
+  } else if (option == "--obstacle") {
+    arguments.files.obstacles.push_back(value);
+  } else if (option == "--start") {
+    arguments.start = parse_list(option, value);
+  } else if (option == "--goal") {
+    arguments.goal = parse_list(option, value);
+  } else {
+    throw std::runtime_error("unknown option " + option + "; see --help");
+  }
+}
+
+Arguments parse(const std::vector<std::string>& words) {
+  Arguments arguments;
+  for (size_t i = 0; i < words.size(); i += 2) {
+    const std::string& option = words[i];
+    if (i + 1 == words.size()) throw std::runtime_error(option + " needs a value; see --help");
+    if (option == "--seed") {
+      arguments.seed = parse_number<uint64_t>(option, words[i + 1]);
+    } else if (option == "--seconds") {
+      arguments.seconds = parse_number<double>(option, words[i + 1]);
+    } else if (option == "--output") {
+      arguments.output = words[i + 1];
+    } else {
+      parse_problem_option(arguments, option, words[i + 1]);
+    }
+  }
+  return arguments;
+}
+
+void print(const char* what, const plan::Tally& tally) {
+  if (tally.calls == 0) return;
+  std::printf("%9zu %s, %.0f per second\n", tally.calls, what,
+              static_cast<double>(tally.calls) / tally.time.count());
+}
+
+std::string waypoints(const plan::Path& path) {
+  std::ostringstream text;
+  text.precision(17);
+  for (const plan::Configuration& values : path) {
+    for (size_t i = 0; i < values.size(); ++i) text << (i ? "," : "") << values[i];
+    text << '\n';
+  }
+  return text.str();
+}
+
+void run(const Arguments& arguments) {
+  const plan::Problem problem =
+      arguments.built_in ? plan::horseshoe_problem()
+                         : plan::user_problem(arguments.files, arguments.start, arguments.goal);
+  const auto start = plan::Clock::now();
+  const plan::Result result = plan::solve(problem, arguments.seed, arguments.seconds);
+  const std::chrono::duration<double> elapsed = plan::Clock::now() - start;
+  print("state queries", result.states);
+  print("edge queries", result.edges);
+  if (result.path.empty()) throw std::runtime_error("no path found; --seconds searches longer");
+  std::printf("Found a path of %zu proved edges in %.2f s.\n", result.path.size() - 1,
+              elapsed.count());
+  plan::write_file(arguments.output + ".txt", waypoints(result.path));
+  plan::write_picture(arguments.output + ".png", problem, result.path);
+  std::printf("Picture: %s.png\nWaypoints: %s.txt\n", arguments.output.c_str(),
+              arguments.output.c_str());
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  const std::vector<std::string> words(arguments + 1, arguments + count);
+  if (std::find(words.begin(), words.end(), "--help") != words.end()) {
+    std::fputs(kUsage, stdout);
+  } else {
+    run(parse(words));
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "plan: %s\n", error.what());
+  return 1;
+}
