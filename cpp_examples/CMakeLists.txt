@@ -32,7 +32,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 
-foreach(folder support harness robots bench files ompl wrapper plan monitor ros1 ros2 install)
+foreach(folder support harness robots bench files ompl wrapper plan monitor ros1 install)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,69 @@
+#include "monitor/cloud.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace monitor {
+namespace {
+
+// The bytes of one coordinate in a point.
+struct Slot {
+  uint64_t offset, size;
+
+  bool overlaps(Slot other) const {
+    return offset < other.offset + other.size && other.offset < offset + size;
+  }
+  float read(const uint8_t* point) const {
+    return size == sizeof(float) ? load<float>(point) : static_cast<float>(load<double>(point));
+  }
+  template <class Scalar>
+  Scalar load(const uint8_t* point) const {
+    Scalar value;
+    std::memcpy(&value, point + offset, sizeof value);
+    return value;
+  }
+};
+
+Slot find_slot(const Cloud& cloud, const std::string& name) {
+  const auto field = std::find_if(cloud.fields.begin(), cloud.fields.end(),
+                                  [&](const Field& each) { return each.name == name; });
+  if (field == cloud.fields.end()) throw std::runtime_error("it has no field " + name);
+  if (field->datatype != Field::kFloat32 && field->datatype != Field::kFloat64) {
+    throw std::runtime_error("field " + name + " is neither FLOAT32 nor FLOAT64");
+  }
+  const Slot slot{field->offset,
+                  field->datatype == Field::kFloat32 ? sizeof(float) : sizeof(double)};
+  if (slot.offset + slot.size > cloud.point_step) {
+    throw std::runtime_error("field " + name + " ends past point_step");
+  }
+  return slot;
+}
+
+}  // namespace
+
+std::vector<float> read_points(const Cloud& cloud) {
+  if (cloud.big_endian) throw std::runtime_error("it is big-endian");
+  const uint64_t row_bytes = uint64_t{cloud.width} * cloud.point_step;
+  if (row_bytes > cloud.row_step || (row_bytes == 0 && cloud.data.size > 0)) {
+    throw std::runtime_error("width, point_step and row_step do not agree");
+  }
+  if (uint64_t{cloud.height} * cloud.row_step != cloud.data.size) {
+    throw std::runtime_error("its " + std::to_string(cloud.data.size) +
+                             " bytes are not height times row_step");
+  }
+  const Slot x = find_slot(cloud, "x"), y = find_slot(cloud, "y"), z = find_slot(cloud, "z");
+  if (x.overlaps(y) || y.overlaps(z) || z.overlaps(x)) {
+    throw std::runtime_error("fields x, y and z overlap");
+  }
+
+  std::vector<float> points(size_t{3} * cloud.width * cloud.height);
+  float* out = points.data();
+  for (const uint8_t* row = cloud.data.begin(); row != cloud.data.end(); row += cloud.row_step) {
+    for (const uint8_t* point = row; point != row + row_bytes; point += cloud.point_step) {
+      for (const Slot& slot : {x, y, z}) *out++ = slot.read(point);
+    }
+  }
+  return points;
+}
+
+}  // namespace monitor
