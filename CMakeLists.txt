@@ -13,8 +13,10 @@ project(bpa VERSION ${bpa_version} LANGUAGES C
   DESCRIPTION "Collision detection for motion planners")
 
 include(cmake/cargo.cmake)
+include(cmake/install.cmake)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  include(cmake/package.cmake)
   option(BUILD_TESTING "Build the tests, examples and benchmarks" OFF)
   if(BUILD_TESTING)
     enable_language(CXX)

@@ -1,0 +1,25 @@
+# Each test builds and runs a user's program outside the checkout. ARGN are the tools it needs.
+function(add_route route)
+  foreach(tool ${ARGN})
+    find_program(BPA_TOOL_${tool} ${tool})
+    if(NOT BPA_TOOL_${tool})
+      bpa_missing(install_${route} ${tool})
+      return()
+    endif()
+  endforeach()
+  add_test(NAME install_${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/route" ${route}
+    "${PROJECT_BINARY_DIR}" "-DBPA_CARGO_TARGET_DIR=${BPA_CARGO_TARGET_DIR}"
+    "-DBPA_CARGO_FLAGS=${BPA_CARGO_FLAGS}")
+endfunction()
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_route(find_package ninja readelf)
+  add_route(pkg_config pkg-config)
+  add_route(add_subdirectory)
+  add_route(fetch_content git)
+  add_route(old_rust)
+  add_route(packages dpkg-shlibdeps)
+  add_route(colcon colcon)
+  add_route(catkin catkin_make_isolated)
+  add_route(snippets)
+endif()

@@ -1,0 +1,8 @@
+find_package(Eigen3 QUIET NO_MODULE)
+if(NOT TARGET Eigen3::Eigen)
+  bpa_missing(wrapper Eigen)
+  return()
+endif()
+add_executable(wrapper_test test.cpp)
+target_link_libraries(wrapper_test PRIVATE bpa::bpa Eigen3::Eigen)
+add_test(NAME wrapper COMMAND wrapper_test)

@@ -1,0 +1,176 @@
+// Tests bpa.hpp.
+#include <Eigen/Geometry>
+#include <array>
+#include <fstream>
+
+#include "bpa.hpp"
+#include "support/expect.hpp"
+#include "support/random.hpp"
+
+namespace {
+
+static_assert(sizeof(bpa::Tree) == sizeof(void*) && sizeof(bpa::Scene) == sizeof(void*));
+static_assert(sizeof(bpa::Pose) == sizeof(bpa_pose) && sizeof(bpa::State) == sizeof(bpa_state));
+static_assert(!std::is_copy_constructible_v<bpa::Tree>);
+static_assert(std::is_nothrow_move_constructible_v<bpa::Tree>);
+
+const std::vector<double> kCorners{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
+const std::vector<uint32_t> kFaces{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+
+// How far below z = 10 the tree ends.
+double headroom(const bpa::Tree& tree) {
+  return bpa::distance(tree, {}, bpa::Tree::halfspace(), {0, 0, 10, 1, 0, 0, 0}).distance;
+}
+
+void every_shape_is_built() {
+  EXPECT_NEAR(headroom(bpa::Tree::sphere(1)), 9, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::box(1, 2, 6)), 7, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::capsule(1, 6)), 6, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::cylinder(1, 6)), 7, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::cone(1, 4)), 8, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree(bpa::cloud(std::array{0.F, 0.F, 2.F}, 0.5))), 7.5, 1e-5);
+
+  const bpa::Tree tetrahedron(bpa::mesh(kCorners, kFaces));
+  EXPECT(tetrahedron.info().parts == 4);
+  EXPECT_NEAR(headroom(tetrahedron), 9, 1e-5);
+  std::vector<double> taller = kCorners;
+  taller.back() = 3;
+  EXPECT_NEAR(headroom(tetrahedron.deform(bpa::mesh(taller, kFaces))), 7, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::group({tetrahedron, tetrahedron}, {{}, {0, 0, 4}})), 5, 1e-5);
+
+  std::ofstream("triangle.obj") << "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n";
+  EXPECT_NEAR(headroom(bpa::Tree::load("triangle.obj", 2)), 8, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::load("triangle.obj", {1, 2, 3})), 7, 1e-5);
+}
+
+void pairs_are_queried() {
+  const bpa::Tree cube = bpa::Tree::box(1, 1, 1);
+  EXPECT(!bpa::query(cube, {}, cube, {1.3, 0, 0}, 0.2));
+  EXPECT(bpa::query(cube, {}, cube, {1.3, 0, 0}, 0.5));
+  EXPECT(std::isinf(bpa::distance(cube, {}, cube, {3, 0, 0}, 1).distance));
+  EXPECT_NEAR(bpa::distance(cube, {}, cube, {0.75, 0, 0}, 1, BPA_SIGNED).distance, -0.25, 1e-5);
+  double time = 0;
+  EXPECT(bpa::sweep(cube, {-3, 0, 0}, {3, 0, 0}, cube, {3, 0, 0}, {-3, 0, 0}, 0, 0, &time));
+  EXPECT_NEAR(time, 5.0 / 12, 1e-4);
+  EXPECT(!bpa::sweep(cube, {-3, 2, 0}, {3, 2, 0}, cube, {}, {}));
+}
+
+void failures_throw() {
+  EXPECT_THROWS("radius", bpa::Tree::sphere(-1));
+  EXPECT_THROWS("absent.stl", bpa::Tree::load("absent.stl"));
+  EXPECT_THROWS("three coordinates", bpa::mesh(std::vector<float>(4), kFaces));
+  EXPECT_THROWS("three indices", bpa::mesh(kCorners, std::vector<uint32_t>(4)));
+  EXPECT_THROWS("one pose for each tree", bpa::Tree::group({}, {bpa::Pose()}));
+  EXPECT_THROWS("one value for each joint", bpa::State(kFaces, std::vector<double>(1)));
+  int32_t code = 0;
+  try {
+    (void)bpa::query(bpa::Tree(), {}, bpa::Tree::sphere(1), {});
+  } catch (const bpa::Error& error) {
+    code = error.code();
+  }
+  EXPECT(code == BPA_ERROR_ARGUMENT);
+}
+
+void callbacks_stop_and_throw() {
+  const bpa::Tree tree(bpa::mesh(kCorners, kFaces));
+  int calls = 0;
+  const auto calls_of = [&](auto visit) {
+    calls = 0;
+    EXPECT(bpa::contacts(tree, {}, tree, {}, 0, visit));
+    return calls;
+  };
+  EXPECT(calls_of([&](const bpa_contact&) { ++calls; }) >= 16);
+  EXPECT(calls_of([&](const bpa_contact&) { return ++calls == 2; }) == 2);
+  const auto fail = [&](auto&&...) -> bool { throw std::logic_error(std::to_string(++calls)); };
+  EXPECT_THROWS("1", calls_of(fail));
+  EXPECT(calls == 1);
+
+  bpa::Scene scene;
+  for (int i = 0; i < 3; ++i) scene.add("", tree);
+  calls = 0;
+  EXPECT(scene.pairs({}, {}, [&](const bpa_pair&) { ++calls; }) && calls == 3);
+  EXPECT_THROWS("4", scene.pairs({}, {}, fail));
+  // A skip that throws must not leave the scene looking clear.
+  bpa::Options options;
+  options.skip = fail;
+  EXPECT_THROWS("5", scene.query({}, options));
+  EXPECT_THROWS("6", scene.distance({}, options));
+  EXPECT_THROWS("7", scene.pairs({}, options, [](const bpa_pair&) {}));
+  options.skip = [](uint32_t, uint32_t) { return true; };
+  EXPECT(!scene.query({}, options));
+}
+
+void scenes_change_and_copy() {
+  bpa::Scene scene;
+  const uint32_t post = scene.add("post", bpa::Tree::sphere(1), {5, 0, 0});
+  const uint32_t root = scene.add_robot(R"(<robot name="r"><link name="rail"/>
+    <link name="cart"><collision><geometry><sphere radius="1"/></geometry></collision></link>
+    <joint name="slide" type="prismatic"><parent link="rail"/><child link="cart"/>
+    <axis xyz="1 0 0"/><limit lower="0" upper="10"/></joint></robot>)",
+                                        "", {}, {}, "left_");
+  EXPECT(scene.joints(root).size == 1 && scene.joints(root)[0].upper == 10);
+  const uint32_t cart = scene.find("left_cart"), ids[] = {scene.joints(root)[0].id};
+  const double near[] = {1}, beyond[] = {10};
+  EXPECT(scene.body(cart, {ids, near}).pose.position[0] == 1);
+  EXPECT_NEAR(scene.distance({ids, near}).contact.distance, 2, 1e-5);
+  double time = 0;
+  EXPECT(scene.sweep({ids, near}, {ids, beyond}, {}, 0, &time));
+  EXPECT_NEAR(time, 2.0 / 9, 1e-3);
+  EXPECT(scene.query({post, bpa::Pose()}) && !scene.query());
+
+  bool touched[2];
+  EXPECT(scene.mask_cloud({}, bpa::cloud(std::array{0., 0., 0., 0., 3., 0.}, 0), {}, 0, touched));
+  EXPECT(touched[0] && !touched[1]);
+
+  bpa::Scene copy = scene;
+  copy.pad(post, 4);
+  EXPECT(copy.query() && !scene.query());
+  copy.allow(post, cart);
+  EXPECT(!copy.query());
+  copy = scene;
+  copy.attach(post, cart);
+  copy.move({ids, beyond});
+  EXPECT_NEAR(copy.body(post).pose.position[0], 15, 1e-12);
+  copy.remove(root);
+  EXPECT_THROWS("post", copy.find("post"));
+  EXPECT(scene.find("post") == post);
+}
+
+void expect_same(const bpa::Pose& pose, const Eigen::Isometry3d& transform, double tolerance) {
+  const Eigen::Isometry3d back =
+      Eigen::Translation3d(Eigen::Vector3d(pose.position)) * Eigen::Quaterniond(pose.orientation);
+  EXPECT_NEAR((back.matrix() - transform.matrix()).norm(), 0, tolerance);
+}
+
+void poses_convert() {
+  support::Random random(1);
+  for (int i = 0; i < 1000; ++i) {
+    const support::Vec3 axis = random.direction();
+    const double angle = i % 4 == 0 ? support::kPi : random.uniform(-4, 4);
+    const Eigen::Isometry3d transform =
+        Eigen::Translation3d(1, 2, 3) *
+        Eigen::AngleAxisd(angle, Eigen::Vector3d(axis.x, axis.y, axis.z));
+    expect_same(transform, transform, 1e-14);
+    expect_same(transform.cast<float>(), transform, 1e-6);
+  }
+  EXPECT_THROWS("rotation", bpa::Pose(Eigen::Affine3d(Eigen::Scaling(1.0, 1.0, 2.0))));
+  EXPECT_THROWS("rotation", bpa::Pose(Eigen::Affine3d(Eigen::Scaling(1.0, 1.0, -1.0))));
+
+  // The members of geometry_msgs/Pose. The ROS test converts a real Transform.
+  const struct {
+    support::Vec3 position;
+    support::Rotation orientation;
+  } message{{1, 2, 3}, {0.6, 0, 0, 0.8}};
+  expect_same(message, Eigen::Translation3d(1, 2, 3) * Eigen::Quaterniond(0.8, 0.6, 0, 0), 1e-14);
+}
+
+}  // namespace
+
+int main() {
+  every_shape_is_built();
+  pairs_are_queried();
+  failures_throw();
+  callbacks_stop_and_throw();
+  scenes_change_and_copy();
+  poses_convert();
+}
