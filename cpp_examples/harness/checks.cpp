@@ -31,12 +31,13 @@ double distance_to_named(const Body& body, uint32_t shape, uint32_t index, Vec3 
 
 // Each point lies on the part that it names or, in a hit, inside that body.
 void check_points(const Trial& trial, const bpa_contact& contact) {
+  // On a sliver, a nearest point is less well defined than its distance.
+  const double slack = trial.tolerance + trial.noise + 1e-10 * larger_size(trial.a, trial.b);
   const auto check = [&](char side, const Body& body, uint32_t shape, uint32_t part,
                          const double* world) {
     const Vec3 point = trial.local(world);
     const double away = distance_to_named(body, shape, part, point);
-    trial.expect(away <= trial.tolerance + trial.noise ||
-                     (contact.distance <= 0 && reference::distance(body, point) <= trial.tolerance),
+    trial.expect(away <= slack || (contact.distance <= 0 && reference::distance(body, point) <= slack),
                  "point_", side, ' ', to_vec3(world), " is ", away, " from shape ", shape, " part ",
                  part, "; the distance given is ", contact.distance);
   };

@@ -25,7 +25,7 @@ struct Suite {
 
 constexpr Suite kSuites[] = {{"meshes", meshes_case, 38000},    {"shapes", shapes_case, 12000},
                              {"extremes", extremes_case, 8000}, {"deform", deform_case, 500},
-                             {"sweeps", sweeps_case, 10010},    {"scenes", scenes_case, 300},
+                             {"sweeps", sweeps_case, 10010},    {"scenes", scenes_case, 400},
                              {"threads", threads_case, 20},     {"files", files_case, 300}};
 
 struct Request {

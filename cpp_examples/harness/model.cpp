@@ -27,7 +27,7 @@ bpa_options Question::options() {
 }
 
 Model::Model(size_t count, Random& random)
-    : spread_(std::cbrt(static_cast<double>(count)) * random.uniform(0.6, 2.5)),
+    : spread_(std::cbrt(static_cast<double>(count)) * random.uniform(0.4, 1.5)),
       floor_(random_specimen(Shape::kHalfSpace, 1, random)) {
   for (int i = 0; i < 12;) {
     const auto shape = Shape(random.below(kFiniteShapes));

@@ -134,7 +134,7 @@ void check_sweep(const Model& model, Question from, Case& test) {
   constexpr int kSamples = 24;
   constexpr double kTolerance = 1e-3;
   Question to = from;
-  for (Pose& pose : to.poses) pose = pose * test.random.pose(test.random.log_uniform(0.1, 3));
+  for (Pose& pose : to.poses) pose = pose * test.random.pose(test.random.log_uniform(0.3, 6));
   const auto pairs_at = [&](double time) {
     Question between = from;
     for (size_t i = 0; i < to.poses.size(); ++i) {

@@ -20,6 +20,7 @@ void find_bounds(Specimen& specimen) {
     specimen.bounds.min[axis] = -extent(specimen.body, -direction);
     specimen.bounds.max[axis] = extent(specimen.body, direction);
   }
+  specimen.coordinate += length(specimen.centre()) + specimen.diagonal();
 }
 
 // Builds the mesh, or refits `original` to it.
@@ -139,7 +140,8 @@ Specimen random_group(double size, Random& random, bool awkward) {
     Pose pose = random.pose(size / 3);
     if (random.chance(0.3)) pose.rotation = {};
     pose = shifted(pose, -(pose.rotation * member.centre()));
-    owners.push_back(member.tree);
+    specimen.coordinate = std::max(specimen.coordinate, member.coordinate);
+owners.push_back(member.tree);
     trees.push_back(member.tree.get());
     poses.push_back(to_bpa(pose));
     specimen.body.add(member.body, pose, i);

@@ -17,6 +17,8 @@ struct Specimen {
   Tree tree;
   reference::Body body;
   support::Box bounds;
+  // Bounds the coordinates that went into the body, which in a group may have cancelled.
+  double coordinate = 0;
   bool convex = false;
   // Null where FCL has no such shape, or cannot bear it.
   peers::Shape fcl;

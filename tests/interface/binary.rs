@@ -92,7 +92,7 @@ fn every_simd_level_gives_the_same_answers() {
     if std::env::var_os("BPA_TEST_PRINT_ANSWERS").is_some() {
         return print_answers();
     }
-    let [first, others @ ..] = ["sse2", "sse4.2", "avx2"].map(|level| {
+    let [first, others @ ..] = ["sse2", "sse4.2", "avx2", "best"].map(|level| {
         let printed = output(
             Command::new(std::env::current_exe().unwrap())
                 .args([NAME, "--exact", "--nocapture"])

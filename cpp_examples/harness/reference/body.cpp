@@ -33,13 +33,19 @@ const Part& part_nearest(const Body& body, Vec3 point) {
   });
 }
 
-// Whether the plane square to the line between the centres shows a gap wider than `gap`.
+// Whether the bounding spheres, or the extents along some likely direction, show a wider gap.
 bool plainly_farther(const Part& a, const Part& b, double gap) {
   const Vec3 between = b.pose.position - a.pose.position;
   const double reach = a.reach + b.reach + gap;
   if (dot(between, between) > reach * reach) return true;
-  const Vec3 direction = unit(between);
-  return std::isfinite(reach) && -extent(b, -direction) - extent(a, direction) > gap;
+  const auto shows = [&](Vec3 axis) {
+    const Vec3 direction = axis * std::copysign(1 / length(axis), dot(axis, between));
+    return -extent(b, -direction) - extent(a, direction) > gap;
+  };
+  const auto edge = [](const Part& part, int end) { return part.corners[end] - part.corners[0]; };
+  return std::isfinite(reach) && (shows(between) || shows(cross(edge(a, 1), edge(a, 2))) ||
+                                  shows(cross(edge(b, 1), edge(b, 2))) ||
+                                  shows(cross(edge(a, 2), edge(b, 2))));
 }
 
 }  // namespace
