@@ -15,6 +15,7 @@ constexpr char kUsage[] =
   --srdf FILE           its allowed pairs, and
   --package-path DIR    a folder to look for package:// in (repeatable)
   --obstacle MESH     a fixed mesh, in world coordinates (repeatable)
+  --room MESH         the same, but hollow even where closed
   --start LIST        x,y,z or x,y,z,qx,qy,qz,qw for a body; joint values for a robot
   --goal LIST         likewise
   --seed N            default 1
@@ -63,6 +64,8 @@ void parse_problem_option(Arguments& arguments, const std::string& option,
     arguments.files.package_paths.push_back(value);
   } else if (option == "--obstacle") {
     arguments.files.obstacles.push_back(value);
+  } else if (option == "--room") {
+    arguments.files.room = value;
   } else if (option == "--start") {
     arguments.start = parse_list(option, value);
   } else if (option == "--goal") {

@@ -11,7 +11,7 @@ namespace {
 
 using support::Vec3;
 
-constexpr int kMoments = 9;
+constexpr int kMoments = 5;
 constexpr double kLongSide = 640;
 const Vec3 kPaper{255, 255, 255}, kGlass{185, 195, 205}, kFirst{30, 120, 235}, kLast{250, 130, 20};
 const Vec3 kLamp = support::unit({-1, 2, 4});
@@ -78,7 +78,7 @@ void write_picture(const std::string& png_path, const Problem& problem, const Pa
     }
   }
 
-  const double border = bounds.diagonal() / 50;
+  const double border = std::max(bounds.diagonal() / 50, 1e-9);
   const Vec3 low = bounds.min - Vec3{border, border, border};
   const Vec3 high = bounds.max + Vec3{border, border, border}, size = high - low;
   const double pixel = std::max(size.x, size.y) / kLongSide;

@@ -163,6 +163,10 @@ Problem user_problem(const Files& files, const Configuration& start, const Confi
   for (const std::string& path : files.obstacles) {
     problem.obstacles.push_back(problem.scene.add(path, bpa::Tree::load(path)));
   }
+  if (!files.room.empty()) {
+    const bpa::Tree walls = bpa::Tree::load(files.room, 1, BPA_MESH_SURFACE);
+    problem.obstacles.push_back(problem.scene.add(files.room, walls));
+  }
   if (files.urdf.empty()) {
     add_body(problem, files.body);
   } else {

@@ -18,7 +18,7 @@ struct Problem {
 
 struct Files {
   std::vector<std::string> obstacles, package_paths;
-  std::string body, urdf, srdf;
+  std::string body, urdf, srdf, room;
 };
 
 // A horseshoe, and a wall with a window narrower than the horseshoe is across.

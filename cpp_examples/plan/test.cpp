@@ -30,8 +30,9 @@ void horseshoe_goes_through_the_window() {
 
 void users_files_are_planned_for() {
   std::filesystem::create_directories("arm/urdf");
-  plan::write_file("arm/tip.obj",
-                   "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+  const std::string faces = "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+  plan::write_file("arm/tip.obj", "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\n" + faces);
+  plan::write_file("room.obj", "v -3 -3 -3\nv 20 -3 -3\nv -3 20 -3\nv -3 -3 20\n" + faces);
   plan::write_file("pane.obj", "v .5 0 -.3\nv 2 0 -.3\nv 2 0 .3\nv .5 0 .3\nf 1 2 3 4\n");
   plan::write_file("arm/urdf/arm.urdf", R"(<robot name="arm">
     <link name="base"/> <link name="turret"/>
@@ -42,12 +43,12 @@ void users_files_are_planned_for() {
     <joint name="slide" type="prismatic"><parent link="turret"/><child link="tip"/>
       <axis xyz="1 0 0"/><limit lower="0" upper="1" effort="1" velocity="1"/></joint></robot>)");
 
-  const plan::Files body{{"pane.obj"}, {}, "arm/tip.obj", "", ""};
+  const plan::Files body{{"pane.obj"}, {}, "arm/tip.obj", "", "", ""};
   expect_solved(plan::user_problem(body, {1, -1, 0}, {1, 1, 0, 0, 0, 2, 0}));
   EXPECT_THROWS("pane.obj", plan::user_problem(body, {1, 0, 0}, {1, 1, 0}));
   EXPECT_THROWS("--goal needs x,y,z", plan::user_problem(body, {1, -1, 0}, {1, 1}));
 
-  plan::Files robot{{"pane.obj"}, {}, "", "arm/urdf/arm.urdf", ""};
+  plan::Files robot{{"pane.obj"}, {}, "", "arm/urdf/arm.urdf", "", "room.obj"};
   expect_solved(plan::user_problem(robot, {-1, 0.9}, {1, 0.9}));
   EXPECT_THROWS("2 values: turn slide", plan::user_problem(robot, {0}, {1, 0.9}));
   EXPECT_THROWS("turn must stay", plan::user_problem(robot, {-2, 0.9}, {1, 0.9}));
