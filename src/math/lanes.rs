@@ -9,6 +9,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::LazyLock;
 
 pub const LANES: usize = 8;
+const NUMBERS: [i32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 pub type Lanes<S> = f32x8<S>;
 
 /// Added to a squared length before dividing by it. It only ever shortens a unit vector.
@@ -112,6 +113,12 @@ pub fn greatest<S: Simd>([a, b, c]: [Lanes<S>; 3]) -> Lanes<S> {
     a.max(b).max(c)
 }
 
+#[inline(always)]
+pub fn with_lane<S: Simd>(lanes: Lanes<S>, lane: usize, value: f32) -> Lanes<S> {
+    let numbers = fearless_simd::i32x8::load_array(lanes.simd, NUMBERS);
+    numbers.simd_eq(lane as i32).select(splat(lanes.simd, value), lanes)
+}
+
 /// A set of lanes. It iterates from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LaneSet(pub u8);
@@ -138,18 +145,20 @@ impl LaneSet {
         self.0.count_ones()
     }
 
+    /// `values` in these lanes and infinity in the others.
+    #[inline(always)]
+    pub fn only<S: Simd>(self, values: Lanes<S>) -> Lanes<S> {
+        mask32x8::from_bitmask(values.simd, self.0.into())
+            .select(values, splat(values.simd, f32::INFINITY))
+    }
+
     /// Removes the lane of least key. The set must not be empty.
     #[inline(always)]
     pub fn take_least<S: Simd>(&mut self, keys: Lanes<S>) -> usize {
-        let simd = keys.simd;
-        // Integers that sort as the keys do, with the lane number in their lowest bits.
-        let bits: fearless_simd::i32x8<S> = keys.bitcast();
-        let numbers = fearless_simd::i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-        let ordered = ((bits ^ ((bits >> 31) & i32::MAX)) & !15) | numbers;
-        let absent = fearless_simd::i32x8::splat(simd, i32::MAX);
-        let lane = mask32x8::from_bitmask(simd, self.0.into()).select(ordered, absent).reduce_min()
-            as usize
-            % LANES;
+        let keys = self.only(keys);
+        let least = self.0 & keys.simd_eq(keys.reduce_min()).to_bitmask() as u8;
+        // With a NaN about, any lane will do.
+        let lane = (if least == 0 { self.0 } else { least }).trailing_zeros() as usize % LANES;
         self.0 &= !(1 << lane);
         lane
     }
@@ -194,6 +203,11 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3A {
         Vec3A::from_array(three!(i => self.0[i].as_array()[lane % LANES]))
+    }
+
+    #[inline(always)]
+    pub fn with_lane(self, lane: usize, value: Vec3A) -> Self {
+        Self(three!(i => with_lane(self.0[i], lane, value[i])))
     }
 
     /// One lane's vector in all lanes.

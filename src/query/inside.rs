@@ -102,6 +102,6 @@ fn seeds_near(
     let room = room.shifted(-tree.origin).grown(DVec3::splat(1e-6 * tree.span)).to_aabb();
     with_simd!(simd => {
         let room = Aabbs::splat(simd, room);
-        search(simd, &tree.hierarchy, 0.0, #[inline(always)] |node, boxes| (node.seeded, boxes.distances(&room)), &mut visit_leaf)
+        search(simd, &tree.hierarchy, 0.0, #[inline(always)] |node, boxes| (node.seeded, boxes.distances(&room, false)), &mut visit_leaf)
     })
 }

@@ -251,10 +251,13 @@ impl<'a> Search<'_, '_, 'a, '_> {
     ) -> ControlFlow<()> {
         let one = Aabbs::splat(simd, bounds);
         for (block, first) in blocks.iter().zip((0..count).step_by(LANES)) {
-            let gaps = one.distances(&Aabbs {
-                min: Vectors::load(simd, &block.min),
-                max: Vectors::load(simd, &block.max),
-            });
+            let gaps = one.distances(
+                &Aabbs {
+                    min: Vectors::load(simd, &block.min),
+                    max: Vectors::load(simd, &block.max),
+                },
+                self.cutoff > 0.0,
+            );
             for lane in LaneSet::first(count - first).within(gaps, self.cutoff as f32) {
                 if let Some(other) = self.trial.moving_actor(block.movers[lane]) {
                     self.offer(actor, &other, gaps.as_array()[lane])?;

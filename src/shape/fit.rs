@@ -8,7 +8,7 @@ use crate::memory::filled;
 use crate::tree::{Aabbs, Hierarchy, TurnedBox, TurnedNode};
 use crate::{three, vectorized, with_simd};
 use arrayvec::ArrayVec;
-use fearless_simd::{mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
 use std::ops::Range;
 
@@ -71,7 +71,7 @@ impl Fitter<'_> {
             if !self.keeps_axes {
                 let mut frames = Vectors::columns(simd, &Mat3A::IDENTITY);
                 for (lane, child) in children.iter().enumerate() {
-                    frames = three!(i => with_lane(frames[i], lane, child.axes.col(i)));
+                    frames = three!(i => frames[i].with_lane(lane, child.axes.col(i)));
                 }
                 turned.set_axes(&frames);
                 axes = best_axes(&frames, &self.leaves[leaves.clone()], bounds, height);
@@ -97,12 +97,6 @@ impl Fitter<'_> {
             bounds,
         }
     }
-}
-
-#[inline(always)]
-fn with_lane<S: Simd>(vectors: Vectors<S>, lane: usize, value: Vec3A) -> Vectors<S> {
-    let simd = vectors.simd();
-    Vectors::select(mask32x8::from_bitmask(simd, 1 << lane), Vectors::splat(simd, value), vectors)
 }
 
 #[inline(always)]
@@ -139,7 +133,7 @@ fn set_extents<S: Simd>(
             };
         }
         let extent = extent.reduce();
-        (low, high) = (with_lane(low, lane, extent.min), with_lane(high, lane, extent.max));
+        (low, high) = (low.with_lane(lane, extent.min), high.with_lane(lane, extent.max));
     }
     turned.set_extents(whole, low, high);
 }
@@ -177,7 +171,7 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], bounds: Aabb, hei
         let [kept, first, second] = three!(i => Vectors::splat(simd, best.col((axis + i) % 3)));
         let turned = [kept, first * cosine + second * sine, second * cosine - first * sine];
         best = smallest(
-            &three!(i => with_lane(turned[i], LANES - 1, Mat3A::IDENTITY.col(i))),
+            &three!(i => turned[i].with_lane(LANES - 1, Mat3A::IDENTITY.col(i))),
             leaves,
             bounds,
         );

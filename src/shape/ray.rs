@@ -87,9 +87,14 @@ impl Ray {
         }
         let sign = i32::from(areas.min_element() > 0.0) - i32::from(areas.max_element() < 0.0);
         let depth = areas.dot(depths) / areas.element_sum();
-        let is_at_end = depth.abs().min((depth - self.length).abs()) <= self.graze * 1e-6;
-        let is_doubtful = is_at_end || sure.cmpeq(DVec3::ZERO).any();
-        let sign = if depth > 0.0 && depth < self.length { sign } else { 0 };
+        // Seen edge-on, a triangle gives no depth worth having.
+        let is_edge_on = sure == DVec3::ZERO;
+        let beyond = (-depth).max(depth - self.length);
+        if beyond > 1e3 * self.graze && !is_edge_on {
+            return None;
+        }
+        let is_doubtful = beyond.abs() <= self.graze * 1e-6 || sure.cmpeq(DVec3::ZERO).any();
+        let sign = if beyond < 0.0 { sign } else { 0 };
         (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful })
     }
 }

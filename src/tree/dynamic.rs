@@ -124,7 +124,7 @@ impl BoxTree {
             self,
             cutoff as f32,
             #[inline(always)]
-            |node, boxes| (node.children, boxes.distances(&probe)),
+            |node, boxes| (node.children, boxes.distances(&probe, cutoff > 0.0)),
             #[inline(always)]
             |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
         )

@@ -70,10 +70,12 @@ impl<S: Simd> Aabbs<S> {
     }
 
     /// At most the distance to `other`, lane by lane, and zero only where the boxes overlap.
+    /// Unless `is_close` asks for a close bound, it is the widest gap along an axis.
     #[inline(always)]
-    pub fn distances(&self, other: &Self) -> Lanes<S> {
+    pub fn distances(&self, other: &Self, is_close: bool) -> Lanes<S> {
         let gaps = (self.min - other.max).max(other.min - self.max).positive();
-        gaps.length().max(greatest(gaps.0)) * (1.0 - 4.0 * f32::EPSILON)
+        let widest = greatest(gaps.0);
+        (if is_close { gaps.length().max(widest) } else { widest }) * (1.0 - 4.0 * f32::EPSILON)
     }
 
     #[inline(always)]

@@ -56,10 +56,10 @@ impl<S: Simd> Solid<S> {
     }
 }
 
-/// The distance that gaps along three square axes prove, or the least overlap as a negative.
+/// `vector` along the axis that is square to x and to `edge`.
 #[inline(always)]
-fn across<S: Simd>(gaps: Vectors<S>) -> Lanes<S> {
-    gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0))
+fn across<S: Simd>(edge: Vectors<S>, vector: Vectors<S>) -> Lanes<S> {
+    vector.0[2] * edge.0[1] - vector.0[1] * edge.0[2]
 }
 
 /// The move along `travel` that brings `offset` nearest to zero.
@@ -80,19 +80,27 @@ pub fn box_gaps<S: Simd, const MODE: Mode>(
     let offset = boxes.centre - one.centre;
     let (centre, seen) = (offset.along(&one.axes), offset.along(&boxes.axes));
     if MODE != SWEPT && form == Form::Point {
-        return across(seen.abs() - boxes.half);
+        let gaps = seen.abs() - boxes.half;
+        return gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0));
     }
     let axes = three!(i => boxes.axes[i].along(&one.axes));
     let spans = three!(i => axes[i].abs());
     let mut own = centre.abs() - (one.half + boxes.half.combine(&spans));
     let mut theirs = seen.abs() - (boxes.half + one.half.along(&spans));
+    // Of the nine pairs of edges, the two longest sides settle nearly all that the faces leave.
+    let own_reach = one.half.0[1] * spans[0].0[2] + one.half.0[2] * spans[0].0[1];
+    let reach = own_reach
+        + across(axes[0], axes[1]).abs() * boxes.half.0[1]
+        + across(axes[0], axes[2]).abs() * boxes.half.0[2];
+    let mut crossed = across(axes[0], centre).abs() - reach;
     if MODE == TOUCHING {
-        return greatest(own.max(theirs).0);
+        return greatest(own.max(theirs).0).max(crossed);
     }
     let (mut nearest, mut drift) = (centre, travel);
     if MODE == SWEPT {
         drift = travel.along(&one.axes);
         (own, theirs) = (own - drift.abs(), theirs - travel.along(&boxes.axes).abs());
+        crossed -= across(axes[0], drift).abs();
         nearest = centre + closest_approach(centre, drift);
     }
     let solid = Solid { form, half: one.half };
@@ -102,7 +110,9 @@ pub fn box_gaps<S: Simd, const MODE: Mode>(
     if MODE == SWEPT {
         gap -= axis.dot(drift).abs();
     }
-    sharpened(across(own).max(across(theirs)), gap, axis)
+    let crossed =
+        crossed / (axes[0].0[1] * axes[0].0[1] + axes[0].0[2] * axes[0].0[2] + 1e-6).sqrt();
+    sharpened(greatest(own.max(theirs).0).max(crossed), gap, axis)
 }
 
 /// The better of `known` and a gap along an axis of any length, which counts only if positive.
@@ -139,12 +149,21 @@ pub fn box_triangle_gaps<S: Simd, const MODE: Mode>(
     let solid = Solid { form: if MODE == TOUCHING { Form::Box } else { form }, half: one.half };
     let edges = edges(&corners);
     let normal = edges[0].cross(edges[1]);
-    let normal = normal * splat(a.simd(), 1.0).copysign(normal.dot(a));
-    let known = if MODE == TOUCHING { greatest(own.0) } else { across(own) };
-    let gaps = sharpened(known, gap_along::<S, MODE>(normal, solid, &corners, drift), normal);
+    let known = greatest(own.0);
     if MODE == TOUCHING {
-        return gaps;
+        // Sums of coordinates stand in for the axes' lengths, which they are never less than.
+        let heights = normal.along(&corners).0;
+        let plane = least(heights).max(-greatest(heights)) - normal.abs().dot(one.half);
+        let crossed = three!(i => {
+            let (near, far) = (across(edges[i], corners[i]), across(edges[i], corners[(i + 2) % 3]));
+            near.min(far).max(-near.max(far)) - (edges[i].0[2].abs() * one.half.0[1] + edges[i].0[1].abs() * one.half.0[2])
+        });
+        let [x, y, z] = normal.abs().0;
+        let longest = greatest(three!(i => edges[i].0[1].abs() + edges[i].0[2].abs()));
+        return known.max(plane / (x + y + z + TINY)).max(greatest(crossed) / (longest + TINY));
     }
+    let normal = normal * splat(a.simd(), 1.0).copysign(normal.dot(a));
+    let gaps = sharpened(known, gap_along::<S, MODE>(normal, solid, &corners, drift), normal);
     let mut shift = Vectors::splat(a.simd(), glam::Vec3A::ZERO);
     if MODE == SWEPT {
         shift = closest_approach(centroid(&corners), drift);

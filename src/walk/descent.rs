@@ -6,7 +6,7 @@ use super::frame::{Content, Frame};
 use super::triangles::{edge_gaps, face_gaps, may_touch};
 use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
 use crate::convex::Form;
-use crate::math::lanes::{LaneSet, Lanes, Vectors, greatest, splat};
+use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, greatest, splat, with_lane};
 use crate::shape::{Shape, Tree};
 use crate::tree::{AXIS_ERROR, Boxes};
 use crate::{three, vectorized, with_simd};
@@ -154,52 +154,71 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
     ) -> ControlFlow<()> {
         vectorized!(self.simd, {
             let is_guest = !other.is_guest;
-            let mut other = *other;
             let is_primitive = other.is_guest && self.frame.guest_form.is_some();
-            if !is_primitive {
-                let gaps = self.gaps(&around.spread(lane), is_guest, other.content);
-                other.gaps = if MODE == APART { other.gaps.max(gaps) } else { gaps };
-                other.live = other.live.within(other.gaps, self.cutoff);
-                if other.live.is_empty() {
-                    return ControlFlow::Continue(());
-                }
-            }
             let (content, live, first) = self.frame.open(self.simd, is_guest, index, height);
             let gaps = self.gaps(&other.around.spread(other.lane), other.is_guest, &content);
-            let own = Side {
-                around,
-                lane,
-                content: &content,
-                live: live.within(gaps, self.cutoff),
-                gaps,
-                first,
-                height,
-                is_guest,
-            };
-            if own.live.is_empty() {
+            let live = live.within(gaps, self.cutoff);
+            if live.is_empty() {
                 return ControlFlow::Continue(());
             }
-            if is_primitive && height == 0 {
-                return self.visit_lanes(own.live, gaps, &own, 0);
-            }
-            if height == 0 && other.height == 0 {
-                return self.leaves(&own, &other);
-            }
-            let (opened, kept) =
-                if own.urgency() > other.urgency() { (&own, &other) } else { (&other, &own) };
-            let Content::Boxes(children) = opened.content else {
-                unreachable!("a node holds boxes")
-            };
-            let mut live = opened.live;
-            while !live.is_empty() {
-                let lane = live.take_least(opened.gaps);
-                self.enter(children, lane, opened.first + lane as u32, opened.height - 1, kept)?;
-                if MODE == APART {
-                    live = live.within(opened.gaps, self.cutoff);
+            let own = Side { around, lane, content: &content, live, gaps, first, height, is_guest };
+            match (height, other.height) {
+                (0, _) if is_primitive => self.visit_lanes(live, gaps, &own, 0),
+                (0, 0) => self.leaves(&own, other),
+                _ => {
+                    let (opened, kept) =
+                        if own.urgency() > other.urgency() { (&own, other) } else { (other, &own) };
+                    self.children(opened, kept, is_primitive)
                 }
             }
-            ControlFlow::Continue(())
         })
+    }
+
+    /// Enters the children of `opened`, nearest first. All are first tested against the content of
+    /// `kept`: with no branch between them the tests overlap, and they give a better order.
+    #[inline(always)]
+    fn children(
+        &mut self,
+        opened: &Side<S>,
+        kept: &Side<S>,
+        is_primitive: bool,
+    ) -> ControlFlow<()> {
+        let Content::Boxes(children) = opened.content else { unreachable!("a node holds boxes") };
+        let (mut live, mut nearest) = (opened.live, opened.gaps);
+        let mut rows = [kept.gaps; LANES];
+        if !is_primitive {
+            let floor = kept.live.only(kept.gaps);
+            for lane in live {
+                let row = self.gaps(&children.spread(lane), opened.is_guest, kept.content);
+                rows[lane] = row;
+                if MODE == APART {
+                    rows[lane] = row.max(floor);
+                    nearest = with_lane(nearest, lane, rows[lane].reduce_min());
+                } else {
+                    live.0 ^= u8::from(kept.live.within(row, self.cutoff).is_empty()) << lane;
+                }
+            }
+        }
+        let mut order = nearest;
+        if MODE == APART {
+            nearest = nearest.max(opened.gaps);
+            // Of boxes that seem equally near, the one straight ahead most likely is.
+            order =
+                nearest + (children.centre - kept.around.centre.spread(kept.lane)).length() * 0.1;
+        }
+        let mut narrowed = *kept;
+        loop {
+            if MODE == APART {
+                live = live.within(nearest, self.cutoff);
+            }
+            if live.is_empty() {
+                return ControlFlow::Continue(());
+            }
+            let lane = live.take_least(order);
+            (narrowed.live, narrowed.gaps) =
+                (kept.live.within(rows[lane], self.cutoff), rows[lane]);
+            self.enter(children, lane, opened.first + lane as u32, opened.height - 1, &narrowed)?;
+        }
     }
 
     /// Each survivor of one leaf against the other leaf's.
@@ -354,13 +373,14 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
 }
 
 impl<S: Simd> Side<'_, S> {
-    /// Of two sides, the more urgent is opened: never a leaf, a lone survivor at once, else the larger.
+    /// Of two sides, the more urgent is opened: never a leaf, a lone survivor at once, else the larger
+    /// for its number of survivors.
     #[inline(always)]
     fn urgency(&self) -> f32 {
         match (self.height, self.live.len()) {
             (0, _) => -1.0,
             (_, 1) => f32::INFINITY,
-            _ => self.around.half.lane(self.lane).length_squared(),
+            _ => self.around.half.lane(self.lane).length_squared() / self.live.len() as f32,
         }
     }
 }
