@@ -17,5 +17,7 @@ target_include_directories(peer_coal SYSTEM PRIVATE "${BPA_COAL_PREFIX}/include"
 target_compile_options(peer_coal PRIVATE -O3 -DNDEBUG -fvisibility=hidden)
 target_compile_definitions(peer_coal PRIVATE COAL_HAS_OCTOMAP
   OCTOMAP_MAJOR_VERSION=1 OCTOMAP_MINOR_VERSION=10 OCTOMAP_PATCH_VERSION=0)
-target_link_libraries(peer_coal PUBLIC peer_fcl PRIVATE Eigen3::Eigen "${COAL_LIBRARY}" octomap
-  "${BPA_COAL_PREFIX}/lib/libstdc++.so")
+# Coal needs its prefix's newer libstdc++. As flags, the paths stay out of CMake's library search.
+set(coal_folder "${BPA_COAL_PREFIX}/lib")
+target_link_libraries(peer_coal PUBLIC peer_fcl PRIVATE Eigen3::Eigen octomap
+  "-Wl,-rpath,${coal_folder},${COAL_LIBRARY},${coal_folder}/libstdc++.so")

@@ -1,6 +1,7 @@
 #include <fcl/broadphase/broadphase_dynamic_AABB_tree.h>
 #include <fcl/narrowphase/collision.h>
 #include <fcl/narrowphase/continuous_collision.h>
+#include <fcl/narrowphase/detail/conservative_advancement_func_matrix.h>
 #include <fcl/narrowphase/distance.h>
 
 #include "support/peers/adapter.hpp"
@@ -147,14 +148,17 @@ std::unique_ptr<Peer> fcl(Volume volume, Solver solver) {
 std::optional<double> fcl_first_contact(const Shape& a, const Transform& from_a,
                                         const Transform& to_a, const Shape& b,
                                         const Transform& from_b, const Transform& to_b) {
-  fcl::ContinuousCollisionRequestd request;
-  request.ccd_motion_type = fcl::CCDM_LINEAR;
-  request.ccd_solver_type = fcl::CCDC_CONSERVATIVE_ADVANCEMENT;
-  fcl::ContinuousCollisionResultd result;
-  fcl::continuousCollide(geometry(a), native<Fcl>(from_a), native<Fcl>(to_a), geometry(b),
-                         native<Fcl>(from_b), native<Fcl>(to_b), request, result);
-  if (!result.is_collide) return std::nullopt;
-  return result.time_of_contact;
+  using Model = fcl::BVHModel<fcl::OBBRSSd>;
+  using Node = fcl::detail::MeshConservativeAdvancementTraversalNodeOBBRSS<double>;
+  const fcl::InterpMotion<double> motion_a(native<Fcl>(from_a), native<Fcl>(to_a)),
+      motion_b(native<Fcl>(from_b), native<Fcl>(to_b));
+  fcl::CollisionResultd result;
+  double time = 0;
+  // fcl::continuousCollide never reaches this routine, and rebuilds both trees at every step.
+  const bool hit = fcl::detail::conservativeAdvancementMeshOriented<fcl::OBBRSSd, Node>(
+      dynamic_cast<const Model&>(*geometry(a)), &motion_a, dynamic_cast<const Model&>(*geometry(b)),
+      &motion_b, {}, result, time);
+  return hit ? std::optional(time) : std::nullopt;
 }
 
 std::vector<Voxel> fcl_voxels(const Shape& octree) {

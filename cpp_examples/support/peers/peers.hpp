@@ -89,7 +89,7 @@ std::unique_ptr<Peer> fcl(Volume volume = Volume::obbrss, Solver solver = Solver
 // In the CMake target peer_coal.
 std::unique_ptr<Peer> coal(Volume volume = Volume::obbrss);
 
-// FCL's conservative advancement along a straight line and a steady turn.
+// FCL's conservative advancement of two OBBRSS meshes, along a straight line and a steady turn.
 std::optional<double> fcl_first_contact(const Shape& a, const Transform& from_a,
                                         const Transform& to_a, const Shape& b,
                                         const Transform& from_b, const Transform& to_b);
