@@ -1,0 +1,141 @@
+// Primitives and sensor data.
+#include "bench/bodies.hpp"
+
+namespace bench {
+namespace {
+
+using peers::Primitive;
+
+constexpr double kVoxel = 0.01;
+
+struct Named {
+  std::string name;
+  LazyBody body;
+};
+
+// About as large as a link. The half-space comes first, with the room that poses spread over.
+std::vector<Named> primitives() {
+  const auto make = [](Primitive kind, Vec3 sizes) {
+    return lazy([=] { return Body(kind, sizes); });
+  };
+  return {{"half-space", make(Primitive::halfspace, {0.2, 0.2, 0.2})},
+          {"sphere", make(Primitive::sphere, {0.06})},
+          {"box", make(Primitive::box, {0.08, 0.12, 0.2})},
+          {"capsule", make(Primitive::capsule, {0.04, 0.15})},
+          {"cylinder", make(Primitive::cylinder, {0.05, 0.2})},
+          {"cone", make(Primitive::cone, {0.06, 0.2})}};
+}
+
+// FCL misses cones that dip into a half-space.
+Peers colliders_of(const Run& run, const Couple& couple) {
+  return couple.name == "half-space and cone" ? without(run.colliders(true), "FCL")
+                                              : run.colliders(true);
+}
+
+// FCL has no distance to a half-space.
+Peers measurers_of(const Run& run, const Couple& couple) {
+  return couple.a().is_halfspace ? without(run.measurers(true), "FCL") : run.measurers(true);
+}
+
+void bench_couples(Run& run, const std::string& name, const std::vector<Couple>& couples,
+                   const std::vector<Target>& targets) {
+  for_couples({run, name + "-query", "`bpa_query` within 1% of contact.", targets, is_positive},
+              couples, [&](const Couple& couple) {
+                return query_row(Poses::at(kNear, couple, run.cases), colliders_of(run, couple));
+              });
+  for_couples({run, name + "-distance", "`bpa_distance` up to half a body from contact.", targets,
+               is_no_gap},
+              couples, [&](const Couple& couple) {
+                return distance_row(Poses::at(kApart, couple, run.cases),
+                                    measurers_of(run, couple));
+              });
+}
+
+void bench_primitives(Run& run) {
+  const std::vector<Named> shapes = primitives();
+  const Couple& links = link_couple(run);
+  const LazyBody fine = lazy([] {
+    Mesh knot = support::make_knot(20'000);
+    for (Vec3& vertex : knot.vertices) vertex = vertex * 0.3;
+    return Body(knot);
+  });
+  std::vector<Couple> with_meshes, with_each_other;
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    const auto& [name, body] = shapes[i];
+    with_meshes.push_back({name + " and link", body, links.a});
+    if (!run.quick) with_meshes.push_back({name + " and fine knot", body, fine});
+    for (size_t j = std::max<size_t>(i, 1); j < shapes.size(); ++j) {
+      with_each_other.push_back({name + " and " + shapes[j].name, body, shapes[j].body});
+    }
+  }
+  bench_couples(run, "mesh-primitive", with_meshes, {{10}, {1, kEachRow}});
+  bench_couples(run, "primitive", with_each_other, {{1, kEachRow}});
+  for_couples({run,
+               "primitive-depth",
+               "`BPA_SIGNED` at overlaps of up to 5%, against Coal's EPA.",
+               {{1, kEachRow}},
+               is_no_gap},
+              with_each_other, [&](const Couple& couple) {
+                // FCL's depth is that along some direction, not the least.
+                return depth_row(Poses::at(kOverlapping, couple, run.cases),
+                                 without(run.measurers(), "FCL"));
+              });
+}
+
+// A camera's view of a sloping floor with heaps on it, and a wall 2 m away, with 1 mm of noise.
+std::vector<Vec3> depth_frame(int width, int height) {
+  support::Random random(5);
+  std::vector<Vec3> points;
+  for (int row = 0; row < height; ++row) {
+    for (int column = 0; column < width; ++column) {
+      const double x = 1.2 * column / width - 0.6, y = 0.9 * row / height - 0.45;
+      const double heap = std::max(0.0, std::sin(14 * x) * std::sin(17 * y) - 0.4);
+      const double depth = std::min(2.0, 0.7 / (y + 0.5)) * (1 - 0.3 * heap);
+      points.push_back(Vec3{x, y, 1} * (depth + 0.001 * random.normal()));
+    }
+  }
+  return points;
+}
+
+Row frame_row(const std::vector<Vec3>& points, bool use_peers) {
+  const auto ours = [coordinates = Mesh{points, {}}.vertices_f32()](size_t) {
+    const bpa_cloud cloud = bpa::cloud(coordinates, kVoxel / 2, BPA_CLOUD_CUBES);
+    bpa_tree* tree = nullptr;
+    hit(bpa_build_cloud(&cloud, &tree));
+    bpa_free(tree);
+    return 0;
+  };
+  Row row{5, {"bpa", ours}};
+  if (!use_peers) return row;
+  const auto fill = arbiter().octree_builder(points, kVoxel);
+  row.rivals.emplace_back("OctoMap", [fill](size_t) { return !fill(); });
+  return row;
+}
+
+void bench_sensor(Run& run) {
+  const auto frame = [&] { return run.quick ? depth_frame(160, 120) : depth_frame(640, 480); };
+  Table(run, "frame", "A depth frame to a usable tree, against OctoMap at 1 cm with no rays.",
+        {{10}})
+      .add(run.quick ? "160 x 120" : "640 x 480",
+           [&] { return frame_row(frame(), run.use_peers); });
+
+  const Couple couple{"link", lazy([&] { return Body(frame(), kVoxel); }), link_couple(run).a};
+  Table table(run, "voxels", "A link against that OctoMap's leaves.", {{10, kEachRow}});
+  table.add("query near contact",
+            [&] { return query_row(Poses::at(kNear, couple, run.cases), run.colliders(true)); });
+  table.add("query spread",
+            [&] { return query_row(Poses::spread(couple, run.cases), run.colliders(true)); });
+  table.add("distance", [&] {
+    // The peers' RSS trees do not work against an octree.
+    return distance_row(Poses::at(kApart, couple, run.cases), without(run.measurers(), " RSS"));
+  });
+}
+
+}  // namespace
+
+void bench_shapes(Run& run) {
+  bench_primitives(run);
+  bench_sensor(run);
+}
+
+}  // namespace bench
