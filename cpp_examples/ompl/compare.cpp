@@ -1,0 +1,168 @@
+// RRTConnect on MotionBenchMaker's problems: libbpa against FCL with OMPL's default sampling.
+#include <ompl/geometric/PathGeometric.h>
+#include <ompl/geometric/planners/rrt/RRTConnect.h>
+
+#include <bpa/ompl.hpp>
+#include <chrono>
+#include <cstdio>
+#include <iostream>
+
+#include "robots/peer_robot.hpp"
+#include "support/plot.hpp"
+
+namespace {
+
+namespace ob = ompl::base;
+namespace og = ompl::geometric;
+using robots::State;
+
+constexpr double kPatience = 5, kDenseSamples = 512;
+
+// Gives every checker the same stream of samples for a problem.
+class SeededSampler : public ob::RealVectorStateSampler {
+ public:
+  SeededSampler(const ob::StateSpace* space, size_t seed) : RealVectorStateSampler(space) {
+    rng_.setLocalSeed(seed);
+  }
+};
+
+struct Outcomes {
+  std::string checker;
+  std::vector<double> seconds{};  // infinite where no path was found
+  size_t colliding = 0;
+
+  double quantile(double part) const {
+    return seconds[static_cast<size_t>(part * static_cast<double>(seconds.size() - 1))];
+  }
+};
+
+const double* values(const ob::State* state) {
+  return state->as<ob::RealVectorStateSpace::StateType>()->values;
+}
+
+ob::SpaceInformationPtr make_information(const robots::Robot& robot, size_t seed) {
+  const auto space = std::make_shared<ob::RealVectorStateSpace>();
+  for (size_t i = 0; i < robot.lower.size(); ++i)
+    space->addDimension(robot.lower[i], robot.upper[i]);
+  space->setStateSamplerAllocator(
+      [seed](const ob::StateSpace* own) { return std::make_shared<SeededSampler>(own, seed); });
+  return std::make_shared<ob::SpaceInformation>(space);
+}
+
+void plan(const ob::SpaceInformationPtr& information, const robots::Problem& problem,
+          robots::PeerScene& inspector, Outcomes& outcomes) {
+  information->setup();
+  ob::ScopedState<> start(information), goal(information);
+  start = problem.start;
+  goal = problem.goal;
+  // Some goals lie a rounding error past a limit.
+  start.enforceBounds();
+  goal.enforceBounds();
+  const auto definition = std::make_shared<ob::ProblemDefinition>(information);
+  definition->setStartAndGoalStates(start, goal);
+  og::RRTConnect planner(information);
+  planner.setProblemDefinition(definition);
+  planner.setup();
+
+  const auto began = std::chrono::steady_clock::now();
+  const ob::PlannerStatus status = planner.solve(ob::timedPlannerTerminationCondition(kPatience));
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+  const bool solved = status == ob::PlannerStatus::EXACT_SOLUTION;
+  outcomes.seconds.push_back(solved ? taken.count() : INFINITY);
+  if (!solved) return;
+
+  std::vector<State> path;
+  for (const ob::State* state :
+       definition->getSolutionPath()->as<og::PathGeometric>()->getStates()) {
+    path.emplace_back(values(state), values(state) + problem.start.size());
+  }
+  const auto collides = [&](const State& from, const State& to) {
+    return inspector.edge_collides(from, to, kDenseSamples);
+  };
+  outcomes.colliding += std::adjacent_find(path.begin(), path.end(), collides) != path.end();
+}
+
+// Returns our outcomes, those of FCL's better kind of tree, and those of FCL sampling finely.
+std::array<Outcomes, 3> compare(const robots::Workload& workload) {
+  const robots::Robot& robot = workload.robot;
+  const std::unique_ptr<peers::Peer> fcl[] = {peers::fcl(peers::Volume::obb), peers::fcl()};
+  const robots::PeerRobot peer_robots[] = {{*fcl[0], robot.description, robot.joint_names},
+                                           {*fcl[1], robot.description, robot.joint_names}};
+  Outcomes ours{"libbpa"}, theirs[] = {{fcl[0]->name()}, {fcl[1]->name()}, {"FCL, 32 a radian"}};
+  size_t seed = 0;
+  for (const robots::Problem& problem : workload.problems) {
+    if (++seed % 50 == 0) std::cerr << workload.name << ": " << seed << " problems\n";
+    const auto scene = std::make_shared<bpa::Scene>(robot.among(problem.obstacles));
+    if (scene->query({robot.joint_ids, problem.start}) ||
+        scene->query({robot.joint_ids, problem.goal})) {
+      continue;
+    }
+    robots::PeerScene scenes[] = {{peer_robots[0], problem.obstacles},
+                                  {peer_robots[1], problem.obstacles}};
+    auto information = make_information(robot, seed);
+    bpa::install(information, {scene, {}, robot.joint_ids});
+    plan(information, problem, scenes[0], ours);
+    for (int i = 0; i < 3; ++i) {
+      information = make_information(robot, seed);
+      if (i == 2)
+        information->setStateValidityCheckingResolution(1 / (32 * information->getMaximumExtent()));
+      information->setStateValidityChecker(
+          [&peer = scenes[i % 2], copy = problem.start](const ob::State* state) mutable {
+            std::copy_n(values(state), copy.size(), copy.begin());
+            return !peer.collides(copy);
+          });
+      plan(information, problem, scenes[0], theirs[i]);
+    }
+  }
+  if (ours.seconds.empty()) throw std::runtime_error("no problem has a clear start and goal");
+  for (Outcomes* each : {&ours, &theirs[0], &theirs[1], &theirs[2]}) {
+    std::sort(each->seconds.begin(), each->seconds.end());
+  }
+  return {ours, theirs[theirs[1].quantile(0.5) < theirs[0].quantile(0.5)], theirs[2]};
+}
+
+support::Series solved_over_time(const std::string& robot, const Outcomes& outcomes) {
+  support::Series series{robot + ", " + outcomes.checker, {}, {}};
+  for (int percent = 1; percent <= 100; ++percent) {
+    series.x.push_back(1e3 * outcomes.quantile(percent / 100.0));
+    series.y.push_back(percent);
+  }
+  return series;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  if (count < 3 || count > 4) {
+    std::cerr << "Usage: compare_ompl DATA PROBLEMS [PLOT.svg]\nEach robot has 700 problems.\n";
+    return 2;
+  }
+  ompl::msg::setLogLevel(ompl::msg::LOG_WARN);
+  std::puts(
+      "| Robot | Checker | Problems | Solved | Median, ms | 99%, ms | Paths that collide "
+      "| Speed against FCL |\n|---|---|--:|--:|--:|--:|--:|--:|");
+  std::vector<support::Series> lines;
+  bool sound = true;
+  for (const char* robot : {"panda", "ur5"}) {
+    const auto all =
+        compare(robots::motion_bench_maker(arguments[1], robot, std::stoul(arguments[2])));
+    for (const Outcomes& each : all) {
+      const auto& seconds = each.seconds;
+      std::printf("| %s | %s | %zu | %zu | %.3f | %.1f | %zu | %.1fx |\n", robot,
+                  each.checker.c_str(), seconds.size(),
+                  seconds.size() - std::count(seconds.begin(), seconds.end(), INFINITY),
+                  1e3 * each.quantile(0.5), 1e3 * each.quantile(0.99), each.colliding,
+                  all[1].quantile(0.5) / each.quantile(0.5));
+      lines.push_back(solved_over_time(robot, each));
+    }
+    sound = sound && all[0].colliding == 0 && std::isfinite(all[0].quantile(0.5));
+  }
+  if (count == 4) {
+    support::write_line_plot(arguments[3], "RRTConnect on MotionBenchMaker's problems",
+                             {"Planning time, ms", true}, {"Problems solved, %"}, lines);
+  }
+  return sound ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "compare_ompl: " << error.what() << '\n';
+  return 2;
+}
