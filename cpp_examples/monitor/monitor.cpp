@@ -70,20 +70,20 @@ void Monitor::take_joints(const std::vector<std::string>& names,
   }
 }
 
-std::vector<double> Monitor::positions_at(double time, double* oldest_stamp) const {
+Monitor::Positions Monitor::positions_at(double time, Pick pick) const {
   const std::lock_guard lock(mutex_);
-  std::vector<double> positions(joints_.size());
+  Positions positions{std::vector<double>(joints_.size()), time};
   for (const auto& [name, joint] : joints_) {
     const auto& history = joint.history;
     if (history.empty()) throw std::runtime_error("no position yet for " + name);
     auto sample = history.end() - 1;
-    while (!oldest_stamp && sample != history.begin() &&
+    while (pick == Pick::kNearest && sample != history.begin() &&
            time - sample[-1].stamp < sample->stamp - time) {
       --sample;
     }
     require_fresh(name.c_str(), sample->stamp, time, settings_.max_joint_age);
-    positions[joint.index] = sample->position;
-    if (oldest_stamp) *oldest_stamp = std::min(*oldest_stamp, sample->stamp);
+    positions.values[joint.index] = sample->position;
+    positions.oldest_stamp = std::min(positions.oldest_stamp, sample->stamp);
   }
   return positions;
 }
@@ -91,8 +91,8 @@ std::vector<double> Monitor::positions_at(double time, double* oldest_stamp) con
 Monitor::Obstacles Monitor::filter(const Cloud& cloud, const Locate& locate) const {
   std::vector<float> points = read_points(cloud);
   // The robot as it stood when the sensor saw it.
-  const std::vector<double> positions = positions_at(cloud.stamp);
-  const bpa::State state(joint_ids_, positions);
+  const Positions positions = positions_at(cloud.stamp, Pick::kNearest);
+  const bpa::State state(joint_ids_, positions.values);
   uint32_t link = BPA_NONE;
   const bool on_robot = bpa_scene_find(scene_.get(), cloud.frame.c_str(), &link) == BPA_OK;
   const bpa::Pose pose = on_robot ? scene_.body(link, state).pose : locate();
@@ -127,11 +127,11 @@ void Monitor::judge(Report& report, double now) const {
     require(std::abs(now - joint_fault_time_) > settings_.max_joint_age, joint_fault_.c_str());
     obstacles = obstacles_;
   }
-  report.joint_stamp = now;
-  const std::vector<double> positions = positions_at(now, &report.joint_stamp);
+  const Positions positions = positions_at(now, Pick::kNewest);
+  report.joint_stamp = positions.oldest_stamp;
   // With the root listed, links that no joint moves are tested too.
   const bpa::Pose origin;
-  const bpa::State state({&root_, 1}, {&origin, 1}, joint_ids_, positions);
+  const bpa::State state({&root_, 1}, {&origin, 1}, joint_ids_, positions.values);
 
   bpa::Options options;
   options.self_margin = settings_.self_margin;

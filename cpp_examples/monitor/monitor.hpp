@@ -66,8 +66,14 @@ class Monitor {
     double stamp = 0;
   };
 
-  // Each joint's sample nearest to `time`. Throws if one is too far from it.
-  std::vector<double> positions_at(double time, double* oldest_stamp = nullptr) const;
+  enum class Pick { kNearest, kNewest };
+  struct Positions {
+    std::vector<double> values;
+    double oldest_stamp;
+  };
+
+  // A sample of each joint. Throws if one is too far from `time`.
+  Positions positions_at(double time, Pick pick) const;
   Obstacles filter(const Cloud& cloud, const Locate& locate) const;
   void judge(Report& report, double now) const;
 
