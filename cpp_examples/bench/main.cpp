@@ -16,6 +16,7 @@ Prints Markdown tables. Without DATA (or BPA_DATA_DIR), it times generated meshe
   --robots FOLDER  where example-robot-data is (or BPA_ROBOT_DATA_DIR): more meshes and robots
   --only REGEX     the rows whose TABLE/ROW matches, such as 'query-near/(slivers|z1)'
   --skip REGEX     leave these rows out
+  --peers REGEX    the peers whose name matches, such as 'FCL OBBRSS$'
   --no-peers       time libbpa alone
   --seconds S      how long one pass over a row may take (0.1)
   --cases N        distinct poses in a row (2000)
@@ -39,15 +40,12 @@ std::string environment(const char* name) {
 
 // False if the usage should be shown.
 bool parse(int count, char** arguments, Run& run, std::string& plot) {
-  const option options[] = {{"robots", required_argument, nullptr, 'r'},
-                            {"only", required_argument, nullptr, 'o'},
-                            {"skip", required_argument, nullptr, 'x'},
-                            {"no-peers", no_argument, nullptr, 'n'},
-                            {"seconds", required_argument, nullptr, 's'},
-                            {"cases", required_argument, nullptr, 'c'},
-                            {"quick", no_argument, nullptr, 'q'},
-                            {"plot", required_argument, nullptr, 'p'},
-                            {}};
+  const option options[] = {
+      {"robots", required_argument, nullptr, 'r'}, {"only", required_argument, nullptr, 'o'},
+      {"skip", required_argument, nullptr, 'x'},   {"peers", required_argument, nullptr, 'e'},
+      {"no-peers", no_argument, nullptr, 'n'},     {"seconds", required_argument, nullptr, 's'},
+      {"cases", required_argument, nullptr, 'c'},  {"quick", no_argument, nullptr, 'q'},
+      {"plot", required_argument, nullptr, 'p'},   {}};
   run.data_folder = environment("BPA_DATA_DIR");
   run.robot_folder = environment("BPA_ROBOT_DATA_DIR");
   for (int code; (code = getopt_long(count, arguments, "", options, nullptr)) != -1;) {
@@ -55,6 +53,7 @@ bool parse(int count, char** arguments, Run& run, std::string& plot) {
     if (code == 'r') run.robot_folder = optarg;
     if (code == 'o') run.only = optarg;
     if (code == 'x') run.skip.emplace(optarg);
+    if (code == 'e') run.peer_names = optarg;
     if (code == 'n') run.use_peers = false;
     if (code == 's') run.seconds = std::atof(optarg);
     if (code == 'c') run.cases = std::max(0, std::atoi(optarg));

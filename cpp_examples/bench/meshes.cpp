@@ -71,9 +71,9 @@ void bench_margins(Run& run) {
               is_positive},
              [&](const Couple& couple) {
                const Poses poses = Poses::at(kNear, couple, run.cases, kMargin);
-               Peers rivals = run.measurers();
-               // Coal's RSS trees are rebuilt for each yes or no.
-               if (rivals.size() > 2) rivals.back() = run.colliders().back();
+               // FCL answers by distance, and Coal by its margin.
+               Peers rivals = without(run.measurers(), "Coal");
+               for (const auto* coal : without(run.colliders(), "FCL")) rivals.push_back(coal);
                return query_row(poses, rivals, kMargin * poses.size);
              });
 }

@@ -50,12 +50,20 @@ bool Run::wants(const std::string& table, const std::string& row) const {
   return std::regex_search(name, only) && !(skip && std::regex_search(name, *skip));
 }
 
+Peers Run::chosen(const Peers& all) const {
+  Peers some;
+  for (const peers::Peer* peer : all) {
+    if (use_peers && std::regex_search(peer->name(), peer_names)) some.push_back(peer);
+  }
+  return some;
+}
+
 Peers Run::colliders(bool with_primitives) const {
-  return use_peers ? settings(Volume::obb, with_primitives) : Peers{};
+  return chosen(settings(Volume::obb, with_primitives));
 }
 
 Peers Run::measurers(bool with_primitives) const {
-  return use_peers ? settings(Volume::rss, with_primitives) : Peers{};
+  return chosen(settings(Volume::rss, with_primitives));
 }
 
 Peers without(Peers all, const std::string& part_of_name) {

@@ -34,7 +34,7 @@ struct Run {
   Peers measurers(bool with_primitives = false) const;
 
   std::string data_folder, robot_folder;
-  std::regex only{""};
+  std::regex only{""}, peer_names{""};
   std::optional<std::regex> skip;
   bool use_peers = true, quick = false;
   size_t cases = 2000;
@@ -42,6 +42,9 @@ struct Run {
 
   std::vector<Summary> summaries;
   size_t rows = 0, disputed = 0;
+
+ private:
+  Peers chosen(const Peers& all) const;
 };
 
 Peers without(Peers all, const std::string& part_of_name);
