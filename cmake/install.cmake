@@ -3,19 +3,23 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.5)
+  set(bpa_after_cargo BUILD_DEPENDS bpa_cargo)
+endif()
 if(WIN32)
   set(bpa_runtime_destination "${CMAKE_INSTALL_BINDIR}")
-  install(FILES "${bpa_staged}/${bpa_import_name}" TYPE LIB)
+  install(FILES "${bpa_staged}/${bpa_import_name}" TYPE LIB ${bpa_after_cargo})
 else()
   set(bpa_runtime_destination "${CMAKE_INSTALL_LIBDIR}")
 endif()
 install(FILES "${bpa_staged}/${bpa_runtime_name}" DESTINATION "${bpa_runtime_destination}"
-  PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE
+  ${bpa_after_cargo})
 if(NOT bpa_runtime_name STREQUAL bpa_shared_name)
   file(CREATE_LINK ${bpa_runtime_name} "${bpa_staged}/${bpa_shared_name}" SYMBOLIC)
-  install(FILES "${bpa_staged}/${bpa_shared_name}" TYPE LIB)
+  install(FILES "${bpa_staged}/${bpa_shared_name}" TYPE LIB ${bpa_after_cargo})
 endif()
-install(FILES "${bpa_staged}/${bpa_static_name}" TYPE LIB)
+install(FILES "${bpa_staged}/${bpa_static_name}" TYPE LIB ${bpa_after_cargo})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/bpa")
 

@@ -70,9 +70,11 @@ install_peers() {
   fi
 }
 
+# With the features of `cargo test`, so that one build of the crate serves both.
 configure() {
   cmake -S "$root" -B "$build" -DBUILD_TESTING=ON "-DBPA_REQUIRE_PEERS=${CI:-false}" \
-    "-DBPA_CARGO_TARGET_DIR=$CARGO_TARGET_DIR" "-DBPA_COAL_PREFIX=${BPA_COAL_PREFIX:-}" \
+    "-DBPA_CARGO_TARGET_DIR=$CARGO_TARGET_DIR" -DBPA_CARGO_FLAGS=--features=reference \
+    "-DBPA_COAL_PREFIX=${BPA_COAL_PREFIX:-}" \
     "-DBPA_DATA_DIR:PATH=${BPA_DATA_DIR:-}" "-DBPA_ROBOT_DATA_DIR=${BPA_ROBOT_DATA_DIR:-}"
 }
 
