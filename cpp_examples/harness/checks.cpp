@@ -37,9 +37,10 @@ void check_points(const Trial& trial, const bpa_contact& contact) {
                          const double* world) {
     const Vec3 point = trial.local(world);
     const double away = distance_to_named(body, shape, part, point);
-    trial.expect(away <= slack || (contact.distance <= 0 && reference::distance(body, point) <= slack),
-                 "point_", side, ' ', to_vec3(world), " is ", away, " from shape ", shape, " part ",
-                 part, "; the distance given is ", contact.distance);
+    trial.expect(
+        away <= slack || (contact.distance <= 0 && reference::distance(body, point) <= slack),
+        "point_", side, ' ', to_vec3(world), " is ", away, " from shape ", shape, " part ", part,
+        "; the distance given is ", contact.distance);
   };
   check('a', trial.body_a, contact.shape_a, contact.part_a, contact.point_a);
   check('b', trial.body_b, contact.shape_b, contact.part_b, contact.point_b);

@@ -141,7 +141,7 @@ Specimen random_group(double size, Random& random, bool awkward) {
     if (random.chance(0.3)) pose.rotation = {};
     pose = shifted(pose, -(pose.rotation * member.centre()));
     specimen.coordinate = std::max(specimen.coordinate, member.coordinate);
-owners.push_back(member.tree);
+    owners.push_back(member.tree);
     trees.push_back(member.tree.get());
     poses.push_back(to_bpa(pose));
     specimen.body.add(member.body, pose, i);
@@ -200,7 +200,8 @@ const peers::Peer& fcl() {
 Mesh make_form(Form form, double size, Random& random) {
   if (!is_closed(form)) return loose_triangles(form, size, random);
   // A few are large enough for trees of three levels and more.
-  const size_t triangles = (random.chance(0.01) ? 700 : 18) + random.below(100);
+  const double luck = random.uniform();
+  const size_t triangles = (luck < 0.0003 ? 5000 : luck < 0.01 ? 700 : 18) + random.below(100);
   const Vec3 sides{random_side(1, random, false), random_side(1, random, false), 1};
   Mesh mesh;
   if (form == Form::kBall) {

@@ -67,8 +67,10 @@ bool check(const Sweep& sweep, Case& test, double known = INFINITY) {
                  trial.distance, " at ", sample);
   }
 
-  const double tolerance =
-      sweep.tolerance > 0 ? sweep.tolerance : 1e-4 * smaller_size(sweep.a, sweep.b);
+  // A point has no tolerance but the rounding of its path.
+  const double tolerance = std::max(
+      1e-13 * (1 + length(sweep.path_a.from.position) + length(sweep.path_b.from.position)),
+      sweep.tolerance > 0 ? sweep.tolerance : 1e-4 * smaller_size(sweep.a, sweep.b));
   if (status == BPA_HIT) {
     const Trial trial = sweep.at(time);
     sweep.expect(trial.allows(true, trial.distance, sweep.margin + tolerance), "a hit at ", time,
@@ -132,10 +134,10 @@ Specimen needle(Random& random) {
 // A body slides up to a thousand times its length over a floor, spinning about the vertical.
 void check_slide(const Specimen& body, Case& test) {
   Random& random = test.random;
-  const double travel = body.diagonal() * random.log_uniform(1, 1000);
+  const double size = std::max(body.diagonal(), 0.01), travel = size * random.log_uniform(1, 1000);
   const Specimen floor =
       random.chance(0.5) ? wall(4 * travel) : random_specimen(Shape::kHalfSpace, 1, random);
-  const double gap = body.diagonal() * random.log_uniform(4e-6, 1e-3);
+  const double gap = size * random.log_uniform(4e-6, 1e-3);
   Pose start{{}, random.chance(0.5) ? random.rotation() : support::Rotation{}};
   start.position = -(start.rotation * body.centre());
   start.position.z += gap + extent(placed(body.body, start), {0, 0, -1});
@@ -165,7 +167,11 @@ void check_departure(const Specimen& a, const Specimen& b, Case& test) {
 void sweeps_case(Case& test) {
   Random& random = test.random;
   const auto any = [&](size_t shapes, double size) {
-    return random_specimen(Shape(random.below(shapes)), size, random);
+    const auto shape = Shape(random.below(shapes));
+    for (;;) {
+      Specimen specimen = random_specimen(shape, size, random, random.chance(0.2));
+      if (!specimen.empty()) return specimen;
+    }
   };
   const auto convex = [&] {
     for (;;) {

@@ -62,8 +62,8 @@ Trial::Trial(const Specimen& a, const Pose& pose_a, const Specimen& b, const Pos
       body_b(placed(b.body, shifted(pose_b, -pose_a.position))),
       separation(reference::separation(body_a, body_b)),
       distance(length(separation)) {
-  const double coordinate = std::max(length(pose_a.position) + a.coordinate,
-                                     length(pose_b.position) + b.coordinate);
+  const double coordinate =
+      std::max(length(pose_a.position) + a.coordinate, length(pose_b.position) + b.coordinate);
   tolerance = 1e-6 * smaller_size(a, b) + 1e-14 * coordinate;
   noise = 1e-8 * smaller_size(a, b) + 2e-15 * coordinate;
   trace = 1e-12 * smaller_size(a, b) + 5e-16 * coordinate;

@@ -196,6 +196,19 @@ fn tunnelling() {
 }
 
 #[test]
+fn a_room_of_half_spaces() {
+    in_every_setting(|setting| {
+        let (plane, ball) = (Tree::halfspace(), setting.sphere(0.5));
+        let wall = pose(DVec3::X * -2.0 * setting.scale, DQuat::from_rotation_y(FRAC_PI_2));
+        let room = Tree::group(&[(&plane, ORIGIN), (&plane, wall)]);
+        let (room, start) = (room.at(ORIGIN), ball.at(at(-1.0, 50.0, 3.0)));
+        assert_eq!(setting.assert_apart(room, start, 0.5).shape_a, 1);
+        assert!(setting.hits(room, ball.at(at(900.0, 0.0, -900.0)), 0.0));
+        setting.assert_meet(room, ORIGIN, start, at(9.0, 0.0, -2.0), 0.5);
+    });
+}
+
+#[test]
 fn cleared_map() {
     in_every_setting(|setting| {
         let block = setting.mesh(&cube(1.0));

@@ -70,6 +70,17 @@ fn pair_queries() {
     });
 }
 
+fn ask_all_scene_queries(scene: &Scene, from: &bpa_state, to: &bpa_state, options: &bpa_options) {
+    let (mut calls, mut time) = (0usize, 0.0);
+    scene.hits(from, options);
+    scene.nearest(from, options);
+    unsafe {
+        checked(bpa_scene_pairs(scene.0, from, options, Some(count::<_, 0>), user(&mut calls)));
+        checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, &mut time, &mut zeroed()));
+        checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, null_mut(), null_mut()));
+    }
+}
+
 #[test]
 fn scene_queries() {
     let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
@@ -88,36 +99,41 @@ fn scene_queries() {
             let guest = bpa_guest { tree: trees[0].0, offset: ORIGIN, parent: ids[0], flags: 0 };
             let options =
                 bpa_options { flags: BPA_SIGNED, guests: &guest, guest_count, ..options() };
-            let (mut calls, mut time) = (0usize, 0.0);
-            scene.hits(&from, &options);
-            scene.nearest(&from, &options);
-            unsafe {
-                checked(bpa_scene_pairs(
-                    scene.0,
-                    &from,
-                    &options,
-                    Some(count::<_, 0>),
-                    user(&mut calls),
-                ));
-                checked(bpa_scene_sweep(
-                    scene.0,
-                    &from,
-                    &to,
-                    &options,
-                    0.0,
-                    &mut time,
-                    &mut zeroed(),
-                ));
-                checked(bpa_scene_sweep(
-                    scene.0,
-                    &from,
-                    &to,
-                    &options,
-                    0.0,
-                    null_mut(),
-                    null_mut(),
-                ));
-            }
+            ask_all_scene_queries(&scene, &from, &to, &options);
         }
+    });
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn robot_queries() {
+    let shape = "<collision><geometry><box size='0.1 0.1 0.1'/></geometry></collision>";
+    let link = |i| {
+        format!(
+            "<link name='{i}'>{shape}</link><joint name='{i}' type='continuous'>\
+             <parent link='{}'/><child link='{i}'/><origin xyz='0 0 0.3' rpy='0 0 1'/></joint>",
+            i - 1
+        )
+    };
+    let links: String = (1..MOVING_BODIES).map(link).collect();
+    let urdf = format!("<robot name='snake'><link name='0'>{shape}</link>{links}</robot>\0");
+    let size = size_of::<bpa_robot_source>() as u32;
+    let source = bpa_robot_source { size, urdf: urdf.as_ptr().cast(), ..zeroed() };
+    let (scene, _) = Scene::of(&[Tree::halfspace().at(at(0.0, 0.0, -1.0))]);
+    let (mut root, mut joints, mut joint_count) = (0, std::ptr::null(), 0);
+    let ids: Vec<_> = unsafe {
+        checked(bpa_robot_add(scene.0, &source, &ORIGIN, &mut root));
+        checked(bpa_robot_joints(scene.0, root, &mut joints, &mut joint_count));
+        std::slice::from_raw_parts(joints, joint_count).iter().map(|joint| joint.id).collect()
+    };
+    let ends = [0.01, 0.02].map(|angle| vec![angle; joint_count]);
+    assert_real_time(|| {
+        let [from, to] = ends.each_ref().map(|values| bpa_state {
+            joints: ids.as_ptr(),
+            values: values.as_ptr(),
+            joint_count,
+            ..zeroed()
+        });
+        ask_all_scene_queries(&scene, &from, &to, &options());
     });
 }

@@ -177,6 +177,30 @@ fn blocks_that_share_a_face_an_edge_or_a_corner() {
 }
 
 #[test]
+fn rooms_that_share_one_wall() {
+    // A sleeve between two closed blocks, whose facing sides are its ends.
+    let block = |z| moved(&cube(2.0), DVec3::Z * z);
+    let rooms = [&CORE[..], &RIND, &[[0.1, 0.2, 2.3], [0.1, 0.2, -2.3]]].concat();
+    let parts = [block(-2.0), cube(2.0)[..8].to_vec(), block(2.0)];
+    for order in [[0, 1, 2], [1, 0, 2], [2, 0, 1]] {
+        assert_solid_at(&order.map(|part| parts[part].clone()).concat(), &rooms, &BEYOND[..1]);
+    }
+}
+
+#[test]
+fn deforming_opens_and_closes_a_shell() {
+    let closed = cube(2.0);
+    let lifted = [&closed[..10], &moved(&closed[10..], DVec3::Z)].concat();
+    let (point, mut tree) = (Tree::sphere(0.0), Tree::mesh(&closed));
+    for (mesh, solid) in
+        [(&lifted, false), (&closed, true), (&mapped(&closed, |vertex| -vertex), true)]
+    {
+        tree = Tree::built(|out| unsafe { bpa_deform(tree.0, &soup(mesh), out) });
+        assert_eq!(tree.at(ORIGIN).hits(point.at(ORIGIN), 0.0), solid);
+    }
+}
+
+#[test]
 fn any_piece_may_be_the_one_inside() {
     let places: Vec<_> =
         (0..70).map(|i| dvec3(f64::from(i % 7), f64::from(i / 7), 0.0) * 3.0).collect();

@@ -43,9 +43,9 @@ bool plainly_farther(const Part& a, const Part& b, double gap) {
     return -extent(b, -direction) - extent(a, direction) > gap;
   };
   const auto edge = [](const Part& part, int end) { return part.corners[end] - part.corners[0]; };
-  return std::isfinite(reach) && (shows(between) || shows(cross(edge(a, 1), edge(a, 2))) ||
-                                  shows(cross(edge(b, 1), edge(b, 2))) ||
-                                  shows(cross(edge(a, 2), edge(b, 2))));
+  return std::isfinite(reach) &&
+         (shows(between) || shows(cross(edge(a, 1), edge(a, 2))) ||
+          shows(cross(edge(b, 1), edge(b, 2))) || shows(cross(edge(a, 2), edge(b, 2))));
 }
 
 }  // namespace
