@@ -215,7 +215,10 @@ void sweeps_case(Case& test) {
           random.chance(0.4) ? apart.distance : margin - apart.noise * random.log_uniform(2, 1e6);
       const double travel = kind == kRotation ? 0 : random.log_uniform(0.1, kind == kAny ? 5 : 50);
       const double turn = kind == kRotation || random.chance(0.7) ? kPi * 0.999 : 0;
-      check_through(closed_to(apart, gap), margin, travel, turn, test);
+      const Trial middle = closed_to(apart, gap);
+      const Vec3 far = random.chance(0.1) ? random.in_cube(1e6) : Vec3{};
+      check_through({a, shifted(middle.pose_a, far), b, shifted(middle.pose_b, far)}, margin,
+                    travel, turn, test);
     }
   }
 }
