@@ -16,6 +16,10 @@ use std::ops::ControlFlow;
 
 /// The most intervals that one call tries.
 const MAX_INTERVALS: u32 = 500_000;
+/// Past this curl, swept boxes are so loose that only the outermost are worth testing.
+const MAX_CURL: f64 = 0.08;
+/// An interval that takes more tests of parts is halved, and the next may take twice as many.
+const FIRST_PATIENCE: u32 = 6;
 const MAX_CHASE_STEPS: usize = 10;
 
 /// What a sweep is asked, and what is left of its allowance of work.
@@ -87,8 +91,8 @@ impl Sweep {
         let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
         let allowed_gap =
             if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * trees[mover].diagonal };
-        let (mut width, mut growth) = (end - start, 1.0);
-        let mut stop = None;
+        let (mut width, mut growth) = (end - start, 1f64);
+        let (mut stop, mut patience) = (None, FIRST_PATIENCE);
         while self.proved < end {
             ensure!(
                 self.intervals > 0,
@@ -101,10 +105,27 @@ impl Sweep {
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
             let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
-            let Some(blocker) = find_blocker(bodies, &drift, mover, margin, tolerance) else {
-                (self.proved, width, growth) =
-                    (until, (2.0 * half * growth).max(f64::EPSILON * until), 1.6);
-                continue;
+            let curl = drift.curl();
+            let allowance = if curl > MAX_CURL {
+                0
+            } else if curl > 0.0 {
+                patience
+            } else {
+                u32::MAX
+            };
+            let blocker = match prove(bodies, &drift, mover, margin, tolerance, allowance) {
+                Proof::Clear(tests) => {
+                    let factor = if tests > patience / 4 { 1.0 } else { growth };
+                    (self.proved, width, growth) =
+                        (until, (2.0 * half * factor).max(f64::EPSILON * until), 1.5);
+                    continue;
+                }
+                Proof::Abandoned => {
+                    patience = patience.saturating_add(allowance);
+                    (width, growth) = (half * (1.5 * MAX_CURL / curl).clamp(0.1, 1.0), 1.0);
+                    continue;
+                }
+                Proof::Blocked(blocker) => blocker,
             };
             (width, growth) = (half, 1.0);
             if let Some(contact) = blocker.chase(motion, mover, self.proved, end, tolerance) {
@@ -141,20 +162,34 @@ fn back_off(motion: &dyn Motion, mover: usize, contact: f64, start: f64, allowed
     (contact - guess.min(within(guess))).max(start)
 }
 
-fn find_blocker(
+enum Proof {
+    /// After this many tests of parts.
+    Clear(u32),
+    /// The interval is too long to be worth proving whole.
+    Abandoned,
+    Blocked(Blocker),
+}
+
+/// Gives up after `allowance` tests of parts; with 0, as soon as a tree would have to be opened.
+fn prove(
     bodies: [Body; 2],
     drift: &Drift,
     mover: usize,
     margin: f64,
     tolerance: Tolerance,
-) -> Option<Blocker> {
-    let mut blocker = None;
+    allowance: u32,
+) -> Proof {
+    let (mut blocker, mut tests) = (None, 0);
     let mut test = |pair: &Pair, margin: f64| {
         let (drift, guest_moves) =
             (drift.in_frame(pair.host.pose), (mover == 1) != pair.is_swapped);
         // Half of `touch`, so that a start which is only just clear can still be proved to move away.
         let threshold = margin + drift.bend() + 0.5 * tolerance.touch;
-        let walked = pair.walk_swept(margin, &drift, guest_moves, &mut |slots| {
+        let walked = pair.walk_swept(margin, &drift, guest_moves, allowance == 0, &mut |slots| {
+            tests += 1;
+            if tests > allowance.max(1) {
+                return ControlFlow::Break(());
+            }
             let [host, guest] = pair.parts(slots);
             let (still, moving) = if guest_moves { (&host, &guest) } else { (&guest, &host) };
             if swept_gap(still, moving, &drift, Goal::decide(threshold, 0.1 * tolerance.touch))
@@ -179,7 +214,7 @@ fn find_blocker(
         }
     };
     let reach = margin + drift.top_speed() * drift.half;
-    let _ = for_each_pair(bodies[0], bodies[1], tolerance, reach, |pair| {
+    let flow = for_each_pair(bodies[0], bodies[1], tolerance, reach, |pair| {
         if test(pair, margin)? == Walked::Apart {
             return ControlFlow::Continue(reach);
         }
@@ -198,7 +233,11 @@ fn find_blocker(
         }
         ControlFlow::Continue(reach)
     });
-    blocker
+    if flow.is_continue() {
+        Proof::Clear(tests)
+    } else {
+        blocker.map_or(Proof::Abandoned, Proof::Blocked)
+    }
 }
 
 /// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.

@@ -1,9 +1,8 @@
 //! Lower bounds on the distance from one box to eight boxes or eight triangles, radii aside.
 //!
 //! Each is a gap along some axis, so a poorly chosen axis costs time and never a collision.
-//! `travel` sweeps the eight both ways along a vector, and counts only in `SWEPT` mode.
+//! All work is in the frame of the one box.
 
-use super::{Mode, SWEPT, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::{Lanes, TINY, Vectors, clamp, greatest, least, splat};
 use crate::three;
@@ -14,9 +13,9 @@ pub type Triangles<S> = [Vectors<S>; 3];
 
 /// A box about the origin, or the cylinder or cone within it.
 #[derive(Clone, Copy)]
-struct Solid<S: Simd> {
-    form: Form,
-    half: Vectors<S>,
+pub struct Solid<S: Simd> {
+    pub form: Form,
+    pub half: Vectors<S>,
 }
 
 impl<S: Simd> Solid<S> {
@@ -56,69 +55,126 @@ impl<S: Simd> Solid<S> {
     }
 }
 
-/// `vector` along the axis that is square to x and to `edge`.
+/// Two sets overlap along an axis while `|offset| <= reach`.
+#[derive(Clone, Copy)]
+pub struct Shadow<S: Simd> {
+    pub offset: Lanes<S>,
+    pub reach: Lanes<S>,
+}
+
+impl<S: Simd> Shadow<S> {
+    /// Of a set that spans `low` to `high`, and one that reaches `reach` both ways from zero.
+    #[inline(always)]
+    pub fn between(low: Lanes<S>, high: Lanes<S>, reach: Lanes<S>) -> Self {
+        Self { offset: (high + low) * 0.5, reach: (high - low) * 0.5 + reach }
+    }
+
+    #[inline(always)]
+    pub fn gap(self) -> Lanes<S> {
+        self.offset.abs() - self.reach
+    }
+}
+
+/// A gap along an axis of any length.
+#[derive(Clone, Copy)]
+pub struct Gap<S: Simd> {
+    pub scaled: Lanes<S>,
+    pub axis: Vectors<S>,
+}
+
+impl<S: Simd> Gap<S> {
+    /// The better of this and `known`. This counts only if it is positive.
+    #[inline(always)]
+    pub fn or(self, known: Lanes<S>) -> Lanes<S> {
+        let gap = self.scaled / (self.axis.dot(self.axis) + TINY).sqrt();
+        self.scaled.simd_gt(0.0).select(known.max(gap), known)
+    }
+}
+
+/// `vector` along the axis that is square to x and to `edge`. Of the nine pairs of edges, those with
+/// a box's longest side settle nearly all that the faces leave.
 #[inline(always)]
-fn across<S: Simd>(edge: Vectors<S>, vector: Vectors<S>) -> Lanes<S> {
+pub fn across<S: Simd>(edge: Vectors<S>, vector: Vectors<S>) -> Lanes<S> {
     vector.0[2] * edge.0[1] - vector.0[1] * edge.0[2]
 }
 
-/// The move along `travel` that brings `offset` nearest to zero.
+/// How far a box reaches along that axis.
 #[inline(always)]
-pub fn closest_approach<S: Simd>(offset: Vectors<S>, travel: Vectors<S>) -> Vectors<S> {
-    let one = splat(offset.simd(), 1.0);
-    travel * clamp(-offset.dot(travel) / (travel.dot(travel) + TINY), -one, one)
+fn reach_across<S: Simd>(edge: Vectors<S>, half: Vectors<S>) -> Lanes<S> {
+    edge.0[2].abs() * half.0[1] + edge.0[1].abs() * half.0[2]
 }
 
-/// Separating axes (Gottschalk, Lin and Manocha, 1996), and a step towards the nearest points.
+/// That axis's length, or a little more.
 #[inline(always)]
-pub fn box_gaps<S: Simd, const MODE: Mode>(
-    one: &Boxes<S>,
-    form: Form,
-    boxes: &Boxes<S>,
-    travel: Vectors<S>,
-) -> Lanes<S> {
-    let offset = boxes.centre - one.centre;
-    let (centre, seen) = (offset.along(&one.axes), offset.along(&boxes.axes));
-    if MODE != SWEPT && form == Form::Point {
-        let gaps = seen.abs() - boxes.half;
-        return gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0));
-    }
-    let axes = three!(i => boxes.axes[i].along(&one.axes));
-    let spans = three!(i => axes[i].abs());
-    let mut own = centre.abs() - (one.half + boxes.half.combine(&spans));
-    let mut theirs = seen.abs() - (boxes.half + one.half.along(&spans));
-    // Of the nine pairs of edges, the two longest sides settle nearly all that the faces leave.
-    let own_reach = one.half.0[1] * spans[0].0[2] + one.half.0[2] * spans[0].0[1];
-    let reach = own_reach
-        + across(axes[0], axes[1]).abs() * boxes.half.0[1]
-        + across(axes[0], axes[2]).abs() * boxes.half.0[2];
-    let mut crossed = across(axes[0], centre).abs() - reach;
-    if MODE == TOUCHING {
-        return greatest(own.max(theirs).0).max(crossed);
-    }
-    let (mut nearest, mut drift) = (centre, travel);
-    if MODE == SWEPT {
-        drift = travel.along(&one.axes);
-        (own, theirs) = (own - drift.abs(), theirs - travel.along(&boxes.axes).abs());
-        crossed -= across(axes[0], drift).abs();
-        nearest = centre + closest_approach(centre, drift);
-    }
-    let solid = Solid { form, half: one.half };
-    let within = (-solid.outward(nearest)).along(&axes).max(-boxes.half).min(boxes.half);
-    let axis = solid.outward(nearest + within.combine(&axes));
-    let mut gap = axis.dot(centre) - solid.reach(axis) - axis.along(&axes).abs().dot(boxes.half);
-    if MODE == SWEPT {
-        gap -= axis.dot(drift).abs();
-    }
-    let crossed =
-        crossed / (axes[0].0[1] * axes[0].0[1] + axes[0].0[2] * axes[0].0[2] + 1e-6).sqrt();
-    sharpened(greatest(own.max(theirs).0).max(crossed), gap, axis)
+pub fn length_across<S: Simd>(edge: Vectors<S>) -> Lanes<S> {
+    (edge.0[1] * edge.0[1] + edge.0[2] * edge.0[2] + TINY).sqrt()
 }
 
-/// The better of `known` and a gap along an axis of any length, which counts only if positive.
-#[inline(always)]
-pub fn sharpened<S: Simd>(known: Lanes<S>, gap: Lanes<S>, axis: Vectors<S>) -> Lanes<S> {
-    gap.simd_gt(0.0).select(known.max(gap / (axis.dot(axis) + TINY).sqrt()), known)
+/// Eight boxes in the frame of the one.
+#[derive(Clone, Copy)]
+pub struct SeenBoxes<S: Simd> {
+    pub centre: Vectors<S>,
+    pub axes: [Vectors<S>; 3],
+    pub half: Vectors<S>,
+    /// `centre` along their own axes.
+    own_centre: Vectors<S>,
+}
+
+impl<S: Simd> SeenBoxes<S> {
+    #[inline(always)]
+    pub fn new(one: &Boxes<S>, boxes: &Boxes<S>) -> Self {
+        let offset = boxes.centre - one.centre;
+        let axes = three!(i => boxes.axes[i].along(&one.axes));
+        Self {
+            centre: offset.along(&one.axes),
+            axes,
+            half: boxes.half,
+            own_centre: offset.along(&boxes.axes),
+        }
+    }
+
+    /// Along the one's axes, their own, and across the longest sides (Gottschalk, Lin and Manocha, 1996).
+    #[inline(always)]
+    pub fn shadows(&self, half: Vectors<S>) -> ([Shadow<S>; 3], [Shadow<S>; 3], Shadow<S>) {
+        let (spans, side) = (three!(i => self.axes[i].abs()), self.axes[0]);
+        let (ones, owns) = (half + self.half.combine(&spans), self.half + half.along(&spans));
+        let crossed = across(side, self.axes[1]).abs() * self.half.0[1]
+            + across(side, self.axes[2]).abs() * self.half.0[2];
+        (
+            three!(i => Shadow { offset: self.centre.0[i], reach: ones.0[i] }),
+            three!(i => Shadow { offset: self.own_centre.0[i], reach: owns.0[i] }),
+            Shadow { offset: across(side, self.centre), reach: reach_across(side, half) + crossed },
+        )
+    }
+
+    /// Along one step of alternating projection towards the nearest points.
+    #[inline(always)]
+    pub fn near_gap(&self, solid: Solid<S>) -> Gap<S> {
+        let within = (-solid.outward(self.centre)).along(&self.axes).max(-self.half).min(self.half);
+        let axis = solid.outward(self.centre + within.combine(&self.axes));
+        Gap {
+            scaled: axis.dot(self.centre)
+                - solid.reach(axis)
+                - axis.along(&self.axes).abs().dot(self.half),
+            axis,
+        }
+    }
+
+    /// With `IS_CLOSE` the bound is worth ordering by; without, it only tells apart from touching.
+    #[inline(always)]
+    pub fn gaps<const IS_CLOSE: bool>(&self, solid: Solid<S>) -> Lanes<S> {
+        if IS_CLOSE && solid.form == Form::Point {
+            let gaps = self.own_centre.abs() - self.half;
+            return gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0));
+        }
+        let (ones, owns, crossed) = self.shadows(solid.half);
+        let faces = greatest(three!(i => ones[i].gap().max(owns[i].gap())));
+        if IS_CLOSE {
+            self.near_gap(solid).or(faces.max(crossed.gap() / length_across(self.axes[0])))
+        } else {
+            faces.max(crossed.gap())
+        }
+    }
 }
 
 #[inline(always)]
@@ -131,72 +187,86 @@ pub fn centroid<S: Simd>(corners: &Triangles<S>) -> Vectors<S> {
     (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0)
 }
 
+/// Eight triangles in the frame of the one box.
+#[derive(Clone, Copy)]
+pub struct SeenTriangles<S: Simd> {
+    pub corners: Triangles<S>,
+    pub edges: [Vectors<S>; 3],
+    pub normal: Vectors<S>,
+}
+
+/// The least and the greatest along an axis, and the box's reach along it.
+pub type Span<S> = (Lanes<S>, Lanes<S>, Lanes<S>);
+
 #[inline(always)]
-pub fn box_triangle_gaps<S: Simd, const MODE: Mode>(
-    one: &Boxes<S>,
-    form: Form,
-    triangles: &Triangles<S>,
-    travel: Vectors<S>,
-) -> Lanes<S> {
-    let corners = three!(i => (triangles[i] - one.centre).along(&one.axes));
-    let [a, b, c] = corners;
-    let mut own = a.min(b).min(c).max(-a.max(b).max(c)) - one.half;
-    let mut drift = travel;
-    if MODE == SWEPT {
-        drift = travel.along(&one.axes);
-        own = own - drift.abs();
+fn span_gap<S: Simd>((low, high, reach): Span<S>) -> Lanes<S> {
+    low.max(-high) - reach
+}
+
+impl<S: Simd> SeenTriangles<S> {
+    #[inline(always)]
+    pub fn new(one: &Boxes<S>, triangles: &Triangles<S>) -> Self {
+        let corners = three!(i => (triangles[i] - one.centre).along(&one.axes));
+        let edges = edges(&corners);
+        Self { corners, edges, normal: edges[0].cross(edges[1]) }
     }
-    let solid = Solid { form: if MODE == TOUCHING { Form::Box } else { form }, half: one.half };
-    let edges = edges(&corners);
-    let normal = edges[0].cross(edges[1]);
-    let known = greatest(own.0);
-    if MODE == TOUCHING {
-        // Sums of coordinates stand in for the axes' lengths, which they are never less than.
-        let heights = normal.along(&corners).0;
-        let plane = least(heights).max(-greatest(heights)) - normal.abs().dot(one.half);
+
+    /// Along the box's axes, the normal, and across each edge.
+    #[inline(always)]
+    pub fn spans(&self, half: Vectors<S>) -> ([Span<S>; 3], Span<S>, [Span<S>; 3]) {
+        let [a, b, c] = self.corners;
+        let (low, high, heights) =
+            (a.min(b).min(c), a.max(b).max(c), self.normal.along(&self.corners).0);
         let crossed = three!(i => {
-            let (near, far) = (across(edges[i], corners[i]), across(edges[i], corners[(i + 2) % 3]));
-            near.min(far).max(-near.max(far)) - (edges[i].0[2].abs() * one.half.0[1] + edges[i].0[1].abs() * one.half.0[2])
+            let (near, far) = (across(self.edges[i], self.corners[i]), across(self.edges[i], self.corners[(i + 2) % 3]));
+            (near.min(far), near.max(far), reach_across(self.edges[i], half))
         });
-        let [x, y, z] = normal.abs().0;
-        let longest = greatest(three!(i => edges[i].0[1].abs() + edges[i].0[2].abs()));
-        return known.max(plane / (x + y + z + TINY)).max(greatest(crossed) / (longest + TINY));
+        (
+            three!(i => (low.0[i], high.0[i], half.0[i])),
+            (least(heights), greatest(heights), self.normal.abs().dot(half)),
+            crossed,
+        )
     }
-    let normal = normal * splat(a.simd(), 1.0).copysign(normal.dot(a));
-    let gaps = sharpened(known, gap_along::<S, MODE>(normal, solid, &corners, drift), normal);
-    let mut shift = Vectors::splat(a.simd(), glam::Vec3A::ZERO);
-    if MODE == SWEPT {
-        shift = closest_approach(centroid(&corners), drift);
+
+    #[inline(always)]
+    fn gap_along(&self, axis: Vectors<S>, solid: Solid<S>) -> Gap<S> {
+        Gap { scaled: least(axis.along(&self.corners).0) - solid.reach(axis), axis }
     }
-    let middle = centroid(&corners) + shift;
-    let from = middle - solid.outward(middle);
-    let axis = solid.outward(from + to_outline(from - shift, &corners, &edges));
-    sharpened(gaps, gap_along::<S, MODE>(axis, solid, &corners, drift), axis)
-}
 
-#[inline(always)]
-fn gap_along<S: Simd, const MODE: Mode>(
-    axis: Vectors<S>,
-    solid: Solid<S>,
-    corners: &Triangles<S>,
-    drift: Vectors<S>,
-) -> Lanes<S> {
-    let gap = least(axis.along(corners).0) - solid.reach(axis);
-    if MODE == SWEPT { gap - axis.dot(drift).abs() } else { gap }
-}
+    #[inline(always)]
+    pub fn face_gap(&self, solid: Solid<S>) -> Gap<S> {
+        self.gap_along(
+            self.normal * splat(solid.half.simd(), 1.0).copysign(self.normal.dot(self.corners[0])),
+            solid,
+        )
+    }
 
-/// From `point` to the nearest point on the triangles' edges.
-#[inline(always)]
-fn to_outline<S: Simd>(
-    point: Vectors<S>,
-    corners: &Triangles<S>,
-    edges: &[Vectors<S>; 3],
-) -> Vectors<S> {
-    let (zero, one) = (splat(point.simd(), 0.0), splat(point.simd(), 1.0));
-    shortest(three!(i => {
-        let offset = corners[i] - point;
-        offset + edges[i] * clamp(-offset.dot(edges[i]) / (edges[i].dot(edges[i]) + TINY), zero, one)
-    }))
+    /// Along one step of alternating projection between the solid and the triangles' edges.
+    #[inline(always)]
+    pub fn near_gap(&self, solid: Solid<S>) -> Gap<S> {
+        let middle = centroid(&self.corners);
+        let from = middle - solid.outward(middle);
+        let (zero, one) = (splat(from.simd(), 0.0), splat(from.simd(), 1.0));
+        let step = shortest(three!(i => {
+            let (offset, edge) = (self.corners[i] - from, self.edges[i]);
+            offset + edge * clamp(-offset.dot(edge) * (one / (edge.dot(edge) + TINY)), zero, one)
+        }));
+        self.gap_along(solid.outward(from + step), solid)
+    }
+
+    #[inline(always)]
+    pub fn gaps<const IS_CLOSE: bool>(&self, solid: Solid<S>) -> Lanes<S> {
+        let (faces, plane, crossed) = self.spans(solid.half);
+        // The longest of three axes, and below a sum of coordinates, stand in for true lengths.
+        let longest = greatest(three!(i => self.edges[i].0[1].abs() + self.edges[i].0[2].abs()));
+        let known = greatest(three!(i => span_gap(faces[i])));
+        let crossed = greatest(three!(i => span_gap(crossed[i]))) / (longest + TINY);
+        if IS_CLOSE {
+            return self.near_gap(solid).or(self.face_gap(solid).or(known.max(crossed)));
+        }
+        let [x, y, z] = self.normal.abs().0;
+        known.max(crossed).max(span_gap(plane) / (x + y + z + TINY))
+    }
 }
 
 #[inline(always)]

@@ -1,17 +1,17 @@
 //! The descent. Each step opens one child, and tests what it holds against the other side's box and
 //! the other side's survivors against its box. Survivors are carried down, so nothing is opened twice.
 
-use super::bounds::{Triangles, box_gaps, box_triangle_gaps, centroid};
+use super::bounds::{SeenBoxes, SeenTriangles, Solid, Triangles};
 use super::frame::{Content, Frame};
-use super::triangles::{edge_gaps, face_gaps, may_touch};
+use super::swept::Passage;
+use super::triangles::{edge_gap, face_gaps, may_touch};
 use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
 use crate::convex::Form;
-use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, greatest, splat, with_lane};
+use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, splat, with_lane};
 use crate::shape::{Shape, Tree};
 use crate::tree::{AXIS_ERROR, Boxes};
 use crate::{three, vectorized, with_simd};
 use fearless_simd::prelude::*;
-use glam::Vec3A;
 use std::ops::ControlFlow;
 
 /// A part of the host and a part of the guest.
@@ -39,44 +39,52 @@ impl Pair<'_> {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
+        if !self.is_round(cutoff) {
+            self.descend::<TOUCHING>(cutoff, None, false, &mut visit)
+        } else {
+            self.descend::<APART>(cutoff, None, false, &mut visit)
+        }
+    }
+
+    /// Whether the space within `cutoff` of the parts is rounded, so that separating axes fit it loosely.
+    #[inline(always)]
+    fn is_round(&self, cutoff: f64) -> bool {
         let is_round = |tree: &Tree| match &tree.shape {
             Shape::Primitive(primitive) => !matches!(primitive.form, Form::Box | Form::HalfSpace),
             Shape::Cloud(cloud) => !cloud.is_cubes,
             _ => false,
         };
-        if cutoff <= 1e3 * self.tolerance.accuracy
-            && !is_round(self.host.tree)
-            && !is_round(self.guest.tree)
-        {
-            self.descend::<TOUCHING>(cutoff, None, &mut visit)
-        } else {
-            self.descend::<APART>(cutoff, None, &mut visit)
-        }
+        cutoff > 1e3 * self.tolerance.accuracy
+            || is_round(self.host.tree)
+            || is_round(self.guest.tree)
     }
 
     /// Likewise over an interval in which the host or the guest drifts, in the host's frame.
+    /// A glance stops rather than open a tree.
     pub fn walk_swept(
         &self,
         cutoff: f64,
         drift: &Drift,
         guest_moves: bool,
+        is_glance: bool,
         visit: &mut Visit,
     ) -> Walked {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
-        self.descend::<SWEPT>(cutoff, Some((drift, guest_moves)), visit)
+        self.descend::<SWEPT>(cutoff, Some((drift, guest_moves)), is_glance, visit)
     }
 
     fn descend<const MODE: Mode>(
         &self,
         cutoff: f64,
         drift: Option<(&Drift, bool)>,
+        is_glance: bool,
         visit: &mut Visit,
     ) -> Walked {
         with_simd!(simd => {
             let frame = Frame::new(self, drift.filter(|_| MODE == SWEPT));
-            Descent::<_, MODE> { simd, cutoff: frame.cutoff(cutoff), frame, visit }.run(self)
+            Descent::<_, MODE> { simd, cutoff: frame.cutoff(cutoff), frame, is_round: self.is_round(cutoff), visit }.run(self, is_glance)
         })
     }
 }
@@ -106,6 +114,7 @@ struct Descent<'a, 'v, S: Simd, const MODE: Mode> {
     simd: S,
     frame: Frame<'a>,
     cutoff: f32,
+    is_round: bool,
     visit: &'a mut Visit<'v>,
 }
 
@@ -114,7 +123,7 @@ const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
 impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
     #[inline(always)]
-    fn run(&mut self, pair: &Pair) -> Walked {
+    fn run(&mut self, pair: &Pair, is_glance: bool) -> Walked {
         let (simd, frame) = (self.simd, &self.frame);
         let (host_root, guest_root) = (
             Boxes::splat(simd, &frame.host_root, 0.0),
@@ -122,6 +131,9 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         );
         if self.box_gaps(&guest_root, true, &host_root).as_array()[0] > self.cutoff {
             return Walked::Apart;
+        }
+        if is_glance {
+            return Walked::Stopped;
         }
         let height = pair.guest.tree.hierarchy.height;
         let (content, live, first) = if height == 0 {
@@ -278,51 +290,46 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
     }
 
     #[inline(always)]
-    fn form(&self, is_guest: bool) -> Form {
-        self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING).unwrap_or(Form::Box)
+    fn solid(&self, one: &Boxes<S>, is_guest: bool) -> Solid<S> {
+        let form = self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING);
+        Solid { form: form.unwrap_or(Form::Box), half: one.half }
+    }
+
+    #[inline(always)]
+    fn passage(&self, one_is_guest: bool) -> Passage<S> {
+        Passage {
+            travel: Vectors::splat(self.simd, self.frame.travel),
+            turn: Vectors::splat(self.simd, self.frame.turn),
+            one_moves: one_is_guest == self.frame.guest_moves,
+            cutoff: self.cutoff,
+            is_round: self.is_round,
+        }
     }
 
     /// Lower bounds from a box of one side to the content of the other.
     #[inline(always)]
     fn gaps(&self, one: &Boxes<S>, is_guest: bool, content: &Content<S>) -> Lanes<S> {
-        match content {
-            Content::Boxes(boxes) => self.box_gaps(one, is_guest, boxes),
-            Content::Triangles(triangles) => {
-                let (travel, swing) = if is_guest == self.frame.guest_moves {
-                    self.box_drift(one)
-                } else {
-                    self.triangle_drift(triangles)
-                };
-                Self::sure(
-                    box_triangle_gaps::<S, MODE>(one, self.form(is_guest), triangles, travel),
-                    one.radius,
-                    swing,
-                )
-            }
+        let triangles = match content {
+            Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
+            Content::Triangles(triangles) => triangles,
+        };
+        let solid = self.solid(one, is_guest);
+        match MODE {
+            TOUCHING => SeenTriangles::new(one, triangles).gaps::<false>(solid) * SURE,
+            APART => SeenTriangles::new(one, triangles).gaps::<true>(solid) * SURE - one.radius,
+            _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles),
         }
     }
 
     #[inline(always)]
     fn box_gaps(&self, one: &Boxes<S>, is_guest: bool, boxes: &Boxes<S>) -> Lanes<S> {
-        let (travel, swing) = if is_guest == self.frame.guest_moves {
-            self.box_drift(one)
-        } else {
-            self.box_drift(boxes)
-        };
-        Self::sure(
-            box_gaps::<S, MODE>(one, self.form(is_guest), boxes, travel),
-            one.radius + boxes.radius,
-            swing,
-        )
-    }
-
-    /// A gap between cores, less the error of quantised axes, the radii and the swing.
-    #[inline(always)]
-    fn sure(gaps: Lanes<S>, radii: Lanes<S>, swing: Lanes<S>) -> Lanes<S> {
+        let solid = self.solid(one, is_guest);
         match MODE {
-            TOUCHING => gaps * SURE,
-            APART => gaps * SURE - radii,
-            _ => gaps * SURE - (radii + swing),
+            TOUCHING => SeenBoxes::new(one, boxes).gaps::<false>(solid) * SURE,
+            APART => {
+                SeenBoxes::new(one, boxes).gaps::<true>(solid) * SURE - (one.radius + boxes.radius)
+            }
+            _ => self.passage(is_guest).boxes(one, solid.form, boxes),
         }
     }
 
@@ -334,41 +341,21 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         others: &Triangles<S>,
         live: LaneSet,
     ) -> (LaneSet, Lanes<S>) {
-        if MODE == TOUCHING {
-            return (may_touch(one, others, live, self.cutoff), splat(self.simd, 0.0));
+        match MODE {
+            TOUCHING => (may_touch(one, others, live, self.cutoff), splat(self.simd, 0.0)),
+            APART => {
+                let gaps = face_gaps(one, others);
+                (
+                    live,
+                    if live.within(gaps, self.cutoff).is_empty() {
+                        gaps
+                    } else {
+                        edge_gap(one, others).or(gaps)
+                    },
+                )
+            }
+            _ => (live, self.passage(is_guest).triangles(one, others, live)),
         }
-        let (travel, swing) = if is_guest == self.frame.guest_moves {
-            self.triangle_drift(one)
-        } else {
-            self.triangle_drift(others)
-        };
-        let mut gaps = face_gaps::<S, MODE>(one, others, travel);
-        if !live.within(gaps - swing, self.cutoff).is_empty() {
-            gaps = edge_gaps::<S, MODE>(one, others, travel, gaps);
-        }
-        (live, gaps - swing)
-    }
-
-    /// How far the middle of a moving thing travels, and how far the rest may swing about it.
-    #[inline(always)]
-    fn drift(&self, middle: Vectors<S>, radius_squared: Lanes<S>) -> (Vectors<S>, Lanes<S>) {
-        if MODE != SWEPT {
-            return (Vectors::splat(self.simd, Vec3A::ZERO), splat(self.simd, 0.0));
-        }
-        let travel = Vectors::splat(self.simd, self.frame.travel)
-            + Vectors::splat(self.simd, self.frame.turn).cross(middle);
-        (travel, (radius_squared * self.frame.turn.length_squared()).sqrt() * (1.0 + AXIS_ERROR))
-    }
-
-    #[inline(always)]
-    fn box_drift(&self, boxes: &Boxes<S>) -> (Vectors<S>, Lanes<S>) {
-        self.drift(boxes.centre, boxes.half.dot(boxes.half))
-    }
-
-    #[inline(always)]
-    fn triangle_drift(&self, corners: &Triangles<S>) -> (Vectors<S>, Lanes<S>) {
-        let middle = centroid(corners);
-        self.drift(middle, greatest(three!(i => (corners[i] - middle).dot(corners[i] - middle))))
     }
 }
 

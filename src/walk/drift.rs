@@ -96,6 +96,13 @@ impl Drift {
         0.5 * self.acceleration * self.half * self.half
     }
 
+    /// How far the motion is from a plain slide, as a share of the body's radius.
+    #[inline(always)]
+    pub fn curl(&self) -> f64 {
+        self.angular.length() * self.half
+            + 2.0 * self.bend() / (self.radius + self.speed * self.half * 0.1 + f64::MIN_POSITIVE)
+    }
+
     /// How far a point may get from where it is, along each axis.
     #[inline(always)]
     pub fn travel(&self) -> DVec3 {

@@ -6,6 +6,7 @@ mod descent;
 mod drift;
 mod frame;
 mod pair;
+mod swept;
 mod triangles;
 
 pub use descent::{Slots, Walked};

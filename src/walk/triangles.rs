@@ -1,7 +1,6 @@
 //! One triangle against eight.
 
-use super::bounds::{Triangles, centroid, closest_approach, edges, sharpened, shortest};
-use super::{Mode, SWEPT};
+use super::bounds::{Gap, Triangles, centroid, edges, shortest};
 use crate::math::lanes::{LaneSet, Lanes, TINY, Vectors, clamp, greatest, least, splat};
 use crate::three;
 use fearless_simd::prelude::*;
@@ -44,61 +43,34 @@ pub fn may_touch<S: Simd>(
 
 /// The gap along `axis`, either way round.
 #[inline(always)]
-fn gap_along<S: Simd, const MODE: Mode>(
-    axis: Vectors<S>,
-    a: &Triangles<S>,
-    b: &Triangles<S>,
-    travel: Vectors<S>,
-) -> Lanes<S> {
+fn gap_along<S: Simd>(axis: Vectors<S>, a: &Triangles<S>, b: &Triangles<S>) -> Gap<S> {
     let (a, b) = (axis.along(a).0, axis.along(b).0);
-    let gap = (least(b) - greatest(a)).max(least(a) - greatest(b));
-    if MODE == SWEPT { gap - axis.dot(travel).abs() } else { gap }
+    Gap { scaled: (least(b) - greatest(a)).max(least(a) - greatest(b)), axis }
 }
 
 /// Lower bounds along the two normals, and between the centroids.
 #[inline(always)]
-pub fn face_gaps<S: Simd, const MODE: Mode>(
-    one: &Triangles<S>,
-    others: &Triangles<S>,
-    travel: Vectors<S>,
-) -> Lanes<S> {
+pub fn face_gaps<S: Simd>(one: &Triangles<S>, others: &Triangles<S>) -> Lanes<S> {
     let (e, f) = (edges(one), edges(others));
-    let mut between = centroid(others) - centroid(one);
-    if MODE == SWEPT {
-        between = between + closest_approach(between, travel);
-    }
-    let axes = [e[0].cross(e[1]), f[0].cross(f[1]), between];
-    let zero = splat(travel.simd(), 0.0);
-    greatest(
-        three!(i => sharpened(zero, gap_along::<S, MODE>(axes[i], one, others, travel), axes[i])),
-    )
+    let axes = [e[0].cross(e[1]), f[0].cross(f[1]), centroid(others) - centroid(one)];
+    greatest(three!(i => gap_along(axes[i], one, others).or(splat(one[0].simd(), 0.0))))
 }
 
-/// `known`, raised to the gap between the nearest edges. With the normals' gaps, that is the distance.
+/// The gap between the nearest edges. With the normals' gaps, that is the distance.
 #[inline(always)]
-pub fn edge_gaps<S: Simd, const MODE: Mode>(
-    one: &Triangles<S>,
-    others: &Triangles<S>,
-    travel: Vectors<S>,
-    known: Lanes<S>,
-) -> Lanes<S> {
-    let (zero, unit) = (splat(travel.simd(), 0.0), splat(travel.simd(), 1.0));
+pub fn edge_gap<S: Simd>(one: &Triangles<S>, others: &Triangles<S>) -> Gap<S> {
+    let (zero, unit) = (splat(one[0].simd(), 0.0), splat(one[0].simd(), 1.0));
     let (e, f) = (edges(one), edges(others));
-    let mut starts = *others;
-    if MODE == SWEPT {
-        let shift = closest_approach(centroid(others) - centroid(one), travel);
-        starts = three!(j => others[j] + shift);
-    }
     let (ee, ff) = (three!(i => e[i].dot(e[i]) + 1e-18), three!(j => f[j].dot(f[j]) + 1e-18));
     let (over_ee, over_ff) = (three!(i => unit / ee[i]), three!(j => unit / ff[j]));
     // The nearest points of two segments (Lumelsky, 1985).
     let axis = shortest(three!(i => shortest(three!(j => {
-        let offset = starts[j] - one[i];
+        let offset = others[j] - one[i];
         let (ef, eo, fo) = (e[i].dot(f[j]), e[i].dot(offset), f[j].dot(offset));
         let s = clamp((eo * ff[j] - fo * ef) / ((ee[i] * ff[j] - ef * ef).abs() + TINY), zero, unit);
         let t = clamp((s * ef - fo) * over_ff[j], zero, unit);
         let s = clamp((t * ef + eo) * over_ee[i], zero, unit);
         offset + f[j] * t - e[i] * s
     }))));
-    sharpened(known, gap_along::<S, MODE>(axis, one, others, travel), axis)
+    gap_along(axis, one, others)
 }
