@@ -70,7 +70,8 @@ void check_query(const Trial& trial, Case& test) {
 }
 
 void check_distance(const Trial& trial) {
-  const double slack = trial.tolerance + trial.noise;
+  // The last term matters only past a size ratio of a million.
+  const double slack = trial.tolerance + trial.noise + 1e-12 * larger_size(trial.a, trial.b);
   for (const double limit : {HUGE_VAL, trial.distance + slack, trial.distance - 2 * slack}) {
     if (limit < 0) continue;
     bpa_contact nearest;

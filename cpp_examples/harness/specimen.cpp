@@ -47,6 +47,12 @@ Specimen from_mesh(const std::string& name, const Mesh& mesh, bool solid,
   }
   specimen.tree = original ? built(bpa_deform, original, &input) : built(bpa_build, &input);
   specimen.body = reference::make_mesh(triangles, solid);
+  for (const auto& [a, b, c] : triangles) {
+    const double longest = std::max({length(b - a), length(c - b), length(a - c)});
+    const double width = length(cross(b - a, c - a)) / longest;
+    if (width > 0)
+      specimen.blur = std::max(specimen.blur, std::min(width, 2e-16 * longest * longest / width));
+  }
   find_bounds(specimen);
   return specimen;
 }
@@ -141,6 +147,7 @@ Specimen random_group(double size, Random& random, bool awkward) {
     if (random.chance(0.3)) pose.rotation = {};
     pose = shifted(pose, -(pose.rotation * member.centre()));
     specimen.coordinate = std::max(specimen.coordinate, member.coordinate);
+    specimen.blur = std::max(specimen.blur, member.blur);
     owners.push_back(member.tree);
     trees.push_back(member.tree.get());
     poses.push_back(to_bpa(pose));

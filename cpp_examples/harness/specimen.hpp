@@ -19,6 +19,8 @@ struct Specimen {
   support::Box bounds;
   // Bounds the coordinates that went into the body, which in a group may have cancelled.
   double coordinate = 0;
+  // How far out the reference may be on the thinnest triangles, whose planes are ill defined.
+  double blur = 0;
   bool convex = false;
   // Null where FCL has no such shape, or cannot bear it.
   peers::Shape fcl;

@@ -65,7 +65,7 @@ Trial::Trial(const Specimen& a, const Pose& pose_a, const Specimen& b, const Pos
   const double coordinate =
       std::max(length(pose_a.position) + a.coordinate, length(pose_b.position) + b.coordinate);
   tolerance = 1e-6 * smaller_size(a, b) + 1e-14 * coordinate;
-  noise = 1e-8 * smaller_size(a, b) + 2e-15 * coordinate;
+  noise = 1e-8 * smaller_size(a, b) + 2e-15 * coordinate + a.blur + b.blur;
   trace = 1e-12 * smaller_size(a, b) + 5e-16 * coordinate;
 }
 
