@@ -1,8 +1,6 @@
 // One seeded case of a suite: its random numbers, its counts, and how it fails.
 #pragma once
 
-#include <bpa.h>
-
 #include <map>
 #include <sstream>
 #include <stdexcept>
@@ -10,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/peers/to_bpa.hpp"
 #include "support/random.hpp"
 
 namespace support {
@@ -27,14 +26,10 @@ inline std::ostream& operator<<(std::ostream& out, const Pose& pose) {
 
 namespace harness {
 
+using peers::to_bpa;
 using support::Pose;
 using support::Random;
 using support::Vec3;
-
-inline bpa_pose to_bpa(const Pose& pose) {
-  const auto& [at, turn] = pose;
-  return {{at.x, at.y, at.z}, {turn.x, turn.y, turn.z, turn.w}};
-}
 
 // Numbers keep every digit, so that they can be pasted into a test.
 template <class... Words>
