@@ -1,0 +1,18 @@
+//! Files, robots and limits, through the C functions.
+
+#![cfg(feature = "files")]
+
+mod descriptions;
+mod formats;
+mod limits;
+mod loading;
+mod memory;
+mod robots;
+mod worst_meshes;
+
+#[allow(dead_code, reason = "shared with the interface tests")]
+#[path = "../interface/library.rs"]
+mod library;
+#[allow(dead_code, reason = "shared with the interface tests")]
+#[path = "../interface/meshes.rs"]
+mod meshes;

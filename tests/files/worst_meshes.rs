@@ -1,0 +1,84 @@
+//! Meshes that defeat splitting, welding or single precision. At this size, work that grew with the
+//! square of the count would not finish.
+
+use crate::library::*;
+use crate::loading::gap;
+use crate::memory::capped;
+use crate::meshes::*;
+use glam::{DVec3, dvec3};
+
+const COUNT: usize = 200_000;
+
+fn build(triangles: &[Triangle]) -> Tree {
+    let tree = capped(1000 * COUNT, || Tree::mesh(triangles)).0;
+    let info = tree.info();
+    assert!(
+        info.parts == triangles.len() && info.depth <= 8 && info.bytes <= 200 * COUNT,
+        "{info:?}"
+    );
+    tree
+}
+
+fn directions() -> impl Iterator<Item = DVec3> {
+    let mut random = fastrand::Rng::with_seed(7);
+    (0..COUNT).map(move |_| DVec3::from(random_pose(&mut random, 1.0).position).normalize())
+}
+
+#[test]
+fn all_triangles_equal() {
+    for triangle in [[DVec3::ZERO, DVec3::X, DVec3::Y], [DVec3::ZERO; 3]] {
+        let tree = build(&vec![triangle; COUNT]);
+        assert_near(gap(&tree, [0.0, 0.0, 0.5]), 0.5, 1e-6);
+        assert!(tree.at(ORIGIN).hits(tree.at(ORIGIN), 0.0));
+        assert!(!tree.at(ORIGIN).hits(tree.at(at(0.0, 0.0, 0.01)), 0.0));
+    }
+}
+
+#[test]
+fn all_shells_equal() {
+    let tree = build(&cube(1.0).repeat(COUNT / 12));
+    assert_eq!(gap(&tree, [0.1, 0.2, 0.3]), 0.0);
+    assert_near(gap(&tree, [0.1, 0.2, 1.0]), 0.5, 1e-6);
+}
+
+#[test]
+fn all_through_one_point() {
+    let upper = |way: DVec3| way.with_z(way.z.abs());
+    let sharing_a_corner = |way| [DVec3::ZERO, upper(way), upper(way.any_orthonormal_vector())];
+    let tree = build(&directions().map(sharing_a_corner).collect::<Vec<_>>());
+    assert_near(gap(&tree, [0.0, 0.0, -0.5]), 0.5, 1e-6);
+
+    let crossing = |way: DVec3| [-way, way, way.any_orthonormal_vector()];
+    let tree = build(&directions().map(crossing).collect::<Vec<_>>());
+    let contacts = tree.at(ORIGIN).contacts(Tree::sphere(1e-9).at(ORIGIN), 0.0);
+    assert_eq!(contacts.len(), COUNT);
+}
+
+#[test]
+fn all_on_one_edge() {
+    let page = |way: DVec3| [DVec3::ZERO, DVec3::Z, dvec3(way.x.abs(), way.y, 0.5)];
+    let tree = build(&directions().map(page).collect::<Vec<_>>());
+    assert_near(gap(&tree, [-0.5, 0.0, 0.5]), 0.5, 1e-6);
+}
+
+#[test]
+fn sizes_over_twelve_orders_of_magnitude() {
+    let size = |index: usize| 1e-6 * 1e12f64.powf(index as f64 / COUNT as f64);
+    let plate = |index| [DVec3::X, DVec3::X + DVec3::Y, DVec3::ONE].map(|at| at * size(index));
+    let tree = build(&(0..COUNT).map(plate).collect::<Vec<_>>());
+    let point = Tree::sphere(0.0);
+    for index in (0..COUNT).step_by(997) {
+        let on_plate = point.at(at(size(index), 0.7 * size(index), 0.2 * size(index)));
+        let contacts = tree.at(ORIGIN).contacts(on_plate, 0.0);
+        assert!(contacts.iter().any(|contact| contact.part_a as usize == index), "{index}");
+    }
+    assert_near(gap(&tree, [0.0; 3]), 1e-6, 1e-8);
+}
+
+#[test]
+fn shells_nested_like_an_onion() {
+    let layers = COUNT / 12;
+    let tree = build(&(1..=layers).flat_map(|layer| cube(layer as f64)).collect::<Vec<_>>());
+    assert_eq!(gap(&tree, [0.1, 0.2, 0.3]), 0.0);
+    assert_near(gap(&tree, [0.0, 0.0, layers as f64 / 2.0 + 1.0]), 1.0, 1e-6);
+}
