@@ -25,6 +25,11 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(String::from_utf8_lossy(bytes))
 }
 
+fn malformed(error: quick_xml::Error) -> Error {
+    let cause = std::error::Error::source(&error).unwrap_or(&error);
+    fail!(File, "not well-formed XML: {cause}")
+}
+
 pub struct Document<'a> {
     source: &'a str,
     /// In the order of their start tags.
@@ -56,7 +61,7 @@ impl<'a> Document<'a> {
             let added = match reader.read_event() {
                 Ok(Event::Eof) => break,
                 Ok(event) => document.add(event, offset, &mut open),
-                Err(cause) => Err(fail!(File, "not well-formed XML: {cause}")),
+                Err(cause) => Err(malformed(cause)),
             };
             added.map_err(|error| {
                 error.within(format_args!("line {}", line_at(source.as_bytes(), offset)))
@@ -168,7 +173,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn attribute(self, name: &str) -> Result<Option<Cow<'a, str>>> {
-        let malformed = |cause: quick_xml::Error| self.blame(fail!(File, "{cause}"));
+        let malformed = |cause| self.blame(malformed(cause));
         let mut value = None;
         // Goes on to the end, to catch an attribute that is given twice.
         for attribute in self.entry().tag.attributes() {

@@ -44,7 +44,7 @@ fn stl_cut_short_anywhere() {
     let text = &TET.as_bytes()[..TET.find("endsolid").unwrap()];
     for bytes in [&binary_stl("solid", &tetrahedron()), &binary_stl("", &tetrahedron()), text] {
         for length in 0..bytes.len() {
-            assert_refused(load("cut.stl", &bytes[..length]), BPA_ERROR_FILE, &["cut.stl"]);
+            assert_eq!(bpa::io::stl::parse(&bytes[..length]), Err(bpa::error::Error::File));
         }
     }
     let words = ["cut short", "promises 4 triangles and 3 follow"];
@@ -205,7 +205,7 @@ fn collada_polygon_with_a_hole() {
 fn bad_collada() {
     for (old, new, cause) in [
         ("</COLLADA>", "", "cut short"),
-        ("</mesh>", "", "line 41: not well-formed"),
+        ("</mesh>", "", "line 41: not well-formed XML: expected `</mesh>`"),
         ("0.001", "0,001", "line 3, <unit>: meter: \"0,001\""),
         ("0.001", "0", "not a length"),
         ("0 1 5 0 5 4", "0 1 5 0 5 8", "line 26, <p>: a face uses vertex 8"),

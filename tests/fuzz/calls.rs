@@ -58,6 +58,18 @@ fn check_sweep(status: i32, time: f64, at_start: i32) {
     assert!(failed(status) || at_start != BPA_HIT || (status == BPA_HIT && time == 0.0));
 }
 
+/// All zeros for NULL.
+fn describe(tree: *const bpa_tree) -> bpa_info {
+    let mut info = bpa_info { size: size_of::<bpa_info>() as u32, ..bpa_info::default() };
+    assert_eq!(failed(unsafe { bpa_tree_info(tree, &mut info) }), tree.is_null());
+    info
+}
+
+fn diagonal(tree: *const bpa_tree) -> f64 {
+    let info = describe(tree);
+    glam::DVec3::from(info.max).distance(info.min.into())
+}
+
 unsafe extern "C" fn keep<T: Copy>(list: *mut c_void, item: *const T) -> i32 {
     unsafe { (*list.cast::<Vec<T>>()).push(*item) };
     0
@@ -187,8 +199,7 @@ impl Session<'_> {
         if out.is_null() {
             return;
         }
-        let mut info = bpa_info { size: size_of::<bpa_info>() as u32, ..bpa_info::default() };
-        assert_eq!(unsafe { bpa_tree_info(out, &mut info) }, BPA_OK);
+        let info = describe(out);
         assert!((0..3).all(|axis| info.min[axis] <= info.max[axis]), "{info:?}");
         self.trees.push(out);
         // Groups of groups double in size, and scenes must outlive the handles they were given.
@@ -202,6 +213,12 @@ impl Session<'_> {
     unsafe fn query_pair(&mut self) {
         let (a, b, draw) = (self.tree(), self.tree(), &mut self.draw);
         let (at_a, at_b, margin) = (pose(draw), pose(draw), length(draw));
+        let reach = [(a, at_a), (b, at_b)].map(|(tree, pose)| {
+            let info = describe(tree);
+            let coordinates = [info.min, info.max, pose.position].concat();
+            coordinates.iter().filter(|it| it.is_finite()).map(|it| it.abs()).sum::<f64>()
+        });
+        let reach = reach[0] + reach[1];
         unsafe {
             let hit = bpa_query(a, &at_a, b, &at_b, margin);
             assert_eq!(failed(hit), failed(bpa_query(b, &at_b, a, &at_a, margin)));
@@ -211,7 +228,8 @@ impl Session<'_> {
                     let mut contact = bpa_contact { distance: 1.0, ..bpa_contact::default() };
                     let status = bpa_distance(a, &at_a, b, &at_b, limit, flags, &mut contact);
                     check_distance(status, &contact);
-                    let is_near = status >= 0 && contact.distance < margin / 2.0;
+                    let tolerance = || 1e-6 * diagonal(a).min(diagonal(b)) + 1e-13 * reach;
+                    let is_near = status >= 0 && contact.distance + tolerance() < margin;
                     assert!(hit != BPA_CLEAR || !is_near, "clear at {margin}, yet {contact:?}");
                 }
                 1 => {

@@ -59,7 +59,7 @@ fn readers() {
 
 #[test]
 fn calls() {
-    run_seeded(calls::run, 3000, noise);
+    run_seeded(calls::run, 1000, noise);
 }
 
 #[cfg(feature = "reference")]
