@@ -3,127 +3,247 @@
 //! The answer is always a direction whose overlap was measured with the support functions, so the
 //! move parts the sets even when the polytope runs out of room.
 
-use super::Convex;
+use super::gjk::Approach;
+use super::simplex::{Corner, face_normal, foot};
+use super::{Convex, Goal, NOTHING, Separation, separate};
+use crate::math::greater;
+use crate::three;
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-const MAX_CORNERS: usize = 160;
+/// Corners and faces are numbered by bytes.
+const MAX_CORNERS: usize = 128;
 const MAX_FACES: usize = 2 * MAX_CORNERS;
+const MAX_SLIDES: usize = 32;
 
-struct Face {
-    corners: [u8; 3],
-    normal: DVec3,
-    offset: f64,
+/// Like `separate`, but sets that overlap are minus their depth apart: moving `b` that far along the
+/// normal parts them. `exits` gives directions to try where the polytope converges too slowly, as
+/// it does about the axis of a round shape.
+pub fn signed_separate<const N: usize>(
+    a: &impl Convex,
+    b: &impl Convex,
+    guess: DVec3,
+    goal: Goal,
+    exits: impl FnOnce() -> [DVec3; N],
+) -> Separation {
+    let approach = Approach::new(a, b, guess, goal);
+    if approach.lower > goal.far {
+        return approach.separation();
+    }
+    let mut difference = Difference { a, b, normal: DVec3::X, gap: f64::NEG_INFINITY };
+    let point_a = if approach.has_converged {
+        let Separation { normal, point_a, .. } = approach.separation();
+        difference.probe(normal);
+        point_a
+    } else {
+        let start = if approach.nearest.is_tetrahedron() {
+            Some(approach.simplex.0)
+        } else {
+            difference.tetrahedron(guess.normalize_or(DVec3::X), goal.accuracy)
+        };
+        start.and_then(|start| difference.expand(start, goal.accuracy)).unwrap_or_else(|| {
+            for exit in exits().into_iter().chain([approach.nearest.direction]) {
+                if exit.length() > NOTHING {
+                    difference.farther(exit.normalize(), DVec3::ZERO);
+                }
+            }
+            difference.slide(goal.accuracy)
+        })
+    };
+    let Difference { normal, gap, .. } = difference;
+    Separation { lower: gap, distance: gap, point_a, normal }
 }
 
-/// The points `a - b`, and the direction in which they were seen to reach least far.
+/// The points `b - a`, and the direction along which the widest gap was seen.
 struct Difference<'a, A, B> {
     a: &'a A,
     b: &'a B,
     normal: DVec3,
-    depth: f64,
+    gap: f64,
+}
+
+struct Shifted<'a, B>(&'a B, DVec3);
+
+impl<B: Convex> Convex for Shifted<'_, B> {
+    #[inline(always)]
+    fn support(&self, direction: DVec3) -> DVec3 {
+        self.0.support(direction) + self.1
+    }
 }
 
 impl<A: Convex, B: Convex> Difference<'_, A, B> {
-    fn probe(&mut self, normal: DVec3) -> DVec3 {
-        let point = self.a.support(normal) - self.b.support(-normal);
-        if point.dot(normal) < self.depth {
-            (self.normal, self.depth) = (normal, point.dot(normal));
+    #[inline]
+    fn probe(&mut self, normal: DVec3) -> Corner {
+        let corner = Corner::lowest(self.a, self.b, normal);
+        if corner.point.dot(normal) > self.gap {
+            (self.normal, self.gap) = (normal, corner.point.dot(normal));
         }
-        point
+        corner
     }
 
     /// Of the two extremes along `normal`, the one farther from `origin`.
-    fn farther(&mut self, normal: DVec3, origin: DVec3) -> DVec3 {
-        let (high, low) = (self.probe(normal), self.probe(-normal));
-        if (high - origin).dot(normal) >= (origin - low).dot(normal) { high } else { low }
-    }
-
-    /// Four points that span a volume. If there are none, the probes have found the flat direction.
-    fn tetrahedron(&mut self, guess: DVec3, accuracy: f64) -> Option<[DVec3; 4]> {
-        let first = self.probe(guess);
-        let second = self.probe(-guess);
-        let along = (second - first).try_normalize()?;
-        let across = along.any_orthonormal_pair();
-        let off_line = |point: DVec3| (point - first).cross(along).length_squared();
-        let (one, other) = (self.farther(across.0, first), self.farther(across.1, first));
-        let third = if off_line(one) > off_line(other) { one } else { other };
-        let normal = along.cross(third - first).try_normalize()?;
-        let fourth = self.farther(normal, first);
-        let height = (fourth - first).dot(normal);
-        let corners = if height < 0.0 {
-            [first, second, third, fourth]
+    fn farther(&mut self, normal: DVec3, origin: DVec3) -> Corner {
+        let (low, high) = (self.probe(normal), self.probe(-normal));
+        if (high.point - origin).dot(normal) >= (origin - low.point).dot(normal) {
+            high
         } else {
-            [second, first, third, fourth]
-        };
-        (height.abs() > accuracy).then_some(corners)
-    }
-}
-
-fn face(points: &[DVec3], corners: [u8; 3]) -> Option<Face> {
-    let [a, b, c] = corners.map(|corner| points[usize::from(corner)]);
-    let normal = (b - a).cross(c - a).try_normalize()?;
-    Some(Face { corners, normal, offset: normal.dot(a) })
-}
-
-/// The unit direction in which `b` leaves `a` soonest, and how far it must go. Each of `hints` is
-/// tried too: the axes of round shapes are where the polytope converges slowest.
-pub fn least_overlap(
-    a: &impl Convex,
-    b: &impl Convex,
-    hints: &[DVec3],
-    accuracy: f64,
-) -> (DVec3, f64) {
-    let mut difference = Difference { a, b, normal: DVec3::X, depth: f64::INFINITY };
-    for hint in hints.iter().filter_map(|hint| hint.try_normalize()) {
-        difference.farther(hint, DVec3::ZERO);
-    }
-    expand(&mut difference, accuracy);
-    (difference.normal, difference.depth)
-}
-
-fn expand(difference: &mut Difference<impl Convex, impl Convex>, accuracy: f64) -> Option<()> {
-    let mut points: ArrayVec<DVec3, MAX_CORNERS> =
-        difference.tetrahedron(difference.normal, accuracy)?.into_iter().collect();
-    let mut faces = ArrayVec::<Face, MAX_FACES>::new();
-    for corners in [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]] {
-        faces.push(face(&points, corners)?);
-    }
-    loop {
-        let nearest =
-            (0..faces.len()).min_by(|&i, &j| faces[i].offset.total_cmp(&faces[j].offset))?;
-        let point = difference.probe(faces[nearest].normal);
-        if difference.depth - faces[nearest].offset <= accuracy {
-            return Some(());
-        }
-        let apex = points.len() as u8;
-        points.try_push(point).ok()?;
-        for [from, to] in horizon(&mut faces, nearest, point, accuracy * 1e-3)? {
-            faces.try_push(face(&points, [from, to, apex])?).ok()?;
+            low
         }
     }
+
+    /// Four corners that span a volume. If there are none, the probes have found the flat direction.
+    fn tetrahedron(&mut self, guess: DVec3, accuracy: f64) -> Option<[Corner; 4]> {
+        let (first, second) = (self.probe(guess), self.probe(-guess));
+        let along = (second.point - first.point).try_normalize()?;
+        let across = along.any_orthonormal_pair();
+        let off_line = |corner: Corner| along.cross(corner.point - first.point);
+        let [one, other] = [across.0, across.1].map(|side| self.farther(side, first.point));
+        let third = if off_line(one).length() > off_line(other).length() { one } else { other };
+        let normal = off_line(third).try_normalize()?;
+        let fourth = self.farther(normal, first.point);
+        let height = (fourth.point - first.point).dot(normal);
+        (height.abs() > accuracy).then_some([first, second, third, fourth])
+    }
+
+    /// Grows a polytope until its nearest face is on the boundary, and gives the deepest point of
+    /// `a` if that face holds it.
+    fn expand(&mut self, mut start: [Corner; 4], accuracy: f64) -> Option<DVec3> {
+        let [first, second, third] = [1, 2, 3].map(|i| start[i].point - start[0].point);
+        if face_normal(first, second).dot(third) < 0.0 {
+            start.swap(0, 1);
+        }
+        let mut polytope = Polytope::default();
+        polytope.corners.extend(start);
+        for (place, (corners, neighbours)) in TETRAHEDRON.into_iter().enumerate() {
+            polytope.set_face(place, corners, neighbours)?;
+        }
+        loop {
+            let (nearest, offset) = polytope.nearest();
+            let Face { normal, corners, .. } = polytope.faces[nearest];
+            let corner = self.probe(normal);
+            if offset - corner.point.dot(normal) <= accuracy {
+                let [p, q, r] = corners.map(|corner| &polytope.corners[usize::from(corner)]);
+                let (point_a, least_weight) = foot(p, [q, r]);
+                (self.normal, self.gap) = (normal, corner.point.dot(normal));
+                return (least_weight >= 0.0).then_some(point_a);
+            }
+            polytope.add(corner, nearest, 1e-3 * accuracy)?;
+        }
+    }
+
+    /// Descends to a local least move: with `b` just moved out, the way between the sets is a better
+    /// direction. Gives the deepest point of `a`.
+    fn slide(&mut self, accuracy: f64) -> DVec3 {
+        let (goal, mut point_a) = (Goal::measure(f64::INFINITY, 0.1 * accuracy), DVec3::ZERO);
+        for _ in 0..MAX_SLIDES {
+            let moved = Shifted(self.b, self.normal * (2.0 * accuracy - self.gap));
+            let separation = separate(self.a, &moved, self.normal, goal);
+            let Separation { normal, distance, .. } = separation;
+            point_a = separation.point_a;
+            if distance <= 2.2 * accuracy || !separation.has_normal() {
+                break;
+            }
+            let gap = self.probe(normal).point.dot(normal);
+            if gap < self.gap - goal.accuracy {
+                break;
+            }
+            (self.normal, self.gap) = (normal, gap);
+        }
+        point_a
+    }
 }
 
-/// Removes the faces that `point` sees, spreading from `seed` so that the hole is in one piece,
-/// and returns the hole's edges.
-fn horizon(
-    faces: &mut ArrayVec<Face, MAX_FACES>,
-    seed: usize,
-    point: DVec3,
-    flat: f64,
-) -> Option<ArrayVec<[u8; 2], MAX_FACES>> {
-    let edges = |face: &Face| [0, 1, 2].map(|i| [face.corners[i], face.corners[(i + 1) % 3]]);
-    let mut rim: ArrayVec<_, MAX_FACES> = edges(&faces.swap_remove(seed)).into_iter().collect();
-    while let Some(seen) = faces.iter().position(|face| {
-        face.normal.dot(point) - face.offset > flat
-            && edges(face).iter().any(|&[from, to]| rim.contains(&[to, from]))
-    }) {
-        for [from, to] in edges(&faces.swap_remove(seen)) {
-            match rim.iter().position(|&edge| edge == [to, from]) {
-                Some(shared) => drop(rim.swap_remove(shared)),
-                None => rim.try_push([from, to]).ok()?,
+#[derive(Clone, Copy)]
+struct Face {
+    /// Inwards, of unit length.
+    normal: DVec3,
+    corners: [u8; 3],
+    /// Across the edge from each corner to the next.
+    neighbours: [u8; 3],
+}
+
+/// The corners and neighbours of the first four faces.
+const TETRAHEDRON: [([u8; 3], [u8; 3]); 4] = [
+    ([0, 1, 2], [1, 2, 3]),
+    ([1, 0, 3], [0, 3, 2]),
+    ([2, 1, 3], [0, 1, 3]),
+    ([0, 2, 3], [0, 2, 1]),
+];
+
+const REMOVED: f64 = f64::NEG_INFINITY;
+
+#[derive(Default)]
+struct Polytope {
+    corners: ArrayVec<Corner, MAX_CORNERS>,
+    faces: ArrayVec<Face, MAX_FACES>,
+    /// Of each face along its normal: minus its distance from the origin.
+    offsets: ArrayVec<f64, MAX_FACES>,
+}
+
+impl Polytope {
+    #[inline(always)]
+    fn nearest(&self) -> (usize, f64) {
+        let offset = self.offsets.iter().fold(REMOVED, |most, &offset| greater(offset, most));
+        (self.offsets.iter().position(|&each| each == offset).unwrap_or(0), offset)
+    }
+
+    /// `place` is a removed face's, or the next new one.
+    #[inline(always)]
+    fn set_face(&mut self, place: usize, corners: [u8; 3], neighbours: [u8; 3]) -> Option<()> {
+        let [a, b, c] = three!(i => self.corners[usize::from(corners[i])].point);
+        let normal = face_normal(b - a, c - a).try_normalize()?;
+        let (face, offset) = (Face { normal, corners, neighbours }, normal.dot(a));
+        if place < self.faces.len() {
+            (self.faces[place], self.offsets[place]) = (face, offset);
+        } else {
+            self.faces.try_push(face).ok()?;
+            self.offsets.push(offset);
+        }
+        Some(())
+    }
+
+    /// Replaces the faces that `corner` sees, spreading from `seed`, by a fan from it. Nothing if
+    /// there is no room, or rounding has left a hole that is not a disc.
+    fn add(&mut self, corner: Corner, seed: usize, flat: f64) -> Option<()> {
+        let apex = self.corners.len() as u8;
+        self.corners.try_push(corner).ok()?;
+        let mut places = ArrayVec::<u8, MAX_FACES>::new();
+        let mut rim = ArrayVec::<[u8; 3], MAX_CORNERS>::new();
+        places.push(seed as u8);
+        self.offsets[seed] = REMOVED;
+        let mut done = 0;
+        while let Some(&place) = places.get(done) {
+            done += 1;
+            let Face { corners, neighbours, .. } = self.faces[usize::from(place)];
+            for (side, neighbour) in neighbours.into_iter().enumerate() {
+                let offset = &mut self.offsets[usize::from(neighbour)];
+                if *offset - self.faces[usize::from(neighbour)].normal.dot(corner.point) > flat {
+                    *offset = REMOVED;
+                    places.push(neighbour);
+                } else if *offset != REMOVED {
+                    rim.try_push([corners[side], corners[(side + 1) % 3], neighbour]).ok()?;
+                }
             }
         }
+        places.extend([0, 1].map(|new| (self.faces.len() + new) as u8));
+        if places.len() != rim.len() {
+            return None;
+        }
+        let (mut starting_at, mut ending_at) = ([0; MAX_CORNERS], [0; MAX_CORNERS]);
+        for (&place, &[from, to, _]) in places.iter().zip(&rim) {
+            (starting_at[usize::from(from)], ending_at[usize::from(to)]) = (place, place);
+        }
+        for (&place, &[from, to, outer]) in places.iter().zip(&rim) {
+            if starting_at[usize::from(from)] != place {
+                return None;
+            }
+            let neighbours = [outer, starting_at[usize::from(to)], ending_at[usize::from(from)]];
+            self.set_face(usize::from(place), [from, to, apex], neighbours)?;
+            let outer = &mut self.faces[usize::from(outer)];
+            let side =
+                usize::from(outer.corners[1] == to) + 2 * usize::from(outer.corners[2] == to);
+            outer.neighbours[side] = place;
+        }
+        Some(())
     }
-    Some(rim)
 }

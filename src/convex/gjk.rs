@@ -3,11 +3,13 @@
 //! Only a separating plane that was found ever shows two sets to be apart, so an iteration that
 //! stalls errs towards a hit.
 
-use super::Convex;
-use super::simplex::Simplex;
+use super::simplex::{Corner, Feature, Simplex};
+use super::{Convex, NOTHING};
+use crate::math::{greater, lesser};
 use glam::DVec3;
 
 const MAX_ITERATIONS: usize = 200;
+/// Iterations in a row that improve neither bound.
 const MAX_STALLS: usize = 6;
 
 /// When to stop refining a distance.
@@ -62,6 +64,11 @@ impl Separation {
     }
 
     #[inline(always)]
+    pub fn has_normal(&self) -> bool {
+        self.normal.length_squared() > 0.5
+    }
+
+    #[inline(always)]
     pub fn point_b(&self) -> DVec3 {
         self.point_a + self.normal * self.distance
     }
@@ -79,35 +86,55 @@ impl Separation {
     }
 }
 
-/// `guess` is any direction from `a` towards `b`.
-#[inline]
-pub fn separate(a: &impl Convex, b: &impl Convex, guess: DVec3, goal: Goal) -> Separation {
-    let guess = guess.try_normalize().unwrap_or(DVec3::X);
-    let source = a.support(guess);
-    let mut nearest = b.support(-guess) - source;
-    let mut simplex = Simplex::new(nearest, source);
-    let mut lower = nearest.dot(guess).max(0.0);
-    let mut distance = nearest.length();
-    let mut stalls = 0;
-    for _ in 0..MAX_ITERATIONS {
-        if distance <= goal.near || lower > goal.far || simplex.is_full() || distance == 0.0 {
-            break;
+/// Where the iteration ended.
+pub(super) struct Approach {
+    pub simplex: Simplex,
+    pub nearest: Feature,
+    pub lower: f64,
+    /// Whether the gap along the last direction is the distance, to the goal's accuracy.
+    pub has_converged: bool,
+}
+
+impl Approach {
+    #[inline(always)]
+    pub fn new(a: &impl Convex, b: &impl Convex, guess: DVec3, goal: Goal) -> Self {
+        let guess = if guess.length_squared() > NOTHING { guess } else { DVec3::X };
+        let first = Corner::lowest(a, b, guess);
+        let (mut simplex, mut nearest) = (Simplex([first; 4]), Feature::corner(0, first.point));
+        let (mut lower, mut upper) = (first.point.dot(guess) / guess.length(), f64::INFINITY);
+        let (near, mut stalls, mut has_converged) = (greater(goal.near, NOTHING), 0, false);
+        for _ in 0..MAX_ITERATIONS {
+            if nearest.distance <= near || lower > goal.far {
+                break;
+            }
+            let corner = Corner::lowest(a, b, nearest.direction);
+            let gap = corner.point.dot(nearest.direction) / nearest.direction.length();
+            stalls = (stalls + 1) * usize::from((gap <= lower) & (nearest.distance >= upper));
+            (lower, upper) = (greater(gap, lower), lesser(nearest.distance, upper));
+            has_converged = nearest.distance - gap <= goal.accuracy;
+            if has_converged || lower > goal.far || stalls == MAX_STALLS {
+                break;
+            }
+            nearest = simplex.add(nearest, corner);
         }
-        let source = a.support(nearest);
-        let point = b.support(-nearest) - source;
-        lower = lower.max(point.dot(nearest) / distance);
-        if lower > goal.far
-            || distance - lower <= goal.accuracy
-            || stalls == MAX_STALLS
-            || simplex.holds(point)
-        {
-            break;
-        }
-        nearest = simplex.add(point, source);
-        let shorter = nearest.length();
-        stalls += usize::from(shorter >= distance);
-        distance = shorter;
+        Self { simplex, nearest, lower: greater(lower, 0.0), has_converged }
     }
-    let normal = if distance > 0.0 { nearest / distance } else { DVec3::ZERO };
-    Separation { lower, distance, point_a: simplex.source(), normal }
+
+    #[inline(always)]
+    pub fn separation(&self) -> Separation {
+        let Feature { direction, distance, .. } = self.nearest;
+        let normal = if distance > NOTHING { direction.normalize() } else { DVec3::ZERO };
+        Separation {
+            lower: self.lower,
+            distance,
+            point_a: self.simplex.source(&self.nearest),
+            normal,
+        }
+    }
+}
+
+/// `guess` is any direction from `a` towards `b`.
+#[inline(always)]
+pub fn separate(a: &impl Convex, b: &impl Convex, guess: DVec3, goal: Goal) -> Separation {
+    Approach::new(a, b, guess, goal).separation()
 }

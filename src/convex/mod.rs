@@ -1,15 +1,20 @@
 //! Two convex parts, in f64. No trees.
 
+mod closed;
 mod epa;
 mod gjk;
 mod part;
 mod simplex;
+mod triangles;
 
-pub use epa::least_overlap;
+pub use epa::signed_separate;
 pub use gjk::{Goal, Separation, separate};
 pub use part::{Core, Form, Part, Primitive};
 
 use glam::DVec3;
+
+/// A length that is far below every tolerance, and whose square does not underflow.
+const NOTHING: f64 = 1e-100;
 
 /// A convex set, known by its support function.
 pub trait Convex {

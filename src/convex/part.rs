@@ -1,8 +1,11 @@
 //! The convex things that leaves hold.
 
-use super::{Convex, Goal, Separation, separate};
-use crate::math::Pose;
+use super::triangles::surely_cross;
+use super::{Convex, Goal, Separation, separate, signed_separate};
+use crate::math::{Pose, greater};
+use crate::three;
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use std::hint::select_unpredictable;
 
 /// What fills a primitive's box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,21 +77,27 @@ impl Convex for Core {
     fn support(&self, direction: DVec3) -> DVec3 {
         match self {
             Self::Triangle(corners) => {
-                let [a, b, c] = corners.map(|corner| corner.dot(direction));
-                corners[if c > a.max(b) { 2 } else { usize::from(b > a) }]
+                let [a, b, c] = three!(i => corners[i].dot(direction));
+                corners[select_unpredictable(c > greater(a, b), 2, usize::from(b > a))]
             }
             Self::Posed { form, half, pose } => {
-                let local = pose.unrotate(direction);
-                let rim = || local.xy().normalize_or_zero() * half.x;
-                pose.apply(match form {
-                    Form::Point | Form::HalfSpace => return pose.position,
-                    Form::Segment | Form::Box => half.copysign(local),
-                    Form::Cylinder => rim().extend(half.z.copysign(local.z)),
+                let (local, axes) = (pose.unrotate(direction), &pose.rotation);
+                let at_height = |side: f64| pose.position + axes.z_axis * half.z.copysign(side);
+                let outwards = axes.x_axis * local.x + axes.y_axis * local.y;
+                // The root and the quotient do not wait for each other.
+                let squared = local.xy().length_squared();
+                let to_rim = || squared.sqrt() * (half.x / (squared + 1e-290));
+                match form {
+                    Form::Point | Form::HalfSpace => pose.position,
+                    Form::Segment => at_height(local.z),
+                    Form::Box => pose.apply(half.copysign(local)),
+                    Form::Cylinder => at_height(local.z) + outwards * to_rim(),
                     Form::Cone => {
-                        let (base, tip) = (rim().extend(-half.z), DVec3::Z * half.z);
-                        if base.dot(local) > tip.dot(local) { base } else { tip }
+                        let tip_lead = 2.0 * half.z * local.z - half.x * squared.sqrt();
+                        at_height(tip_lead)
+                            + outwards * (0.5 - 0.5f64.copysign(tip_lead)) * to_rim()
                     }
-                })
+                }
             }
         }
     }
@@ -115,58 +124,25 @@ impl Core {
         }
     }
 
-    /// Directions in which `other` is likely to leave soonest: along or square to their axes.
-    pub fn exits(&self, other: &Self) -> [DVec3; 5] {
-        let axis = |core: &Self| match core {
-            Self::Triangle([a, b, c]) => (b - a).cross(c - a),
-            Self::Posed { pose, .. } => pose.rotation.z_axis,
+    /// Directions in which `other` is likely to leave soonest, or their opposites: along or square
+    /// to their axes, or square to a cone's side.
+    fn exits(&self, other: &Self) -> [DVec3; 7] {
+        let of = |core: &Self, towards: DVec3| match core {
+            Self::Triangle([a, b, c]) => [(b - a).cross(c - a); 3],
+            Self::Posed { half, pose, .. } => {
+                let across = pose.unrotate(towards).xy().normalize_or(DVec2::X);
+                [DVec3::Z, across.extend(0.0), (across * 2.0 * half.z).extend(half.x)]
+                    .map(|local| pose.rotation * local)
+            }
         };
-        let (own, theirs, between) = (axis(self), axis(other), other.centre() - self.centre());
-        [
-            own,
-            theirs,
-            own.cross(theirs),
-            own.cross(between).cross(own),
-            theirs.cross(between).cross(theirs),
-        ]
-    }
-
-    /// The step from `point` to the nearest point of the core, where it has a closed form.
-    #[inline(always)]
-    fn step_from(&self, point: DVec3) -> Option<DVec3> {
-        let Self::Posed { form, half, pose } = self else { return None };
-        let local = pose.unapply(point);
-        let revolved = |nearest: &dyn Fn(DVec2) -> DVec2| {
-            let profile = DVec2::new(local.xy().length(), local.z);
-            let step = nearest(profile) - profile;
-            (local.xy().normalize_or_zero() * step.x).extend(step.y)
-        };
-        let step = match form {
-            Form::Point => return Some(pose.position - point),
-            Form::Segment | Form::Box => local.max(-half).min(*half) - local,
-            Form::Cylinder => revolved(&|at| at.max(-half.xz()).min(half.xz())),
-            Form::Cone => revolved(&|at| nearest_on_cone(at, half.x, half.z)),
-            Form::HalfSpace => DVec3::NEG_Z * local.z.max(0.0),
-        };
-        Some(pose.rotation * step)
-    }
-}
-
-/// In the half-plane of (distance from the axis, height).
-fn nearest_on_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
-    let rim = DVec2::new(radius, -half_length);
-    let slant = DVec2::new(-radius, 2.0 * half_length);
-    if at.y <= -half_length {
-        DVec2::new(at.x.min(radius), -half_length)
-    } else if slant.perp_dot(at - rim) > 0.0 {
-        at
-    } else {
-        rim + slant
-            * ((at - rim).dot(slant) / (slant.length_squared() + f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+        let between = other.centre() - self.centre();
+        let (own, theirs) = (of(self, between), of(other, -between));
+        [own[0], theirs[0], own[0].cross(theirs[0]), own[1], theirs[1], own[2], theirs[2]]
     }
 }
 
 impl Part {
+    #[inline(always)]
     pub fn triangle(corners: [DVec3; 3]) -> Self {
         Self { core: Core::Triangle(corners), radius: 0.0 }
     }
@@ -180,20 +156,35 @@ impl Part {
     }
 
     /// How the two parts lie, radii included. At most one may be a half-space.
-    #[inline]
+    #[inline(always)]
     pub fn separation(&self, other: &Self, goal: Goal) -> Separation {
+        if let Some(direct) = self.closed_form(other) {
+            return direct;
+        }
+        let (a, b, radii) = (&self.core, &other.core, self.radius + other.radius);
+        separate(a, b, b.centre() - a.centre(), goal.grown(radii)).grown(self.radius, other.radius)
+    }
+
+    /// False only if the parts are proved to be more than `threshold` apart.
+    #[inline(always)]
+    pub fn is_within(&self, other: &Self, threshold: f64, accuracy: f64) -> bool {
+        matches!((&self.core, &other.core), (Core::Triangle(a), Core::Triangle(b)) if surely_cross(a, b))
+            || self.separation(other, Goal::decide(threshold, accuracy)).lower <= threshold
+    }
+
+    /// Like `separation`, but parts that overlap are minus their depth apart.
+    pub fn signed_separation(&self, other: &Self, limit: f64, accuracy: f64) -> Separation {
+        if let Some(direct) = self.closed_form(other).filter(Separation::has_normal) {
+            return direct;
+        }
         let (a, b) = (&self.core, &other.core);
-        let cores = if let Some(direct) = closed_form(a, b) {
-            direct
-        } else if let Some(direct) = closed_form(b, a) {
-            direct.swapped()
-        } else {
-            separate(a, b, b.centre() - a.centre(), goal.grown(self.radius + other.radius))
-        };
-        cores.grown(self.radius, other.radius)
+        let goal = Goal::measure(limit, accuracy).grown(self.radius + other.radius);
+        signed_separate(a, b, b.centre() - a.centre(), goal, || a.exits(b))
+            .grown(self.radius, other.radius)
     }
 
     /// A point of both parts, given that `separation` found them touching.
+    #[inline]
     pub fn common_point(&self, other: &Self, separation: &Separation) -> DVec3 {
         let thickness = |part: &Self| {
             if part.core.plane().is_some() { f64::INFINITY } else { 2.0 * part.radius }
@@ -202,16 +193,4 @@ impl Part {
         let to = (separation.distance + thickness(other)).min(0.0);
         separation.point_a + separation.normal * (0.5 * (from + to))
     }
-}
-
-#[inline(always)]
-fn closed_form(a: &Core, b: &Core) -> Option<Separation> {
-    if let Some((normal, origin)) = a.plane() {
-        return Some(Separation::from_plane(normal, origin, b));
-    }
-    let Core::Posed { form: Form::Point, pose, .. } = a else { return None };
-    let step = b.step_from(pose.position).filter(|_| b.plane().is_none())?;
-    let (normal, distance) = step.normalize_and_length();
-    let normal = if distance > 0.0 { normal } else { DVec3::ZERO };
-    Some(Separation { lower: distance, distance, point_a: pose.position, normal })
 }

@@ -1,152 +1,226 @@
 //! The point of a simplex that is nearest to the origin.
 //!
-//! The nearest point is rebuilt from the normal of the feature that it lies on, not summed from
-//! the corners: its direction then stays precise when it is far shorter than they are.
+//! The way to it is the normal of the feature that it lies on, not a sum of the corners: it then
+//! stays precise when the point is far nearer than they are.
 
+use super::Convex;
+use crate::three;
 use glam::DVec3;
 
-/// A weight this far below zero still counts as inside, so that a point straight above the rim of
-/// a face gets the face's normal.
-const RIM: f64 = -4e-16;
+/// Of a length, relative to it.
+const ROUNDING: f64 = 4e-16;
 
-/// Up to four points of `b - a`, each with the point of `a` that gave it. The newest is first.
-pub struct Simplex {
-    points: [DVec3; 4],
-    sources: [DVec3; 4],
-    weights: [f64; 4],
-    count: usize,
-}
-
+/// A point of `b - a`, and the point of `a` that gave it.
 #[derive(Clone, Copy)]
-struct Nearest {
-    point: DVec3,
-    weights: [f64; 4],
-    /// A bit for each corner of the feature.
-    corners: u32,
+pub struct Corner {
+    pub point: DVec3,
+    pub source: DVec3,
 }
 
-impl Nearest {
+impl Corner {
+    /// The one that is least far along `direction`.
     #[inline(always)]
-    fn closer(self, other: Self) -> Self {
-        if other.point.length_squared() < self.point.length_squared() { other } else { self }
+    pub fn lowest(a: &impl Convex, b: &impl Convex, direction: DVec3) -> Self {
+        let source = a.support(direction);
+        Self { point: b.support(-direction) - source, source }
     }
 }
+
+/// The corner, edge, face or whole tetrahedron that holds the nearest point.
+#[derive(Clone, Copy)]
+pub struct Feature {
+    /// Places in the simplex. The last is repeated to fill the array.
+    places: [usize; 3],
+    count: usize,
+    /// Towards the nearest point, of any length.
+    pub direction: DVec3,
+    pub distance: f64,
+}
+
+const INSIDE: Feature =
+    Feature { places: [0, 1, 2], count: 4, direction: DVec3::ZERO, distance: 0.0 };
+
+impl Feature {
+    #[inline(always)]
+    pub fn corner(place: usize, point: DVec3) -> Self {
+        Self { places: [place; 3], count: 1, direction: point, distance: point.length() }
+    }
+
+    #[inline(always)]
+    pub fn is_tetrahedron(&self) -> bool {
+        self.count == 4
+    }
+}
+
+/// Corners keep their places, and a new one takes a place that the nearest feature does not use.
+pub struct Simplex(pub [Corner; 4]);
 
 impl Simplex {
     #[inline(always)]
-    pub fn new(point: DVec3, source: DVec3) -> Self {
-        Self { points: [point; 4], sources: [source; 4], weights: [1.0, 0.0, 0.0, 0.0], count: 1 }
-    }
-
-    #[inline(always)]
-    pub fn holds(&self, point: DVec3) -> bool {
-        self.points[..self.count].contains(&point)
-    }
-
-    /// Whether the origin is inside.
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.count == 4
+    fn point(&self, place: usize) -> DVec3 {
+        self.0[place % 4].point
     }
 
     /// The point of `a` behind the nearest point.
     #[inline(always)]
-    pub fn source(&self) -> DVec3 {
-        let first = self.sources[0];
-        first + (1..self.count).map(|i| (self.sources[i] - first) * self.weights[i]).sum::<DVec3>()
+    pub fn source(&self, feature: &Feature) -> DVec3 {
+        let [a, b, c] = feature.places;
+        let [a, b, c] = [&self.0[a % 4], &self.0[b % 4], &self.0[c % 4]];
+        match feature.count {
+            1 => a.source,
+            2 => foot(a, [b]).0,
+            3 => match foot(a, [b, c]) {
+                (source, least_weight) if least_weight >= 0.0 => source,
+                _ => self.source_on_rim(feature.places),
+            },
+            _ => foot(a, [b, c, &self.0[3]]).0,
+        }
     }
 
-    /// Adds a point, keeps the feature nearest to the origin and returns the nearest point.
+    #[cold]
+    fn source_on_rim(&self, [a, b, c]: [usize; 3]) -> DVec3 {
+        let edges = [[a, b], [b, c], [c, a]].map(|edge| self.on_edge(self.point(edge[0]), edge));
+        let nearest = edges.iter().min_by(|one, other| one.distance.total_cmp(&other.distance));
+        self.source(nearest.unwrap_or(&edges[0]))
+    }
+
+    /// Adds a corner that lies nearer along the direction of `last`, and gives the nearest feature.
     #[inline(always)]
-    pub fn add(&mut self, point: DVec3, source: DVec3) -> DVec3 {
-        let points = [point, self.points[0], self.points[1], self.points[2]];
-        let sources = [source, self.sources[0], self.sources[1], self.sources[2]];
-        let nearest = match self.count {
-            1 => on_edge(&points, 1),
-            2 => on_face(&points, 1, 2),
-            _ => in_tetrahedron(&points),
+    pub fn add(&mut self, last: Feature, corner: Corner) -> Feature {
+        let [b, c, d] = last.places;
+        let a = (1u32 << b | 1 << c | 1 << d).trailing_ones() as usize % 4;
+        self.0[a] = corner;
+        let next = if last.count == 1 {
+            self.on_edge(corner.point, [a, b])
+        } else {
+            let face =
+                if last.count == 2 { Some([b, c]) } else { self.facing(corner.point, [b, c, d]) };
+            let Some([b, c]) = face else { return INSIDE };
+            self.on_face::<false>(corner.point, [a, b, c])
         };
-        self.count = 0;
-        for corner in 0..4 {
-            let place = self.count % 4;
-            self.points[place] = points[corner];
-            self.sources[place] = sources[corner];
-            self.weights[place] = nearest.weights[corner];
-            self.count += (nearest.corners >> corner) as usize & 1;
+        if next.distance < last.distance { next } else { self.search(a, last) }
+    }
+
+    /// `apex` is the newest point, at place `a`.
+    #[inline(always)]
+    fn on_edge(&self, apex: DVec3, [a, b]: [usize; 2]) -> Feature {
+        let edge = self.point(b) - apex;
+        let (along, squared) = (-apex.dot(edge), edge.length_squared());
+        if along <= -ROUNDING * squared || squared < 1e-280 {
+            return Feature::corner(a, apex);
         }
-        nearest.point
+        if along > (1.0 + ROUNDING) * squared {
+            return Feature::corner(b, self.point(b));
+        }
+        let direction = edge.cross(apex).cross(edge) * (1.0 / squared);
+        Feature { places: [a, b, b], count: 2, direction, distance: direction.length() }
+    }
+
+    /// With `IS_LENIENT`, a point straight above the rim gets the face's normal despite rounding.
+    #[inline(always)]
+    fn on_face<const IS_LENIENT: bool>(&self, apex: DVec3, [a, b, c]: [usize; 3]) -> Feature {
+        let (first, second) = (self.point(b) - apex, self.point(c) - apex);
+        let rough = if IS_LENIENT { face_normal(first, second) } else { first.cross(second) };
+        let is_within = |start: DVec3, edge: DVec3| {
+            let slack = ROUNDING * rough.length() * start.length() * edge.length();
+            rough.dot(start.cross(edge)) >= if IS_LENIENT { -slack } else { 0.0 }
+        };
+        let (within_first, within_second) = (is_within(apex, first), is_within(apex, -second));
+        let flat = 1e-29 * first.length_squared() * second.length_squared() + 1e-260;
+        if within_first
+            & within_second
+            & is_within(self.point(b), self.point(c) - self.point(b))
+            & (rough.length_squared() > flat)
+        {
+            let normal = face_normal(first, second);
+            let height = normal.dot(apex);
+            let (direction, distance) =
+                (normal * 1f64.copysign(height), height.abs() / normal.length());
+            return Feature { places: [a, b, c], count: 3, direction, distance };
+        }
+        let is_by_first = !within_first & (within_second | (apex.dot(first) < 0.0));
+        self.on_edge(apex, [a, if is_by_first { b } else { c }])
+    }
+
+    /// The face from `apex` that is likely nearest, or none if the origin is surely inside.
+    #[inline(always)]
+    fn facing(&self, apex: DVec3, [b, c, d]: [usize; 3]) -> Option<[usize; 2]> {
+        let edges = [self.point(b) - apex, self.point(c) - apex, self.point(d) - apex];
+        let normals = three!(i => edges[i].cross(edges[(i + 1) % 3]));
+        let volume = normals[0].dot(edges[2]);
+        // Each is the weight of the corner opposite a face, times the volume.
+        let weights = three!(i => normals[i].dot(apex) * -1f64.copysign(volume));
+        let sees = three!(i => weights[i] < 0.0);
+        if !(sees[0] | sees[1] | sees[2]) {
+            let size =
+                (edges[0].abs() + edges[1].abs() + edges[2].abs() + apex.abs()).element_sum();
+            let weights = DVec3::from(weights);
+            let least = weights.min_element().min(volume.abs() - weights.element_sum());
+            return (least <= 1e-15 * size * size * size + 1e-280).then_some([b, c]);
+        }
+        // Of two faces that the origin sees, the one on its side of their common edge.
+        let keeps = three!(i => {
+            let is_within = normals[i].dot(edges[(i + 1) % 3].cross(apex)) > 0.0;
+            sees[i] & (is_within | !sees[(i + 1) % 3])
+        });
+        let (second, third) = (keeps[1] & !keeps[0], keeps[2] & !keeps[1]);
+        let pick = std::hint::select_unpredictable;
+        Some([pick(third, d, pick(second, c, b)), pick(third, b, pick(second, d, c))])
+    }
+
+    /// Where rounding has misled the tests above, tries every feature with the newest point. Of those
+    /// that tie, the largest gives the best direction.
+    #[cold]
+    fn search(&self, a: usize, last: Feature) -> Feature {
+        let [p, q, r, s] = &self.0;
+        if last.count == 3 && foot(p, [q, r, s]).1 >= -ROUNDING {
+            return INSIDE;
+        }
+        let (apex, [b, c, d]) = (self.point(a), last.places);
+        let faces = [[a, b, c], [a, c, d], [a, d, b]].map(|face| self.on_face::<true>(apex, face));
+        let edges = [[a, b], [a, c], [a, d]].map(|edge| self.on_edge(apex, edge));
+        let rounding = ROUNDING * (apex.length() + self.point(b).length() + self.point(d).length());
+        let cost = |feature: &Feature| feature.distance - rounding * feature.count as f64;
+        let best =
+            faces.into_iter().chain(edges).min_by(|one, other| cost(one).total_cmp(&cost(other)));
+        best.filter(|best| best.distance <= last.distance + 4.0 * rounding).unwrap_or(last)
     }
 }
 
-/// On the edge from the newest point to point `j`.
+/// `first x second`, squared to `first` again, which keeps the normal of a thin face precise.
 #[inline(always)]
-fn on_edge(points: &[DVec3; 4], j: usize) -> Nearest {
-    let (start, edge) = (points[0], points[j] - points[0]);
-    let inverse = 1.0 / (edge.length_squared() + f64::MIN_POSITIVE);
-    let share = -start.dot(edge) * inverse;
-    let mut weights = [0.0; 4];
-    if !(RIM..=1.0 - RIM).contains(&share) {
-        let end = if share > 0.5 { j } else { 0 };
-        weights[end] = 1.0;
-        return Nearest { point: points[end], weights, corners: 1 << end };
-    }
-    (weights[0], weights[j]) = (1.0 - share, share);
-    let rough = start + edge * share;
-    Nearest { point: rough - edge * (rough.dot(edge) * inverse), weights, corners: 1 | 1 << j }
+pub fn face_normal(first: DVec3, second: DVec3) -> DVec3 {
+    let rough = first.cross(second);
+    rough - first * (rough.dot(first) * (1.0 / (first.length_squared() + f64::MIN_POSITIVE)))
 }
 
-/// On the face of the newest point and points `j` and `k`.
-#[inline]
-fn on_face(points: &[DVec3; 4], j: usize, k: usize) -> Nearest {
-    let start = points[0];
-    let (first, second) = (points[j] - start, points[k] - start);
-    // Squaring the second edge to the first keeps the normal of a thin face precise.
-    let first_inverse = 1.0 / (first.length_squared() + f64::MIN_POSITIVE);
-    let lean = second.dot(first) * first_inverse;
-    let upright = second - first * lean;
-    let height_squared = upright.length_squared();
-    if height_squared > 1e-28 * second.length_squared() {
-        let foot = -start.dot(first) * first_inverse;
-        let share_k = -(start + first * foot).dot(upright) / height_squared;
-        let share_j = foot - lean * share_k;
-        let share = 1.0 - share_j - share_k;
-        if share.min(share_j).min(share_k) >= RIM {
-            let normal = first.cross(upright);
-            let mut weights = [share, 0.0, 0.0, 0.0];
-            (weights[j], weights[k]) = (share_j, share_k);
-            let point =
-                normal * (normal.dot(start) / (normal.length_squared() + f64::MIN_POSITIVE));
-            return Nearest { point, weights, corners: 1 | 1 << j | 1 << k };
+/// The source behind the origin's foot on the line, plane or space of some corners, and the least
+/// of their weights. Modified Gram-Schmidt puts it in the right place however thin they are.
+#[inline(always)]
+pub fn foot<const N: usize>(apex: &Corner, others: [&Corner; N]) -> (DVec3, f64) {
+    let (mut edges, mut rest) = ([DVec3::ZERO; N], -apex.point);
+    let (mut weights, mut leans) = ([0.0; N], [[0.0; N]; N]);
+    for i in 0..N {
+        edges[i] = others[i].point - apex.point;
+    }
+    for i in 0..N {
+        let dual = edges[i] * (1.0 / (edges[i].length_squared() + 1e-280));
+        weights[i] = rest.dot(dual);
+        rest -= edges[i] * weights[i];
+        for j in i + 1..N {
+            leans[i][j] = edges[j].dot(dual);
+            edges[j] -= edges[i] * leans[i][j];
         }
     }
-    on_edge(points, j).closer(on_edge(points, k))
-}
-
-#[inline]
-fn in_tetrahedron(points: &[DVec3; 4]) -> Nearest {
-    let start = points[0];
-    let edges = [1, 2, 3].map(|corner| points[corner] - start);
-    let normals = [0, 1, 2].map(|i| edges[(i + 1) % 3].cross(edges[(i + 2) % 3]));
-    let volume = normals[0].dot(edges[0]);
-    let shares = normals.map(|normal| -normal.dot(start) / volume);
-    let rest = 1.0 - shares.iter().sum::<f64>();
-    let residue = start + edges[0] * shares[0] + edges[1] * shares[1] + edges[2] * shares[2];
-    // A flat tetrahedron gives shares that mean nothing, which the residue shows.
-    let is_sound = residue.length_squared() <= 1e-26 * start.length_squared();
-    if is_sound && rest >= 0.0 && shares.iter().all(|&share| share >= 0.0) {
-        return Nearest {
-            point: DVec3::ZERO,
-            weights: [rest, shares[0], shares[1], shares[2]],
-            corners: 15,
-        };
-    }
-    let mut nearest = Nearest { point: DVec3::INFINITY, weights: [0.0; 4], corners: 0 };
-    let faces_all = !is_sound || shares.iter().all(|&share| share >= 0.0);
-    for (opposite, share) in shares.into_iter().enumerate() {
-        if faces_all || share < 1e-6 {
-            nearest =
-                nearest.closer(on_face(points, (opposite + 1) % 3 + 1, (opposite + 2) % 3 + 1));
+    let (mut source, mut of_apex) = (apex.source, 1.0);
+    for i in (0..N).rev() {
+        for j in i + 1..N {
+            weights[i] -= leans[i][j] * weights[j];
         }
+        source += (others[i].source - apex.source) * weights[i];
+        of_apex -= weights[i];
     }
-    nearest
+    // Flat corners span no space, and what is left over shows it.
+    let is_flat = N == 3 && rest.length_squared() > 1e-27 * apex.point.length_squared();
+    (source, weights.into_iter().fold(if is_flat { -1.0 } else { of_apex }, f64::min))
 }

@@ -3,10 +3,10 @@
 use super::input;
 use crate::ensure;
 use crate::error::Result;
-use crate::math::{Pose, check_point};
+use crate::math::{MAX_COORDINATE, Pose, check_point};
 use crate::query::Contact;
 use crate::scene::Placement;
-use glam::{DQuat, DVec4};
+use glam::{DQuat, DVec3, DVec4};
 use std::fmt::Display;
 
 /// The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
@@ -43,25 +43,39 @@ pub struct bpa_contact {
 }
 
 impl bpa_pose {
+    /// The position, and a quaternion whose squared length is far from overflow and underflow.
+    #[inline(always)]
+    fn numbers(&self, name: impl Display) -> Result<(DVec3, DQuat)> {
+        let (position, quaternion) =
+            (DVec3::from(self.position), DQuat::from_array(self.orientation));
+        let is_usual = position.abs().element_sum() <= MAX_COORDINATE
+            && (1e-100..1e100).contains(&quaternion.length_squared());
+        Ok((position, if is_usual { quaternion } else { quaternion / self.unusual_scale(name)? }))
+    }
+
+    #[cold]
+    fn unusual_scale(&self, name: impl Display) -> Result<f64> {
+        check_point(format_args!("the position of {name}"), self.position.into())?;
+        let quaternion = DVec4::from(self.orientation);
+        let scale = quaternion.abs().max_element();
+        ensure!(
+            (quaternion / scale).is_finite(),
+            Argument,
+            "the orientation of {name} is {:?}; a quaternion must be finite and not zero",
+            self.orientation
+        );
+        Ok(scale)
+    }
+
     #[inline(always)]
     pub(super) fn placement(&self, name: impl Display) -> Result<Placement> {
-        let position = check_point(format_args!("the position of {name}"), self.position.into())?;
-        let mut quaternion = DVec4::from(self.orientation);
-        if !(1e-100..1e100).contains(&quaternion.length_squared()) {
-            quaternion /= quaternion.abs().max_element();
-            ensure!(
-                quaternion.is_finite(),
-                Argument,
-                "the orientation of {name} is {:?}; a quaternion must be finite and not zero",
-                self.orientation
-            );
-        }
-        Ok((position, DQuat::from_vec4(quaternion * quaternion.length_recip())))
+        self.numbers(name).map(|(position, quaternion)| (position, quaternion.normalize()))
     }
 
     #[inline(always)]
     pub(super) fn checked(&self, name: impl Display) -> Result<Pose> {
-        self.placement(name).map(|(position, orientation)| Pose::new(position, orientation))
+        let (position, quaternion) = self.numbers(name)?;
+        Ok(Pose::from_any_quaternion(position, quaternion))
     }
 }
 

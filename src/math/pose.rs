@@ -21,6 +21,19 @@ impl Pose {
         Self { rotation: DMat3::from_quat(orientation), position }
     }
 
+    /// Dividing by the squared length normalises `quaternion` with no square root.
+    #[inline(always)]
+    pub fn from_any_quaternion(position: DVec3, quaternion: DQuat) -> Self {
+        let [x, y, z, w] = quaternion.to_array();
+        let [sx, sy, sz] = (quaternion.xyz() * (2.0 / quaternion.length_squared())).to_array();
+        let rotation = DMat3::from_cols(
+            DVec3::new(1.0 - (y * sy + z * sz), x * sy + w * sz, x * sz - w * sy),
+            DVec3::new(x * sy - w * sz, 1.0 - (x * sx + z * sz), y * sz + w * sx),
+            DVec3::new(x * sz + w * sy, y * sz - w * sx, 1.0 - (x * sx + y * sy)),
+        );
+        Self { rotation, position }
+    }
+
     pub fn orientation(&self) -> DQuat {
         DQuat::from_mat3(&self.rotation).normalize()
     }

@@ -16,6 +16,7 @@ pub struct Tolerance {
     pub touch: f64,
     /// Iterations stop once their bounds on a distance are this close.
     pub accuracy: f64,
+    spare: f64,
 }
 
 impl Tolerance {
@@ -25,7 +26,14 @@ impl Tolerance {
             // The last term keeps squared lengths from underflowing.
             touch: 1e-11 * smaller_diagonal + 4e-15 * largest_coordinate + 1e-70,
             accuracy: 2e-8 * smaller_diagonal + 1e-15 * largest_coordinate,
+            spare: 2e-7 * smaller_diagonal,
         }
+    }
+
+    /// The accuracy for a pair of primitives, where one iteration gives the whole answer.
+    #[inline(always)]
+    pub fn sole_accuracy(self) -> f64 {
+        self.accuracy + self.spare
     }
 
     /// For a motion of this length, whose poses are rounded to that scale.
@@ -36,14 +44,13 @@ impl Tolerance {
 }
 
 /// A size, margin or radius.
-#[inline]
+#[inline(always)]
 pub fn check_length(name: impl Display, value: f64) -> Result<f64> {
-    ensure!(
-        value >= 0.0 && value.is_finite(),
-        Argument,
-        "{name} is {value:?}; it must be finite and not negative"
-    );
-    ensure!(value <= MAX_COORDINATE, Limit, "{name} is {value:e}; the limit is {MAX_COORDINATE:e}");
+    if !(0.0..=MAX_COORDINATE).contains(&value) {
+        let is_length = value >= 0.0 && value.is_finite();
+        ensure!(is_length, Argument, "{name} is {value:?}; it must be finite and not negative");
+        return Err(crate::fail!(Limit, "{name} is {value:e}; the limit is {MAX_COORDINATE:e}"));
+    }
     Ok(value)
 }
 

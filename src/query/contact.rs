@@ -1,7 +1,7 @@
 //! What a query reports of two parts.
 
 use crate::convex::{Core, Goal, Part, Separation};
-use crate::math::Pose;
+use crate::math::{Pose, Tolerance};
 use crate::shape::{Shape, Tree};
 use crate::walk::{Pair, Slots};
 use glam::DVec3;
@@ -32,8 +32,8 @@ impl Pair<'_> {
     /// Whether two parts are within `margin`.
     #[inline(always)]
     pub(super) fn are_within(&self, slots: Slots, margin: f64) -> bool {
-        let ([host, guest], threshold) = (self.parts(slots), margin + self.tolerance.touch);
-        host.separation(&guest, Goal::decide(threshold, self.tolerance.touch)).lower <= threshold
+        let ([host, guest], touch) = (&self.parts(slots), self.tolerance.touch);
+        host.is_within(guest, margin + touch, touch)
     }
 
     /// The nearest points of two parts, or a common point.
@@ -51,14 +51,10 @@ impl Pair<'_> {
             return self.report(slots, separation.distance, separation.point_a, separation.normal);
         }
         let [host, guest] = self.parts(slots);
-        // Between cores that meet, whatever is left of the direction is noise.
-        let has_direction = (separation.distance + host.radius + guest.radius).abs()
-            > self.tolerance.accuracy + self.tolerance.touch;
-        let normal = if has_direction {
-            separation.normal
-        } else {
-            self.likely_normal(slots, &host, &guest)
-        };
+        let normal = touching_normal(&host, &guest, separation, self.tolerance, || {
+            let [of_host, of_guest] = self.face_normals(slots, &host, &guest);
+            of_host.or(of_guest)
+        });
         self.report(slots, 0.0, host.common_point(&guest, separation), normal)
     }
 
@@ -91,14 +87,23 @@ impl Pair<'_> {
         let of_guest = face_normal(self.guest.tree, slots[1], guest, middles[0]);
         [face_normal(self.host.tree, slots[0], host, middles[1]), of_guest.map(|normal| -normal)]
     }
+}
 
-    /// For parts that overlap: a face's normal, or else the way between the centres.
-    fn likely_normal(&self, slots: Slots, host: &Part, guest: &Part) -> DVec3 {
-        let [of_host, of_guest] = self.face_normals(slots, host, guest);
-        of_host
-            .or(of_guest)
-            .unwrap_or_else(|| (guest.core.centre() - host.core.centre()).normalize_or(DVec3::Z))
+/// For parts that touch: the way between their cores, or a face's normal, or the way between their
+/// centres.
+#[inline(always)]
+pub(super) fn touching_normal(
+    a: &Part,
+    b: &Part,
+    separation: &Separation,
+    tolerance: Tolerance,
+    of_face: impl FnOnce() -> Option<DVec3>,
+) -> DVec3 {
+    // Between cores that meet, whatever is left of the direction is noise.
+    if (separation.distance + a.radius + b.radius).abs() > tolerance.accuracy + tolerance.touch {
+        return separation.normal;
     }
+    of_face().unwrap_or_else(|| (b.core.centre() - a.core.centre()).normalize_or(DVec3::Z))
 }
 
 /// A half-space's or a triangle's normal: out of its solid, or if it has none, towards `other`.

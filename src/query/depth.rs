@@ -5,12 +5,13 @@
 
 use super::distance::nearest;
 use super::hit::{Witness, witnesses};
+use super::primitives::Primitives;
 use super::{Contact, Nearest, hits};
-use crate::convex::{Convex, Goal, Part, least_overlap};
+use crate::convex::{Convex, Goal, signed_separate};
 use crate::error::Result;
 use crate::fail;
 use crate::math::{Pose, Tolerance};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -34,8 +35,11 @@ struct Overlap<'a> {
 }
 
 /// Nothing if the bodies are more than `limit` apart. With `is_signed`, a hit gives minus the depth.
-#[inline]
+#[inline(always)]
 pub fn distance(a: Body, b: Body, limit: f64, is_signed: bool) -> Result<Option<Nearest>> {
+    if let Some(primitives) = Primitives::new(a, b) {
+        return Ok(primitives.nearest(limit, is_signed, tolerance(a, b)?));
+    }
     match nearest(a, b, limit)? {
         Some(Nearest { is_hit: true, .. }) if is_signed => {
             Ok(Some(Nearest { contact: depth(a, b)?, is_hit: true }))
@@ -47,12 +51,7 @@ pub fn distance(a: Body, b: Body, limit: f64, is_signed: bool) -> Result<Option<
 fn depth(a: Body, b: Body) -> Result<Contact> {
     let tolerance = tolerance(a, b)?;
     let overlap = Overlap { a: a.tree, b: b.tree, placement: a.pose.relative(b.pose), tolerance };
-    let is_convex = |tree: &Tree| matches!(tree.shape, Shape::Primitive(_));
-    let (normal, depth) = if is_convex(a.tree) && is_convex(b.tree) {
-        parts_move(&a.tree.part(0, None), &b.tree.part(0, Some(&overlap.placement)), tolerance)
-    } else {
-        overlap.shortest_move()?
-    };
+    let (normal, depth) = overlap.shortest_move()?;
     let depth = depth.max(0.0);
     let parted = overlap.placement.shifted(normal * (depth + 4.0 * tolerance.touch));
     let touching =
@@ -60,20 +59,6 @@ fn depth(a: Body, b: Body) -> Result<Contact> {
     let touching =
         touching.ok_or_else(|| fail!(Internal, "bodies that hit have no nearest points"))?;
     Ok(Contact { distance: 0.0 - depth, normal, ..touching.contact }.moved(a.pose))
-}
-
-/// The least move that parts two parts.
-fn parts_move(a: &Part, b: &Part, tolerance: Tolerance) -> Move {
-    let radii = a.radius + b.radius;
-    let separation = a.separation(b, Goal::measure(f64::INFINITY, tolerance.accuracy));
-    if separation.lower + radii > 1e3 * tolerance.accuracy + tolerance.touch
-        || a.core.plane().or(b.core.plane()).is_some()
-    {
-        return (separation.normal, -separation.lower);
-    }
-    let (normal, depth) =
-        least_overlap(&a.core, &b.core, &a.core.exits(&b.core), tolerance.accuracy);
-    (normal, depth + radii)
 }
 
 struct Posed<'a>(&'a Tree, &'a Pose);
@@ -98,7 +83,12 @@ impl Overlap<'_> {
     fn hull_move(&self) -> Option<Move> {
         let (a, b, up) = (self.a, Posed(self.b, &self.placement), self.placement.rotation.z_axis);
         match (a.is_unbounded(), self.b.is_unbounded()) {
-            (false, false) => Some(least_overlap(a, &b, &[DVec3::Z, up], self.tolerance.accuracy)),
+            (false, false) => {
+                let between = self.placement.apply(self.b.bounds.centre()) - a.bounds.centre();
+                let goal = Goal::measure(f64::INFINITY, self.tolerance.accuracy);
+                let least = signed_separate(a, &b, between, goal, || [DVec3::Z, up]);
+                Some((least.normal, -least.distance))
+            }
             (true, _) => a.members().is_none().then(|| (DVec3::Z, -b.support(DVec3::NEG_Z).z)),
             (_, true) => self
                 .b
@@ -192,9 +182,10 @@ impl Overlap<'_> {
                         || seen <= 8
                         || seen % 64 == 0
                     {
-                        let (normal, depth) = parts_move(&host, &guest, self.tolerance);
-                        at_least = at_least.max(depth);
-                        add(normal);
+                        let least =
+                            host.signed_separation(&guest, f64::INFINITY, self.tolerance.accuracy);
+                        at_least = at_least.max(-least.distance);
+                        add(least.normal);
                     }
                 }
                 if seen < MAX_WITNESSES && normals.len() < MAX_NORMALS {

@@ -2,6 +2,7 @@
 
 use super::Contact;
 use super::inside::Enclosed;
+use super::primitives::Primitives;
 use crate::error::Result;
 use crate::walk::{Body, Pair, Slots, Walked, for_each_pair, tolerance};
 use std::ops::ControlFlow;
@@ -42,7 +43,15 @@ pub(super) fn witnesses(
     Ok(is_hit)
 }
 
+#[inline(always)]
 pub fn hits(a: Body, b: Body, margin: f64) -> Result<bool> {
+    match Primitives::new(a, b) {
+        Some(primitives) => Ok(primitives.are_within(margin, tolerance(a, b)?)),
+        None => has_witness(a, b, margin),
+    }
+}
+
+fn has_witness(a: Body, b: Body, margin: f64) -> Result<bool> {
     witnesses(a, b, margin, |_, _| ControlFlow::Break(()))
 }
 

@@ -68,6 +68,7 @@ impl Tree {
         census.depth += boxes.root().map_or(1, |(_, height)| height);
         census.node_bytes += boxes.bytes();
         census.bytes += size_of::<Self>() + boxes.bytes() + bytes_of(&members);
+        let inner_reach = members.iter().map(|member| member.tree.reach).fold(0.0, f64::max);
         let is_unbounded = members.iter().any(|member| member.tree.is_unbounded());
         let mut tree = Self::new(
             Shape::Group(Group { members, boxes, census }),
@@ -75,6 +76,8 @@ impl Tree {
             origin,
             bounds,
         );
+        // A member far from its own origin is rounded at that scale, wherever it ends up.
+        tree.reach = tree.reach.max(inner_reach);
         if is_unbounded {
             tree.diagonal = f64::INFINITY;
         }

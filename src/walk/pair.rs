@@ -2,7 +2,7 @@
 
 use crate::convex::Part;
 use crate::error::Result;
-use crate::math::{Pose, Tolerance};
+use crate::math::{Pose, Tolerance, greater, lesser};
 use crate::shape::{Group, Shape, Tree};
 use crate::{ensure, with_simd};
 use glam::DVec3;
@@ -26,10 +26,10 @@ impl<'a> Body<'a> {
 /// The tolerance for two bodies, or an error if no query can take them.
 #[inline(always)]
 pub fn tolerance(a: Body, b: Body) -> Result<Tolerance> {
-    let diagonal = a.tree.diagonal.min(b.tree.diagonal);
-    ensure!(diagonal.is_finite(), Argument, "both bodies are half-spaces, or hold one");
+    let diagonal = lesser(a.tree.diagonal, b.tree.diagonal);
+    ensure!(diagonal < f64::INFINITY, Argument, "both bodies are half-spaces, or hold one");
     let position = a.pose.position.abs().max(b.pose.position.abs()).max_element();
-    Ok(Tolerance::new(diagonal, position + a.tree.reach.max(b.tree.reach)))
+    Ok(Tolerance::new(diagonal, position + greater(a.tree.reach, b.tree.reach)))
 }
 
 /// Two trees that are not groups. All work is done in the host's frame; a primitive is the guest.
