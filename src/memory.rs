@@ -34,6 +34,9 @@ pub fn bytes_of<T>(items: &Vec<T>) -> usize {
 
 #[inline(always)]
 pub fn make_room<A: smallvec::Array>(items: &mut smallvec::SmallVec<A>, more: usize) -> Result<()> {
+    if items.len() + more <= A::size() {
+        return Ok(());
+    }
     items
         .try_reserve(more)
         .map_err(|_| crate::fail!(Memory, "out of memory for {more} more moving bodies"))

@@ -1,11 +1,13 @@
 //! Poses, boxes, SIMD lanes and the tolerance.
 
 mod aabb;
+mod angle;
 pub mod lanes;
 mod pose;
 mod tolerance;
 
 pub use aabb::{Aabb, Bounds};
+pub use angle::sin_cos;
 pub use pose::Pose;
 pub use tolerance::{MAX_COORDINATE, Tolerance, check_length, check_point};
 

@@ -1,6 +1,6 @@
 //! Motions over the times 0 to 1.
 
-use crate::math::Pose;
+use crate::math::{Pose, sin_cos};
 use crate::shape::Tree;
 use crate::walk::{Drift, Screw};
 use glam::{DQuat, DVec3};
@@ -28,9 +28,12 @@ impl Glide {
     pub fn new((from, start): (DVec3, DQuat), (to, end): (DVec3, DQuat)) -> Self {
         let mut screw =
             Screw { pivot: from, linear: to - from, speed: from.distance(to), ..Screw::default() };
+        if start == end {
+            return Self { start, screw };
+        }
         let turn = end * start.conjugate();
         let sine = turn.xyz().length();
-        if sine > 0.0 && start != end {
+        if sine > 0.0 {
             screw.rate = 2.0 * sine.atan2(turn.w.abs());
             screw.angular =
                 turn.xyz() * (if start.dot(end) < 0.0 { -screw.rate } else { screw.rate } / sine);
@@ -47,7 +50,7 @@ impl Glide {
         let Screw { angular, rate, .. } = self.screw;
         let mut orientation = self.start;
         if rate > 0.0 && time > 0.0 {
-            let (sine, cosine) = (0.5 * rate * time).sin_cos();
+            let (sine, cosine) = sin_cos(0.5 * rate * time);
             orientation = DQuat::from_vec4((angular * (sine / rate)).extend(cosine)) * self.start;
         }
         Pose::new(self.screw(time).pivot, orientation)

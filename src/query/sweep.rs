@@ -69,12 +69,13 @@ impl Sweep {
         })
     }
 
-    /// Times to try first. The start may be inside a solid, and most motions that hit do so at the others.
+    /// Times to try first. While no surfaces meet, what is inside a solid stays inside, so any one
+    /// time settles that; and most motions that hit do so at the end or in the middle.
     pub fn samples(&self) -> &'static [f64] {
-        if self.wants_first { &[0.0] } else { &[1.0, 0.0, 0.5] }
+        if self.wants_first { &[0.0] } else { &[1.0, 0.5] }
     }
 
-    /// Proves the times from `start`, at which the bodies must be clear, to `end`.
+    /// Proves the times from `start` to `end` free of contact between surfaces.
     pub fn advance(
         &mut self,
         trees: [&Tree; 2],
@@ -128,7 +129,9 @@ impl Sweep {
                 Proof::Blocked(blocker) => blocker,
             };
             (width, growth) = (half, 1.0);
-            if let Some(contact) = blocker.chase(motion, mover, self.proved, end, tolerance) {
+            if let Some(contact) =
+                blocker.chase(motion, mover, [self.proved, end], allowed_gap, tolerance)
+            {
                 if !self.wants_first {
                     return Ok(Some(Stop(contact)));
                 }
@@ -261,24 +264,35 @@ impl Blocker {
         &self,
         motion: &dyn Motion,
         mover: usize,
-        mut time: f64,
-        end: f64,
+        [start, end]: [f64; 2],
+        allowed_gap: f64,
         tolerance: Tolerance,
     ) -> Option<f64> {
-        for _ in 0..MAX_CHASE_STEPS {
+        let (mut time, mut accuracy) = (start, 0.1 * allowed_gap);
+        // Aiming a little past the contact ends the chase at once, unless the parts are too thin for it.
+        let mut beyond = 0.3 * allowed_gap;
+        for step in 0..MAX_CHASE_STEPS {
             let Instant { poses, drift } = motion.at(time, 0.0, mover);
             let frame = &poses[1 - mover];
             let moving = self.parts[mover].moved(&frame.relative(&poses[mover]));
-            let separation = self.parts[1 - mover]
-                .separation(&moving, Goal::measure(f64::INFINITY, tolerance.touch));
+            let goal = Goal {
+                near: self.margin,
+                far: f64::INFINITY,
+                accuracy: accuracy.max(tolerance.touch),
+            };
+            let separation = self.parts[1 - mover].separation(&moving, goal);
             let gap = separation.distance - self.margin;
-            let closing =
-                -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
             if gap <= 0.5 * tolerance.touch {
                 return Some(time);
             }
-            time += gap / closing;
-            if !(closing > 0.0 && time <= end) {
+            let closing =
+                -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
+            let has_passed = step > 0 && gap <= 2.0 * beyond.max(accuracy);
+            if has_passed {
+                (beyond, accuracy) = (0.0, 0.1 * gap);
+            }
+            time += (gap + beyond) / closing;
+            if !((closing > 0.0 || has_passed) && (start..=end).contains(&time)) {
                 break;
             }
         }

@@ -3,12 +3,12 @@
 use super::joint::Axis;
 use super::{GUEST, NONE, Trial};
 use crate::error::Result;
-use crate::math::{Aabb, Pose, check_length};
+use crate::math::{Pose, check_length};
 use crate::memory::{collected, push};
 use crate::shape::Tree;
 use crate::tree::BoxTree;
+use crate::walk::Hull;
 use crate::{ensure, fail};
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
 use std::ffi::CStr;
@@ -28,12 +28,16 @@ pub(super) struct Stored {
     pub children: Vec<u32>,
     /// In order.
     pub allowed: Vec<u32>,
+    /// The first 64 bodies to be in allowed pairs get a bit each, which lets the broad phase drop
+    /// those pairs in its lanes. `spared` has the bits of this body's partners.
+    pub mark: u64,
+    pub spared: u64,
     pub axis: Option<Box<Axis>>,
     /// In the world, and in the parent's frame.
     pub pose: Pose,
     pub local: Pose,
     /// Around the padded tree.
-    pub bounds: Aabb,
+    pub hull: Option<Hull>,
     pub name: Option<Arc<CStr>>,
     /// Whether it hangs from its parent as a robot's link.
     pub is_link: bool,
@@ -47,6 +51,7 @@ pub struct Scene {
     slots: FxHashMap<u32, u32>,
     names: HashMap<Arc<CStr>, u32>,
     next_id: u32,
+    marks_in_use: u64,
 }
 
 impl Stored {
@@ -63,7 +68,9 @@ impl Stored {
             axis: None,
             pose,
             local: pose,
-            bounds: Aabb::EMPTY,
+            hull: None,
+            mark: 0,
+            spared: 0,
             name,
             is_link: false,
         }
@@ -82,6 +89,7 @@ impl Scene {
             bodies: collected(self.bodies.iter().cloned())?,
             boxes: self.boxes.try_clone()?,
             next_id: self.next_id,
+            marks_in_use: self.marks_in_use,
             ..Self::default()
         };
         copy.free.try_reserve(self.bodies.len())?;
@@ -95,6 +103,10 @@ impl Scene {
 
     #[inline(always)]
     pub(super) fn slot(&self, id: u32) -> Result<u32> {
+        // Until a body is removed, ids are slots.
+        if self.bodies.get(id as usize).is_some_and(|body| body.id == id) {
+            return Ok(id);
+        }
         self.slots
             .get(&id)
             .copied()
@@ -179,9 +191,9 @@ impl Scene {
 
     fn update_box(&mut self, slot: u32) {
         let body = &mut self.bodies[slot as usize];
-        if let Some(tree) = body.geometry() {
-            body.bounds = tree.box_at(&body.pose, DVec3::splat(body.padding));
-            self.boxes.place(slot, body.bounds);
+        body.hull = body.geometry().map(|tree| Hull::new(tree, &body.pose, body.padding, None));
+        if let Some(hull) = &body.hull {
+            self.boxes.place(slot, hull.bounds);
         }
     }
 
@@ -212,7 +224,9 @@ impl Scene {
                 std::mem::replace(self.body_mut(slot), Stored::new(None, None, Pose::IDENTITY));
             for &other in &body.allowed {
                 self.set_allowed(other, slot, false);
+                self.body_mut(other).spared &= !body.mark;
             }
+            self.marks_in_use &= !body.mark;
             let leader = body.axis.as_ref().and_then(|axis| axis.leader);
             if let Some(axis) = leader.and_then(|leader| self.body_mut(leader).axis.as_mut()) {
                 axis.followers.retain(|follower| follower.0 != slot);
@@ -270,8 +284,16 @@ impl Scene {
         Ok(())
     }
 
-    fn set_allowed(&mut self, slot: u32, other: u32, is_allowed: bool) {
-        let allowed = &mut self.body_mut(slot).allowed;
+    pub(super) fn set_allowed(&mut self, slot: u32, other: u32, is_allowed: bool) {
+        if is_allowed && self.body(other).mark == 0 && self.body(other).hull.is_some() {
+            let mark = !self.marks_in_use & self.marks_in_use.wrapping_add(1);
+            self.body_mut(other).mark = mark;
+            self.marks_in_use |= mark;
+        }
+        let mark = self.body(other).mark;
+        let body = self.body_mut(slot);
+        body.spared = if is_allowed { body.spared | mark } else { body.spared & !mark };
+        let allowed = &mut body.allowed;
         match (allowed.binary_search(&other), is_allowed) {
             (Err(place), true) => allowed.insert(place, other),
             (Ok(place), false) => drop(allowed.remove(place)),

@@ -1,6 +1,6 @@
 //! How a joint's value places its link.
 
-use crate::math::Pose;
+use crate::math::{Pose, sin_cos};
 use crate::walk::Screw;
 use glam::{DMat3, DVec3};
 
@@ -51,7 +51,7 @@ impl Axis {
         if self.slides {
             return Pose { position: self.origin.apply(self.direction * value), ..self.origin };
         }
-        let (sin, cos) = value.sin_cos();
+        let (sin, cos) = sin_cos(value);
         Pose {
             rotation: self.origin.rotation + self.sine * sin + self.versine * (1.0 - cos),
             ..self.origin

@@ -7,8 +7,7 @@ use crate::math::{Aabb, Bounds, Pose};
 use crate::memory::{push, reserved};
 use crate::query::distance;
 use crate::shape::{CloudInput, Tree, element};
-use crate::walk::Body;
-use crate::with_simd;
+use crate::walk::{Body, Hull};
 use arrayvec::ArrayVec;
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -38,9 +37,7 @@ impl Trial<'_> {
     ) -> Result<bool> {
         let mut movers = reserved(self.movers.len())?;
         let actors = (0..self.movers.len() as u32).filter_map(|mover| self.moving_actor(mover));
-        movers.extend(actors.map(|actor| {
-            (actor, actor.body.tree.box_at(actor.body.pose, DVec3::splat(actor.padding())))
-        }));
+        movers.extend(actors.map(|actor| (actor, actor.bounds())));
         let mut masker = Masker {
             trial: self,
             pose,
@@ -61,6 +58,12 @@ impl Trial<'_> {
         })?;
         masker.mask(&run, touched)?;
         Ok(touched.contains(&true))
+    }
+}
+
+impl Actor<'_> {
+    fn bounds(&self) -> Aabb {
+        Hull::new(self.body.tree, self.body.pose, self.padding(), None).bounds
     }
 }
 
@@ -87,10 +90,13 @@ impl Masker<'_, '_> {
             .filter(|mover| mover.1.overlaps(around))
             .try_for_each(|&mover| push(&mut self.near, mover))?;
         let (scene, mut pushed) = (self.trial.scene, Ok(()));
-        let _ = with_simd!(simd => scene.boxes.near(simd, around, 0.0, |slot, _| {
-            pushed = self.trial.resting_actor(slot).map_or(Ok(()), |actor| push(&mut self.near, (actor, scene.body(slot).bounds)));
+        let _ = scene.boxes.near(around, 0.0, &mut |slot, _| {
+            pushed = self
+                .trial
+                .resting_actor(slot)
+                .map_or(Ok(()), |actor| push(&mut self.near, (actor, actor.bounds())));
             if pushed.is_ok() { ControlFlow::Continue(0.0) } else { ControlFlow::Break(()) }
-        }));
+        });
         pushed?;
         for &(index, centre, radius) in if self.near.is_empty() { &[] } else { run } {
             touched[index] = centre.distance_squared(self.touching.0)

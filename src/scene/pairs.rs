@@ -5,14 +5,13 @@ use super::slot_map::INLINE;
 use super::trial::Mover;
 use super::{GUEST, NONE, Trial};
 use crate::error::{Error, Result};
-use crate::math::lanes::{LANES, LaneSet, Vectors};
-use crate::math::{Aabb, Pose};
-use crate::shape::Tree;
+use crate::math::Aabb;
+use crate::math::lanes::{LANES, LaneSet};
 use crate::tree::{Aabbs, BoxTree};
-use crate::walk::Body;
-use crate::{three, with_simd};
-use fearless_simd::prelude::*;
-use glam::DVec3;
+use crate::walk::{Body, Hull, Hulls};
+use crate::with_simd;
+use arrayvec::ArrayVec;
+use fearless_simd::{prelude::*, u32x8};
 use std::ops::ControlFlow;
 
 /// Up to this many stored bodies are quicker to list than to search.
@@ -40,6 +39,14 @@ pub(super) struct Actor<'a> {
 }
 
 impl Actor<'_> {
+    /// Its own mark and those that it spares. A guest has neither.
+    #[inline(always)]
+    fn marks(&self) -> (u64, u64) {
+        self.stored
+            .filter(|_| self.id & GUEST == 0)
+            .map_or((0, 0), |stored| (stored.mark, stored.spared))
+    }
+
     /// Whether the two hang from one root, and so are a self pair.
     #[inline(always)]
     fn is_kin(&self, other: &Self) -> bool {
@@ -87,18 +94,21 @@ impl<'a> Candidate<'a> {
 /// Gives the new cut-off, or `None` to stop.
 pub(super) type Visit<'v, 'a> = dyn FnMut(Candidate<'a>) -> Result<Option<f64>> + 'v;
 
-/// The boxes of up to eight movers.
+/// Up to eight movers.
 #[derive(Clone, Copy, Default)]
 struct Block {
-    min: [[f32; LANES]; 3],
-    max: [[f32; LANES]; 3],
+    hulls: Hulls,
     movers: [u32; LANES],
+    /// The low and the high half of each one's mark.
+    marks: [[u32; LANES]; 2],
 }
 
 struct Search<'s, 'v, 'a, 't> {
     trial: &'a Trial<'t>,
     filter: &'s Filter<'s>,
     cutoff: f64,
+    /// Half the interval, if the movers are swept.
+    half: Option<f64>,
     visit: &'s mut Visit<'v, 'a>,
     error: Option<Error>,
 }
@@ -132,139 +142,165 @@ impl Trial<'_> {
         }
     }
 
-    /// Visits the pairs that may be within `cutoff`. `travel` grows a mover's box on each side.
-    #[inline(always)]
+    /// Visits the pairs that may be within `cutoff`: now, or at any time within `half` of now.
     pub(super) fn for_each_candidate<'a>(
         &'a self,
         filter: &Filter,
         cutoff: f64,
-        travel: impl Fn(u32, &Tree, &Pose) -> DVec3,
+        half: Option<f64>,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<()> {
-        let mut search = Search { trial: self, filter, cutoff, visit, error: None };
-        let box_of = |actor: &Actor| {
-            actor.body.tree.box_at(
-                actor.body.pose,
-                travel(actor.mover, actor.body.tree, actor.body.pose) + actor.padding(),
-            )
+        let mut search = Search { trial: self, filter, cutoff, half, visit, error: None };
+        let flow = if self.movers.len() > INLINE {
+            search.crowd()?
+        } else {
+            with_simd!(simd => search.few_movers(simd))
         };
-        let mut crowd = BoxTree::default();
-        if self.movers.len() > INLINE {
-            crowd.reserve(self.movers.len())?;
+        if flow.is_continue() && self.tests_all() {
+            let _ = search.all_resting();
         }
-        let _ = with_simd!(simd => search.run(simd, &box_of, &mut crowd));
         search.error.map_or(Ok(()), Err)
     }
 }
 
 impl<'a> Search<'_, '_, 'a, '_> {
     #[inline(always)]
-    fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        box_of: &impl Fn(&Actor) -> Aabb,
-        crowd: &mut BoxTree,
-    ) -> ControlFlow<()> {
+    fn hull(&self, actor: &Actor) -> Hull {
+        let drift = self.half.map(|half| self.trial.world_drift(actor, half));
+        Hull::new(actor.body.tree, actor.body.pose, actor.padding(), drift.as_ref())
+    }
+
+    /// Movers against resting bodies and then each other, eight at a time.
+    #[inline(always)]
+    fn few_movers<S: Simd>(&mut self, simd: S) -> ControlFlow<()> {
         let (trial, scene) = (self.trial, self.trial.scene);
-        let is_crowded = trial.movers.len() > INLINE;
-        let is_listed = scene.bodies.len() <= FEW_BODIES && !is_crowded;
-        let mut blocks = arrayvec::ArrayVec::<Block, { INLINE / LANES }>::new();
-        let mut count = 0;
+        let is_listed = scene.bodies.len() <= FEW_BODIES;
+        let mut blocks = ArrayVec::<Block, { INLINE / LANES }>::new();
+        let (mut count, mut moved) = (0, 0u64);
         for actor in (0..trial.movers.len() as u32).filter_map(|index| trial.moving_actor(index)) {
-            let bounds = box_of(&actor);
+            let hull = self.hull(&actor);
             if !is_listed {
-                self.against_tree(simd, &actor, bounds, &scene.boxes, |slot| {
-                    trial.resting_actor(slot)
-                })?;
-            }
-            if is_crowded {
-                self.against_tree(simd, &actor, bounds, crowd, |index| trial.moving_actor(index))?;
-                crowd.place(actor.mover, bounds);
-                continue;
+                self.against_resting(&actor, hull.bounds, NONE)?;
             }
             if count % LANES == 0 {
                 blocks.push(Block::default());
             }
-            let (block, lane) = (&mut blocks[count / LANES], count % LANES);
-            three!(i => (block.min[i][lane], block.max[i][lane]) = (bounds.min[i], bounds.max[i]));
-            block.movers[lane] = actor.mover;
+            let (block, lane, (mark, _)) =
+                (&mut blocks[count / LANES], count % LANES, actor.marks());
+            block.hulls.set(lane, &hull);
+            (block.movers[lane], block.marks[0][lane], block.marks[1][lane]) =
+                (actor.mover, mark as u32, (mark >> 32) as u32);
+            moved |= u64::from(actor.id & GUEST == 0).wrapping_shl(actor.slot);
             count += 1;
         }
-        if is_listed {
-            for actor in (0..scene.bodies.len() as u32).filter_map(|slot| trial.resting_actor(slot))
-            {
-                self.against_blocks(simd, &actor, scene.body(actor.slot).bounds, &blocks, count)?;
-            }
-        }
-        for place in 1..count {
-            let (block, lane) = (&blocks[place / LANES], place % LANES);
-            let bounds = Aabb {
-                min: three!(i => block.min[i][lane]).into(),
-                max: three!(i => block.max[i][lane]).into(),
-            };
-            if let Some(actor) = trial.moving_actor(block.movers[lane]) {
-                self.against_blocks(simd, &actor, bounds, &blocks, place)?;
-            }
-        }
-        if trial.tests_all() {
-            for actor in (0..scene.bodies.len() as u32).filter_map(|slot| trial.resting_actor(slot))
-            {
-                let earlier =
-                    |slot: u32| if slot < actor.slot { trial.resting_actor(slot) } else { None };
-                self.against_tree(
+        for (slot, stored) in (0..).zip(if is_listed { &scene.bodies[..] } else { &[] }) {
+            if let Some(hull) = stored.hull.as_ref().filter(|_| moved >> slot & 1 == 0) {
+                self.against_blocks(
                     simd,
-                    &actor,
-                    scene.body(actor.slot).bounds,
-                    &scene.boxes,
-                    earlier,
+                    (hull.bounds, stored.spared),
+                    || Some((trial.resting_actor(slot)?, *hull)),
+                    &blocks,
+                    count,
                 )?;
             }
+        }
+        for place in (1..count).rev() {
+            let (block, lane) = (&blocks[place / LANES], place % LANES);
+            let Some(actor) = trial.moving_actor(block.movers[lane]) else { continue };
+            let quick = (block.hulls.get(lane).bounds, actor.marks().1);
+            self.against_blocks(
+                simd,
+                quick,
+                || Some((actor, block.hulls.get(lane))),
+                &blocks,
+                place,
+            )?;
         }
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
-    fn against_tree<S: Simd>(
-        &mut self,
-        simd: S,
-        actor: &Actor<'a>,
-        bounds: Aabb,
-        tree: &BoxTree,
-        other: impl Fn(u32) -> Option<Actor<'a>>,
-    ) -> ControlFlow<()> {
-        tree.near(simd, bounds, self.cutoff, |item, gap| {
-            other(item)
-                .map_or(ControlFlow::Continue(()), |other| self.offer(actor, &other, gap))?;
-            ControlFlow::Continue(self.cutoff)
-        })
-    }
-
-    /// Against the first `count` movers in `blocks`.
+    /// One body against the first `count` movers. Mostly its box and whom it spares are all it takes.
     #[inline(always)]
     fn against_blocks<S: Simd>(
         &mut self,
         simd: S,
-        actor: &Actor<'a>,
-        bounds: Aabb,
+        (bounds, spared): (Aabb, u64),
+        body: impl Fn() -> Option<(Actor<'a>, Hull)>,
         blocks: &[Block],
         count: usize,
     ) -> ControlFlow<()> {
-        let one = Aabbs::splat(simd, bounds);
-        for (block, first) in blocks.iter().zip((0..count).step_by(LANES)) {
-            let gaps = one.distances(
-                &Aabbs {
-                    min: Vectors::load(simd, &block.min),
-                    max: Vectors::load(simd, &block.max),
-                },
-                self.cutoff > 0.0,
+        let bounds = Aabbs::splat(simd, bounds);
+        for (first, block) in (0..count).step_by(LANES).zip(blocks) {
+            let (low, high) = (
+                u32x8::load_array_ref(simd, &block.marks[0]),
+                u32x8::load_array_ref(simd, &block.marks[1]),
             );
-            for lane in LaneSet::first(count - first).within(gaps, self.cutoff as f32) {
+            let tested = ((low & spared as u32) | (high & (spared >> 32) as u32))
+                .simd_eq(0)
+                .to_bitmask() as u8;
+            let near = block.hulls.near(
+                &bounds,
+                LaneSet(LaneSet::first(count - first).0 & tested),
+                self.cutoff as f32,
+            );
+            let Some((actor, hull)) = (if near.is_empty() { None } else { body() }) else {
+                continue;
+            };
+            let gaps = block.hulls.gaps(simd, &hull, self.half.is_some(), self.cutoff as f32);
+            for lane in near.within(gaps, self.cutoff as f32) {
                 if let Some(other) = self.trial.moving_actor(block.movers[lane]) {
-                    self.offer(actor, &other, gaps.as_array()[lane])?;
+                    self.offer(&actor, &other, gaps.as_array()[lane])?;
                 }
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// More movers than the stack holds get a tree of their own.
+    fn crowd(&mut self) -> Result<ControlFlow<()>> {
+        let (trial, mut boxes) = (self.trial, BoxTree::default());
+        boxes.reserve(trial.movers.len())?;
+        Ok((0..trial.movers.len() as u32)
+            .filter_map(|index| trial.moving_actor(index))
+            .try_for_each(|actor| {
+                let bounds = self.hull(&actor).bounds;
+                self.against_resting(&actor, bounds, NONE)?;
+                self.against_tree(&actor, bounds, &boxes, &|index| trial.moving_actor(index))?;
+                boxes.place(actor.mover, bounds);
+                ControlFlow::Continue(())
+            }))
+    }
+
+    fn all_resting(&mut self) -> ControlFlow<()> {
+        let trial = self.trial;
+        (0..).zip(&trial.scene.bodies).try_for_each(|(slot, stored)| {
+            match (trial.resting_actor(slot), stored.hull) {
+                (Some(actor), Some(hull)) => self.against_resting(&actor, hull.bounds, slot),
+                _ => ControlFlow::Continue(()),
+            }
+        })
+    }
+
+    /// Against the resting bodies whose slots are before `end`.
+    fn against_resting(&mut self, actor: &Actor<'a>, bounds: Aabb, end: u32) -> ControlFlow<()> {
+        let trial = self.trial;
+        self.against_tree(actor, bounds, &trial.scene.boxes, &|slot| {
+            if slot < end { trial.resting_actor(slot) } else { None }
+        })
+    }
+
+    fn against_tree(
+        &mut self,
+        actor: &Actor<'a>,
+        bounds: Aabb,
+        tree: &BoxTree,
+        other: &dyn Fn(u32) -> Option<Actor<'a>>,
+    ) -> ControlFlow<()> {
+        tree.near(bounds, self.cutoff, &mut |item, gap| {
+            other(item)
+                .map_or(ControlFlow::Continue(()), |other| self.offer(actor, &other, gap))?;
+            ControlFlow::Continue(self.cutoff)
+        })
     }
 
     /// Visits the pair unless a rule leaves it out.

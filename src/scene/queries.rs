@@ -5,7 +5,6 @@ use super::{Filter, Trial};
 use crate::error::Result;
 use crate::query::{Contact, any_contact, distance, hits};
 use arrayvec::ArrayVec;
-use glam::DVec3;
 use std::ops::ControlFlow;
 
 /// A contact between padded bodies.
@@ -51,7 +50,7 @@ impl Trial<'_> {
         mut visit: impl FnMut(Candidate<'a>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let cutoff = filter.margin.max(filter.self_margin);
-        self.for_each_candidate(filter, cutoff, |_, _, _| DVec3::ZERO, &mut |candidate| {
+        self.for_each_candidate(filter, cutoff, None, &mut |candidate| {
             Ok(visit(candidate)?.is_continue().then_some(cutoff))
         })
     }
@@ -105,7 +104,7 @@ impl Trial<'_> {
         is_signed: bool,
     ) -> Result<Option<BodyContact>> {
         let mut least = Least { best: None, limit, is_signed, waiting: ArrayVec::new() };
-        self.for_each_candidate(filter, limit, |_, _, _| DVec3::ZERO, &mut |candidate| {
+        self.for_each_candidate(filter, limit, None, &mut |candidate| {
             least.waiting.push(candidate);
             if least.waiting.is_full() {
                 least.settle()?;

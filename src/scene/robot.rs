@@ -109,12 +109,8 @@ impl Scene {
                 .for_each(|axis| axis.followers.push((slot, mimic.multiplier, mimic.offset)));
         }
         for &(a, b) in &robot.allowed {
-            self.body_mut(slots[a]).allowed.push(slots[b]);
-            self.body_mut(slots[b]).allowed.push(slots[a]);
-        }
-        for &slot in &slots {
-            self.body_mut(slot).allowed.sort_unstable();
-            self.body_mut(slot).allowed.dedup();
+            self.set_allowed(slots[a], slots[b], true);
+            self.set_allowed(slots[b], slots[a], true);
         }
         let root = self.body(slots[0]).id;
         joints.iter_mut().for_each(|joint| joint.id += root);

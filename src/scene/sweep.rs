@@ -4,9 +4,7 @@ use super::pairs::{Actor, Candidate};
 use super::slot_map::INLINE;
 use super::{BodyContact, Filter, NONE, Trial};
 use crate::error::Result;
-use crate::math::Pose;
 use crate::query::{Instant, Motion, Stop, Sweep};
-use crate::shape::Tree;
 use crate::walk::{Drift, Screw};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
@@ -58,10 +56,7 @@ impl Trial<'_> {
                 (f64::from(stage) / f64::from(stages), f64::from(stage + 1) / f64::from(stages));
             let half = 0.5 * (end - start);
             self.place(start + half);
-            let travel = |mover: u32, tree: &Tree, pose: &Pose| {
-                self.world_drift(mover, tree, pose, half).travel()
-            };
-            let advanced = self.for_each_candidate(filter, cutoff, travel, &mut |candidate| {
+            let advanced = self.for_each_candidate(filter, cutoff, Some(half), &mut |candidate| {
                 let motion = PairMotion { trial: self, actors: &candidate.actors };
                 if self.driver(candidate.actors[0].mover) == self.driver(candidate.actors[1].mover)
                 {
@@ -96,7 +91,7 @@ impl Trial<'_> {
             .filter_map(|mover| self.moving_actor(mover))
         {
             if !actor.body.tree.is_unbounded() {
-                let drift = self.world_drift(actor.mover, actor.body.tree, actor.body.pose, 0.25);
+                let drift = self.world_drift(&actor, 0.25);
                 (size, travel, bend) = (
                     size + actor.body.tree.diagonal,
                     travel + drift.velocity.length(),
@@ -104,13 +99,13 @@ impl Trial<'_> {
                 );
             }
         }
-        (0.5 * travel / size).max((8.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
+        (0.5 * travel / size).max((12.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
     }
 
     #[inline(always)]
-    fn world_drift(&self, mover: u32, tree: &Tree, pose: &Pose, half: f64) -> Drift {
-        let mut drift = Drift::still(tree, pose, half);
-        let mut driver = self.driver(mover);
+    pub(super) fn world_drift(&self, actor: &Actor, half: f64) -> Drift {
+        let mut drift = Drift::still(actor.body.tree, actor.body.pose, half);
+        let mut driver = self.driver(actor.mover);
         while let Some(mover) = self.movers.get(driver as usize) {
             drift.carried_by(&self.screw(mover, &self.poses[driver as usize]));
             driver = self.driver(mover.parent);

@@ -4,12 +4,12 @@ use super::bodies::Stored;
 use super::slot_map::{INLINE, SlotMap};
 use super::{GUEST, NONE, Scene};
 use crate::error::Result;
-use crate::math::{Pose, check_point};
+use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::{collected, make_room};
 use crate::query::Glide;
 use crate::shape::Tree;
 use crate::walk::Screw;
-use crate::{ensure, fail};
+use crate::{ensure, fail, with_simd};
 use glam::{DQuat, DVec3};
 use smallvec::SmallVec;
 
@@ -116,7 +116,13 @@ impl<'a> Trial<'a> {
         let axis = axis.ok_or_else(|| {
             fail!(Argument, "{id} is not the id of a joint that a state may list")
         })?;
-        check_point(format_args!("the value of joint {id}"), DVec3::new(from, to, 0.0))?;
+        for value in [from, to] {
+            ensure!(
+                value.abs() <= MAX_COORDINATE,
+                Argument,
+                "the value of joint {id} is {value:?}; it must be finite and at most {MAX_COORDINATE:e}"
+            );
+        }
         self.list(slot, Drive::Joint(from, to - from))?;
         axis.followers.iter().try_for_each(|&(follower, multiplier, offset)| {
             self.list(follower, Drive::Joint(from * multiplier + offset, (to - from) * multiplier))
@@ -191,7 +197,8 @@ impl<'a> Trial<'a> {
         mover.driver = if changes { self.movers.len() as u32 } else { self.driver(mover.parent) };
         make_room(&mut self.movers, 1)?;
         self.movers.push(mover);
-        make_room(&mut self.poses, self.movers.len())
+        let count = self.movers.len();
+        if count > INLINE { make_room(&mut self.poses, count) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -204,18 +211,22 @@ impl<'a> Trial<'a> {
     pub fn place(&mut self, time: f64) {
         self.time = time;
         self.poses.clear();
-        for index in 0..self.movers.len() {
+        // Only for the wider registers: nothing here depends on the instruction set.
+        with_simd!(_simd => for index in 0..self.movers.len() {
             let mover = &self.movers[index];
             let pose = self.pose_below(mover, self.poses.get(mover.parent as usize), time);
             self.poses.push(pose);
-        }
+        });
     }
 
     /// A mover's pose, given that of the mover above it if there is one.
     #[inline(always)]
     pub(super) fn pose_below(&self, mover: &Mover, above: Option<&Pose>, time: f64) -> Pose {
         let local = self.local_pose(mover, time);
-        above.or_else(|| self.anchor(mover)).map_or(local, |above| above * &local)
+        match above.or_else(|| self.anchor(mover)) {
+            Some(above) => above * &local,
+            None => local,
+        }
     }
 
     /// The stored pose of the parent, if it counts.

@@ -7,8 +7,9 @@ use crate::error::Result;
 use crate::math::Aabb;
 use crate::math::lanes::LANES;
 use crate::memory::{bytes_of, collected};
+use crate::with_simd;
 use arrayvec::ArrayVec;
-use fearless_simd::prelude::*;
+use glam::Vec3Swizzles;
 use std::ops::ControlFlow;
 
 const NONE: u32 = u32::MAX;
@@ -106,28 +107,27 @@ impl BoxTree {
 
     /// Visits each item within the cut-off of `probe`.
     /// `visit` gets the item and a lower bound on its distance, and gives the new cut-off.
-    #[inline(always)]
-    pub fn near<S: Simd>(
+    pub fn near(
         &self,
-        simd: S,
         probe: Aabb,
         cutoff: f64,
-        mut visit: impl FnMut(u32, f32) -> ControlFlow<(), f64>,
+        visit: &mut dyn FnMut(u32, f32) -> ControlFlow<(), f64>,
     ) -> ControlFlow<()> {
         let mut cutoff = cutoff;
         for &item in &self.unbounded {
             cutoff = visit(item, 0.0)?;
         }
-        let probe = Aabbs::splat(simd, probe);
-        search(
-            simd,
-            self,
-            cutoff as f32,
-            #[inline(always)]
-            |node, boxes| (node.children, boxes.distances(&probe, cutoff > 0.0)),
-            #[inline(always)]
-            |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
-        )
+        with_simd!(simd => {
+            let probe = Aabbs::splat(simd, probe);
+            search(
+                simd,
+                self,
+                cutoff as f32,
+                #[inline(always)]
+                |node, boxes| (node.children, boxes.distances(&probe, cutoff > 0.0)),
+                |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
+            )
+        })
     }
 
     fn bounds(&self, node: u32) -> Aabb {
@@ -188,7 +188,7 @@ impl BoxTree {
             return;
         };
         for _ in height..top {
-            let cost = |child: &Entry| girth(child.1.union(entry.1)) - 0.9 * girth(child.1);
+            let cost = |child: &Entry| girth(child.1.union(entry.1)) - 0.999 * girth(child.1);
             let entries = self.ledgers[node as usize].entries.iter();
             node = entries
                 .map(|child| (cost(child), child.0))
@@ -241,7 +241,9 @@ impl BoxTree {
 
 /// The cost of a box: how likely a probe is to meet it.
 fn girth(bounds: Aabb) -> f32 {
-    bounds.size().length_squared()
+    let size = bounds.size();
+    // The last term keeps boxes in a line apart.
+    size.dot(size.yzx()) + 0.01 * size.length_squared()
 }
 
 /// Sorts the entries of an overfull node along the best axis, and says where to part them.

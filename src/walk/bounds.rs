@@ -6,8 +6,11 @@
 use crate::convex::Form;
 use crate::math::lanes::{Lanes, TINY, Vectors, clamp, greatest, least, splat};
 use crate::three;
-use crate::tree::Boxes;
+use crate::tree::{AXIS_ERROR, Boxes};
 use fearless_simd::prelude::*;
+
+/// Shrinks a gap that was measured along quantised axes to one that is sure.
+pub const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
 pub type Triangles<S> = [Vectors<S>; 3];
 

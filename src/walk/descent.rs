@@ -1,7 +1,7 @@
 //! The descent. Each step opens one child, and tests what it holds against the other side's box and
 //! the other side's survivors against its box. Survivors are carried down, so nothing is opened twice.
 
-use super::bounds::{SeenBoxes, SeenTriangles, Solid, Triangles};
+use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
 use super::frame::{Content, Frame};
 use super::swept::Passage;
 use super::triangles::{edge_gap, face_gaps, may_touch};
@@ -9,7 +9,7 @@ use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, splat, with_lane};
 use crate::shape::{Shape, Tree};
-use crate::tree::{AXIS_ERROR, Boxes};
+use crate::tree::Boxes;
 use crate::{three, vectorized, with_simd};
 use fearless_simd::prelude::*;
 use std::ops::ControlFlow;
@@ -117,9 +117,6 @@ struct Descent<'a, 'v, S: Simd, const MODE: Mode> {
     is_round: bool,
     visit: &'a mut Visit<'v>,
 }
-
-/// Shrinks a gap that was measured along quantised axes to one that is sure.
-const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
 impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
     #[inline(always)]

@@ -103,14 +103,6 @@ impl Drift {
             + 2.0 * self.bend() / (self.radius + self.speed * self.half * 0.1 + f64::MIN_POSITIVE)
     }
 
-    /// How far a point may get from where it is, along each axis.
-    #[inline(always)]
-    pub fn travel(&self) -> DVec3 {
-        let travel =
-            (self.velocity.abs() + self.angular.length() * self.radius) * self.half + self.bend();
-        travel.min(DVec3::splat(self.speed * self.half))
-    }
-
     #[inline(always)]
     pub fn in_frame(&self, frame: &Pose) -> Self {
         Self {

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A, Vec3A};
 
 /// Covers all f32 rounding: 50 roundings at their worst.
-const SLACK: f64 = 3e-6;
+pub const SLACK: f64 = 3e-6;
 
 /// What a node or a leaf holds.
 pub enum Content<S: Simd> {

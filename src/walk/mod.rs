@@ -5,12 +5,14 @@ mod bounds;
 mod descent;
 mod drift;
 mod frame;
+mod hull;
 mod pair;
 mod swept;
 mod triangles;
 
 pub use descent::{Slots, Walked};
 pub use drift::{Drift, Screw, Swept};
+pub use hull::{Hull, Hulls};
 pub use pair::{Body, Pair, for_each_pair, tolerance};
 
 /// Which lower bounds a descent spends time on.

@@ -1,10 +1,10 @@
 //! Two posed trees, with groups opened and one tree placed in the other's frame.
 
 use crate::convex::Part;
+use crate::ensure;
 use crate::error::Result;
 use crate::math::{Pose, Tolerance, greater, lesser};
 use crate::shape::{Group, Shape, Tree};
-use crate::{ensure, with_simd};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
@@ -113,6 +113,6 @@ fn near_members(
         )?;
         ControlFlow::Continue(cutoff + reach)
     };
-    with_simd!(simd => boxes.near(simd, probe, first_cutoff, &mut visit_item))?;
+    boxes.near(probe, first_cutoff, &mut visit_item)?;
     ControlFlow::Continue(cutoff)
 }
