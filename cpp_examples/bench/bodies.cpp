@@ -201,7 +201,8 @@ bool Poses::excuses_hit(size_t i, double margin) const {
     const Pose lowered = shifted(poses_b[i], pose_a.rotation * Vec3{0, 0, -2e-6 * size});
     return pair->collide(fcl.transform(pose_a), fcl.transform(lowered));
   }
-  return pair->within(fcl.transform(pose_a), fcl.transform(poses_b[i]), margin + 2e-6 * size);
+  return pair->within(fcl.transform(pose_a), fcl.transform(poses_b[i]),
+                      margin + kPeerTolerance * size);
 }
 
 Contender our_query(const Poses& poses, double margin) {

@@ -124,7 +124,11 @@ void bench_builds(Run& run) {
               "build",
               "`bpa_build` and `bpa_free` of a pair's first mesh, shells included.",
               {{8}, {16}}},
-             [&](const Couple& couple) { return build_row(couple.a().mesh, run.colliders()); });
+             [&](const Couple& couple) {  // An OBBRSS tree is an OBB tree and more, so it never
+                                          // builds faster.
+               const Peers lean = without(run.colliders(), "OBBRSS");
+               return build_row(couple.a().mesh, lean.empty() ? run.colliders() : lean);
+             });
   bench_scaling(run);
   report_memory(run);
   for_meshes({run, "deform", "`bpa_deform` against building afresh.", {{5}}},

@@ -1,19 +1,36 @@
 #include "bench/measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 
 namespace bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Too few for a fair mean, so worth some more patience.
 constexpr size_t kFewCases = 20;
 
-double since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
+// The default clock stands still while other programs have the core, but is slow to read.
+class Stopwatch {
+ public:
+  explicit Stopwatch(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) : clock_(clock), start_(now()) {}
+  double seconds() const { return 1e-9 * static_cast<double>(now() - start_); }
+
+ private:
+  int64_t now() const {
+    timespec time{};
+    clock_gettime(clock_, &time);
+    return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec;
+  }
+
+  clockid_t clock_;
+  int64_t start_;
+};
+
+double cost_of_reading(clockid_t clock) {
+  double least = INFINITY;
+  for (int i = 0; i < 1000; ++i) least = std::min(least, Stopwatch(clock).seconds());
+  return least;
 }
 
 // The places where a slow rival may stop. Reading the clock only there costs nothing a call.
@@ -34,10 +51,13 @@ class Runner {
 
   // Gives up the remaining cases at the first checkpoint after `patience`.
   void pass(double patience = INFINITY) {
-    const auto start = Clock::now();
+    static const double reading = cost_of_reading(CLOCK_THREAD_CPUTIME_ID);
+    const Stopwatch start(contender->uses_threads ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
     for (size_t i = 0; i < ends.size(); ++i) {
       contender->run(i == 0 ? 0 : ends[i - 1], ends[i], answers.data());
-      least[i] = std::min(least[i], since(start));
+      const double taken = start.seconds();
+      least[i] =
+          std::min(least[i], std::max(taken / 2, taken - reading * static_cast<double>(i + 1)));
       if (least[i] > patience * (ends[i] < kFewCases ? 4 : 1)) ends.resize(i + 1);
     }
     answers.resize(ends.back());
@@ -59,13 +79,13 @@ class Runner {
 
 // Passes of the runners in turn, so that a change in the machine's speed falls on all alike.
 void race(const std::vector<Runner*>& runners, double seconds) {
-  const auto began = Clock::now();
-  for (int round = 0; round < 30 && since(began) < seconds; ++round) {
+  const Stopwatch began;
+  for (int round = 0; round < 30 && began.seconds() < seconds; ++round) {
     for (Runner* runner : runners) {
       // The second pass finds the caches its own.
-      const auto start = Clock::now();
+      const Stopwatch start;
       runner->pass();
-      if (since(start) < seconds / 8) runner->pass();
+      if (start.seconds() < seconds / 8) runner->pass();
     }
   }
 }
@@ -93,15 +113,14 @@ std::vector<Runner> rank(const std::vector<Contender>& rivals, const std::vector
 // interrupt's.
 std::vector<double> time_calls(const Contender& contender, double seconds,
                                std::vector<double>& answers) {
-  double overhead = INFINITY;
-  for (int i = 0; i < 1000; ++i) overhead = std::min(overhead, since(Clock::now()));
+  const double overhead = cost_of_reading(CLOCK_MONOTONIC);
   std::vector<double> times(answers.size(), INFINITY);
-  const auto began = Clock::now();
-  for (int pass = 0; pass < 3 && (pass < 2 || since(began) < seconds); ++pass) {
+  const Stopwatch began;
+  for (int pass = 0; pass < 3 && (pass < 2 || began.seconds() < seconds); ++pass) {
     for (size_t i = 0; i < times.size(); ++i) {
-      const auto start = Clock::now();
+      const Stopwatch start(CLOCK_MONOTONIC);
       contender.run(i, i + 1, answers.data());
-      times[i] = std::min(times[i], std::max(0.0, since(start) - overhead));
+      times[i] = std::min(times[i], std::max(0.0, start.seconds() - overhead));
     }
   }
   std::sort(times.begin(), times.end());

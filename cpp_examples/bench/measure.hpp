@@ -18,6 +18,7 @@ class Contender {
 
   std::string name;
   std::function<void(size_t begin, size_t end, double* answers)> run;
+  bool uses_threads = false;
 };
 
 // Excused: the answers differ for a reason that was checked, such as containment.

@@ -210,7 +210,9 @@ Row threads_row(const std::shared_ptr<Crowd>& crowd, size_t cases) {
     share();
     return 0;
   };
-  return {1, {"bpa", together}, {{"bpa, one thread", in_turn}}};
+  Row row{1, {"bpa", together}, {{"bpa, one thread", in_turn}}};
+  row.ours.uses_threads = row.rivals[0].uses_threads = true;
+  return row;
 }
 
 void bench_wrapper(Run& run) {

@@ -59,16 +59,19 @@ void bench_primitives(Run& run) {
     for (Vec3& vertex : knot.vertices) vertex = vertex * 0.3;
     return Body(knot);
   });
-  std::vector<Couple> with_meshes, with_each_other;
+  // The peers visit every triangle for a half-space, which would flatter the mean of the rest.
+  std::vector<Couple> with_meshes, floor_with_meshes, with_each_other;
   for (size_t i = 0; i < shapes.size(); ++i) {
     const auto& [name, body] = shapes[i];
-    with_meshes.push_back({name + " and link", body, links.a});
-    if (!run.quick) with_meshes.push_back({name + " and fine knot", body, fine});
+    auto& couples = i == 0 ? floor_with_meshes : with_meshes;
+    couples.push_back({name + " and link", body, links.a});
+    if (!run.quick) couples.push_back({name + " and fine knot", body, fine});
     for (size_t j = std::max<size_t>(i, 1); j < shapes.size(); ++j) {
       with_each_other.push_back({name + " and " + shapes[j].name, body, shapes[j].body});
     }
   }
-  bench_couples(run, "mesh-primitive", with_meshes, {{10}, {1, kEachRow}});
+  bench_couples(run, "mesh-primitive", with_meshes, {{10}, {10, kEachRow}});
+  bench_couples(run, "mesh-halfspace", floor_with_meshes, {{10, kEachRow}});
   bench_couples(run, "primitive", with_each_other, {{1, kEachRow}});
   for_couples({run,
                "primitive-depth",
