@@ -3,12 +3,13 @@
 use super::Contact;
 use crate::convex::Core;
 use crate::math::Pose;
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, Lanes, Vectors, greatest};
 use crate::shape::{Shape, Solid, Tree};
-use crate::tree::{Aabbs, search};
+use crate::tree::{Aabbs, Boxes, TurnedBox, search};
 use crate::walk::{Pair, Slots};
-use crate::with_simd;
-use glam::DVec3;
+use crate::{three, with_simd};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Mat3A};
 use std::ops::ControlFlow;
 
 /// A part of one body, and a point of it, in the host's frame, that is inside the other.
@@ -30,7 +31,7 @@ impl Pair<'_> {
         if let Some(solid) = host.solid_that_fits(guest) {
             seeds_near(
                 guest,
-                solid,
+                (host, solid),
                 &placement.relative(&Pose::IDENTITY),
                 rounding,
                 &mut |slot, point| {
@@ -44,7 +45,7 @@ impl Pair<'_> {
             )?;
         }
         if let Some(solid) = guest.solid_that_fits(host) {
-            seeds_near(host, solid, placement, rounding, &mut |slot, point| {
+            seeds_near(host, (guest, solid), placement, rounding, &mut |slot, point| {
                 if guest.encloses(placement.unapply(point)) {
                     visit(Enclosed { is_guest: false, slot, point })
                 } else {
@@ -77,7 +78,7 @@ impl Tree {
 /// Visits the seeds of `tree`, with a point of each, that may be in the bounds of `solid` at `pose`.
 fn seeds_near(
     tree: &Tree,
-    solid: &Solid,
+    (holder, solid): (&Tree, &Solid),
     pose: &Pose,
     rounding: f64,
     visit: &mut dyn FnMut(u32, DVec3) -> ControlFlow<()>,
@@ -93,15 +94,48 @@ fn seeds_near(
     if tree.hierarchy.height == 0 {
         return visit_slot(0);
     }
-    let mut visit_leaf = |leaf: u32, _| {
-        let slots = tree.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
-        let mut seeds = slots
-            .filter(|&slot| !matches!(&tree.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed()));
-        seeds.try_for_each(&mut visit_slot).map_continue(|()| 0.0)
-    };
-    let room = room.shifted(-tree.origin).grown(DVec3::splat(1e-6 * tree.span)).to_aabb();
+    let slack = 3e-6 * (tree.span + holder.span + room.shifted(-tree.origin).reach());
+    let room = room.shifted(-tree.origin).grown(DVec3::splat(slack)).to_aabb();
+    // The holder's turned box is mostly far tighter than `room`.
+    let centre =
+        (pose.apply(holder.origin + holder.root.centre.as_dvec3()) - tree.origin).as_vec3a();
+    let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;
     with_simd!(simd => {
         let room = Aabbs::splat(simd, room);
-        search(simd, &tree.hierarchy, 0.0, #[inline(always)] |node, boxes| (node.seeded, boxes.distances(&room, false)), &mut visit_leaf)
+        let turned = Boxes::splat(simd, &TurnedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
+        search(
+            simd,
+            &tree.hierarchy,
+            0.0,
+            #[inline(always)]
+            |node, boxes| (node.seeded, boxes.distances(&room, false).max(beyond(&turned, &boxes))),
+            #[inline(always)]
+            |leaf, _| {
+                let seeds = match &tree.shape {
+                    Shape::Cloud(cloud) => {
+                        let centres = Vectors::load(simd, &cloud.leaves[leaf as usize].centres);
+                        let points = Aabbs { min: centres, max: centres };
+                        tree.leaf_lanes(leaf).within(points.distances(&room, false).max(beyond(&turned, &points)), 0.0)
+                    }
+                    _ => tree.leaf_lanes(leaf),
+                };
+                let slots = seeds.map(|lane| leaf * LANES as u32 + lane as u32);
+                let mut seeds = slots.filter(|&slot| !matches!(&tree.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed()));
+                seeds.try_for_each(&mut visit_slot).map_continue(|()| 0.0)
+            },
+        )
     })
+}
+
+/// Positive where a box lies beyond a face of `turned`.
+#[inline(always)]
+fn beyond<S: Simd>(turned: &Boxes<S>, boxes: &Aabbs<S>) -> Lanes<S> {
+    let (offset, half) =
+        ((boxes.max + boxes.min) * 0.5 - turned.centre, (boxes.max - boxes.min) * 0.5);
+    greatest(
+        (offset.along(&turned.axes).abs()
+            - half.along(&three!(i => turned.axes[i].abs()))
+            - turned.half)
+            .0,
+    )
 }

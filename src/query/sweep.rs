@@ -16,8 +16,9 @@ use std::ops::ControlFlow;
 
 /// The most intervals that one call tries.
 const MAX_INTERVALS: u32 = 500_000;
-/// Past this curl, swept boxes are so loose that only the outermost are worth testing.
-const MAX_CURL: f64 = 0.08;
+/// When the mover strays from a plain slide by more than this share of its radius, swept boxes are
+/// so loose that only the outermost are worth testing. Against a primitive, it may be more.
+const MAX_CURL: f64 = 0.07;
 /// An interval that takes more tests of parts is halved, and the next may take twice as many.
 const FIRST_PATIENCE: u32 = 6;
 const MAX_CHASE_STEPS: usize = 10;
@@ -92,6 +93,11 @@ impl Sweep {
         let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
         let allowed_gap =
             if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * trees[mover].diagonal };
+        let curl = if trees.iter().any(|tree| tree.hierarchy.height == 0) {
+            2.5 * MAX_CURL
+        } else {
+            MAX_CURL
+        };
         let (mut width, mut growth) = (end - start, 1f64);
         let (mut stop, mut patience) = (None, FIRST_PATIENCE);
         while self.proved < end {
@@ -101,29 +107,37 @@ impl Sweep {
                 "the sweep gave up after {MAX_INTERVALS} intervals; the bodies turn too near each other for too long"
             );
             self.intervals -= 1;
-            let until = if self.proved + 1.3 * width < end { self.proved + width } else { end };
+            let remaining = end - self.proved;
+            let until = if 1.1 * width < remaining {
+                self.proved + remaining / (remaining / width - 0.1).ceil()
+            } else {
+                end
+            };
             let half = 0.5 * (until - self.proved);
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
             let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
-            let curl = drift.curl();
-            let allowance = if curl > MAX_CURL {
+            let steady = 2.0 * drift.half_within(curl);
+            let allowance = if 2.0 * half > 1.3 * steady {
                 0
-            } else if curl > 0.0 {
+            } else if steady.is_finite() {
                 patience
             } else {
                 u32::MAX
             };
             let blocker = match prove(bodies, &drift, mover, margin, tolerance, allowance) {
                 Proof::Clear(tests) => {
-                    let factor = if tests > patience / 4 { 1.0 } else { growth };
+                    let bolder = 2.0 * half * if tests > patience / 4 { 1.0 } else { growth };
+                    width =
+                        if allowance == 0 { bolder } else { bolder.min(steady.max(2.0 * half)) };
                     (self.proved, width, growth) =
-                        (until, (2.0 * half * factor).max(f64::EPSILON * until), 1.5);
+                        (until, width.max(2.0 * f64::EPSILON * until), 2.0);
                     continue;
                 }
                 Proof::Abandoned => {
                     patience = patience.saturating_add(allowance);
-                    (width, growth) = (half * (1.5 * MAX_CURL / curl).clamp(0.1, 1.0), 1.0);
+                    (width, growth) =
+                        (if allowance == 0 { steady.max(0.1 * half) } else { half }, 1.0);
                     continue;
                 }
                 Proof::Blocked(blocker) => blocker,

@@ -40,9 +40,9 @@ impl SlotMap {
     /// Returns the number that it replaces, or `NONE`.
     #[inline(always)]
     pub fn insert(&mut self, slot: u32, number: u32) -> Result<u32> {
-        if 2 * self.count > self.entries.len() && self.entries.len() < self.slot_count
-            || self.count == 0
-        {
+        if self.count == 0 {
+            self.entries.resize(self.slot_count.next_power_of_two().min(2 * INLINE), (NONE, NONE));
+        } else if 2 * self.count > self.entries.len() && self.entries.len() < self.slot_count {
             self.grow()?;
         }
         let place = self.place(slot);
@@ -51,9 +51,9 @@ impl SlotMap {
         Ok(previous)
     }
 
+    #[cold]
     fn grow(&mut self) -> Result<()> {
-        let size =
-            (2 * self.entries.len()).max(self.slot_count.next_power_of_two().min(2 * INLINE));
+        let size = 2 * self.entries.len();
         let old = collected(self.entries.drain(..))?;
         make_room(&mut self.entries, size)?;
         self.entries.extend(std::iter::repeat_n((NONE, NONE), size));

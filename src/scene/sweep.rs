@@ -6,6 +6,7 @@ use super::{BodyContact, Filter, NONE, Trial};
 use crate::error::Result;
 use crate::query::{Instant, Motion, Stop, Sweep};
 use crate::walk::{Drift, Screw};
+use crate::with_simd;
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -122,6 +123,13 @@ struct PairMotion<'t, 'a> {
 
 impl Motion for PairMotion<'_, '_> {
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+        with_simd!(_simd => self.trace(time, half, mover))
+    }
+}
+
+impl PairMotion<'_, '_> {
+    #[inline(always)]
+    fn trace(&self, time: f64, half: f64, mover: usize) -> Instant {
         let trial = self.trial;
         // Parents come first among the movers, so the later of the two is never the common one.
         let mut paths: [SmallVec<[u32; INLINE]>; 2] = Default::default();
@@ -138,19 +146,20 @@ impl Motion for PairMotion<'_, '_> {
         let mut own_screws = 0;
         for side in [mover, 1 - mover] {
             own_screws = screws.len();
-            let mut above = common.copied();
+            let Some(&top) = paths[side].last() else { continue };
+            let mut pose = *common.unwrap_or(trial.anchor(&trial.movers[top as usize]));
             for &index in paths[side].iter().rev() {
                 let link = &trial.movers[index as usize];
-                poses[side] = if time == trial.time {
+                pose = if time == trial.time {
                     trial.poses[index as usize]
                 } else {
-                    trial.pose_below(link, above.as_ref(), time)
+                    trial.pose_below(link, &pose, time)
                 };
-                above = Some(poses[side]);
                 if link.driver == index {
-                    screws.push(trial.screw(link, &poses[side]));
+                    screws.push(trial.screw(link, &pose));
                 }
             }
+            poses[side] = pose;
         }
         let mut drift = Drift::still(self.actors[mover].body.tree, &poses[mover], half);
         screws[..own_screws].iter().rev().for_each(|screw| drift.carried_by(screw));

@@ -214,40 +214,32 @@ impl<'a> Trial<'a> {
         // Only for the wider registers: nothing here depends on the instruction set.
         with_simd!(_simd => for index in 0..self.movers.len() {
             let mover = &self.movers[index];
-            let pose = self.pose_below(mover, self.poses.get(mover.parent as usize), time);
+            let pose = self.pose_below(mover, self.poses.get(mover.parent as usize).unwrap_or_else(|| self.anchor(mover)), time);
             self.poses.push(pose);
         });
     }
 
-    /// A mover's pose, given that of the mover above it if there is one.
+    /// A mover's pose, given that of the mover above it or else its anchor.
     #[inline(always)]
-    pub(super) fn pose_below(&self, mover: &Mover, above: Option<&Pose>, time: f64) -> Pose {
-        let local = self.local_pose(mover, time);
-        match above.or_else(|| self.anchor(mover)) {
-            Some(above) => above * &local,
-            None => local,
-        }
-    }
-
-    /// The stored pose of the parent, if it counts.
-    #[inline(always)]
-    fn anchor<'s>(&'s self, mover: &Mover<'s>) -> Option<&'s Pose> {
-        match mover.drive {
-            Drive::Free(_) => None,
-            Drive::Held(_) => mover.stored.map(|parent| &parent.pose),
-            _ => self.scene.bodies.get(mover.stored?.parent as usize).map(|parent| &parent.pose),
-        }
-    }
-
-    #[inline(always)]
-    fn local_pose(&self, mover: &Mover, time: f64) -> Pose {
+    pub(super) fn pose_below(&self, mover: &Mover, above: &Pose, time: f64) -> Pose {
         match (mover.drive, mover.stored) {
-            (Drive::Free(glide) | Drive::Held(glide), _) => self.glides[glide as usize].pose(time),
             (Drive::Joint(from, change), Some(Stored { axis: Some(axis), .. })) => {
-                axis.pose(from + change * time)
+                above * &axis.pose(from + change * time)
             }
-            (_, stored) => stored.map_or(Pose::IDENTITY, |stored| stored.local),
+            (Drive::Free(glide), _) => self.glides[glide as usize].pose(time),
+            (Drive::Held(glide), _) => above * &self.glides[glide as usize].pose(time),
+            (_, stored) => above * stored.map_or(&Pose::IDENTITY, |stored| &stored.local),
         }
+    }
+
+    /// The stored pose of what a mover hangs from.
+    #[inline(always)]
+    pub(super) fn anchor<'s>(&'s self, mover: &Mover<'s>) -> &'s Pose {
+        let parent = match mover.drive {
+            Drive::Held(_) => mover.stored,
+            _ => mover.stored.and_then(|stored| self.scene.bodies.get(stored.parent as usize)),
+        };
+        parent.map_or(&Pose::IDENTITY, |parent| &parent.pose)
     }
 
     /// A driver's own motion, when it is at `pose`.
@@ -283,7 +275,7 @@ impl<'a> Trial<'a> {
                 if is_rehung {
                     self.slot_pose(parent).relative(pose).squared_up()
                 } else {
-                    self.local_pose(mover, self.time)
+                    self.pose_below(mover, &Pose::IDENTITY, self.time)
                 },
             )
         }))

@@ -96,11 +96,14 @@ impl Drift {
         0.5 * self.acceleration * self.half * self.half
     }
 
-    /// How far the motion is from a plain slide, as a share of the body's radius.
+    /// About the half-interval over which turning and bending take the body `share` of its radius
+    /// from a plain slide.
     #[inline(always)]
-    pub fn curl(&self) -> f64 {
-        self.angular.length() * self.half
-            + 2.0 * self.bend() / (self.radius + self.speed * self.half * 0.1 + f64::MIN_POSITIVE)
+    pub fn half_within(&self, share: f64) -> f64 {
+        let rate = self.angular.length();
+        let bending = 0.5 * self.acceleration
+            / (self.radius + 0.1 * self.speed * self.half + f64::MIN_POSITIVE);
+        2.0 * share / (rate + (rate * rate + 4.0 * bending * share).sqrt())
     }
 
     #[inline(always)]
