@@ -1,55 +1,45 @@
-//! Pairs whose distance has a closed form: a half-space and anything, a sphere and a primitive, and
-//! two capsules.
+//! Primitives whose distance has a closed form: a half-space or a point with anything, and two
+//! segments.
 
-use super::{Core, Form, NOTHING, Part, Separation};
-use crate::math::{Pose, greater, lesser};
+use super::{Form, NOTHING, Placed, Separation};
+use crate::math::{greater, lesser};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-impl Part {
-    /// How the two parts lie, radii included, if no iteration is needed.
+impl Placed<'_> {
     #[inline(always)]
-    pub fn closed_form(&self, other: &Self) -> Option<Separation> {
-        use Core::Posed;
-        let cores = match (&self.core, &other.core) {
-            (Posed { form: Form::HalfSpace, pose, .. }, b) => {
-                Separation::from_plane(pose.rotation.z_axis, pose.position, b)
+    pub fn closed_form(self, other: Self) -> Option<Separation> {
+        Some(match (self.form, other.form) {
+            (Form::HalfSpace, _) => Separation::from_plane(self.axes.z_axis, self.centre, &other),
+            (_, Form::HalfSpace) => {
+                Separation::from_plane(other.axes.z_axis, other.centre, &self).swapped()
             }
-            (a, Posed { form: Form::HalfSpace, pose, .. }) => {
-                Separation::from_plane(pose.rotation.z_axis, pose.position, a).swapped()
-            }
-            (Posed { form: Form::Point, pose: point, .. }, Posed { form, half, pose }) => {
-                from_point(point.position, *form, *half, pose)
-            }
-            (Posed { form, half, pose }, Posed { form: Form::Point, pose: point, .. }) => {
-                from_point(point.position, *form, *half, pose).swapped()
-            }
-            (
-                Posed { form: Form::Segment, half: half_a, pose: a },
-                Posed { form: Form::Segment, half: half_b, pose: b },
-            ) => between_segments(a, half_a.z, b, half_b.z)?,
+            (Form::Point, _) => from_point(self.centre, other),
+            (_, Form::Point) => from_point(other.centre, self).swapped(),
+            (Form::Segment, Form::Segment) => between_segments(self, other)?,
             _ => return None,
-        };
-        Some(cores.grown(self.radius, other.radius))
+        })
     }
 }
 
-/// From `point` by `step`, which has the length `distance`.
+/// From `point` by `step`, whose length squared is `squared`. The root and the quotient do not
+/// wait for each other.
 #[inline(always)]
-fn stepping(point: DVec3, step: DVec3, distance: f64) -> Separation {
-    let normal = step * if distance > NOTHING { 1.0 / distance } else { 0.0 };
+fn stepping(point: DVec3, step: DVec3, squared: f64) -> Separation {
+    let distance = squared.sqrt();
+    let normal = step * if squared > NOTHING * NOTHING { distance * (1.0 / squared) } else { 0.0 };
     Separation { lower: distance, distance, point_a: point, normal }
 }
 
 #[inline(always)]
-fn from_point(point: DVec3, form: Form, half: DVec3, pose: &Pose) -> Separation {
+fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) -> Separation {
     if form == Form::Point {
-        let step = pose.position - point;
-        return stepping(point, step, step.length());
+        let step = centre - point;
+        return stepping(point, step, step.length_squared());
     }
-    let local = pose.unapply(point);
+    let local = axes.transpose_mul_vec3(point - centre);
     if matches!(form, Form::Segment | Form::Box) {
         let step = local.max(-half).min(half) - local;
-        return stepping(point, pose.rotation * step, step.length());
+        return stepping(point, axes * step, step.length_squared());
     }
     // In the half-plane of (distance from the axis, height).
     let at = DVec2::new(local.xy().length(), local.z);
@@ -58,7 +48,7 @@ fn from_point(point: DVec3, form: Form, half: DVec3, pose: &Pose) -> Separation 
         _ => at.max(-half.xz()).min(half.xz()) - at,
     };
     let inwards = local.xy() * (step.x / greater(at.x, NOTHING));
-    stepping(point, pose.rotation * inwards.extend(step.y), step.length())
+    stepping(point, axes * inwards.extend(step.y), step.length_squared())
 }
 
 #[inline(always)]
@@ -81,15 +71,15 @@ fn step_to_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
 
 /// Nothing for segments so near that the way between their nearest points would be imprecise.
 #[inline(always)]
-fn between_segments(a: &Pose, half_a: f64, b: &Pose, half_b: f64) -> Option<Separation> {
-    let (axis_a, axis_b, between) = (a.rotation.z_axis, b.rotation.z_axis, b.position - a.position);
+fn between_segments(a: Placed, b: Placed) -> Option<Separation> {
+    let (half_a, half_b) = (a.half.z, b.half.z);
+    let (axis_a, axis_b, between) = (a.axes.z_axis, b.axes.z_axis, b.centre - a.centre);
     let clamp = |along: f64, half: f64| lesser(greater(along, -half), half);
     let (square, cosine) = (axis_a.cross(axis_b), axis_a.dot(axis_b));
     let of_lines = between.cross(axis_b).dot(square) / (square.length_squared() + NOTHING);
     let on_b = clamp(clamp(of_lines, half_a) * cosine - between.dot(axis_b), half_b);
     let on_a = clamp(on_b * cosine + between.dot(axis_a), half_a);
     let step = between + axis_b * on_b - axis_a * on_a;
-    let distance = step.length();
-    (distance > 0.01 * (half_a + half_b))
-        .then(|| stepping(a.position + axis_a * on_a, step, distance))
+    let (squared, least) = (step.length_squared(), 0.01 * (half_a + half_b));
+    (squared > least * least).then(|| stepping(a.centre + axis_a * on_a, step, squared))
 }

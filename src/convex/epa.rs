@@ -5,26 +5,34 @@
 
 use super::gjk::Approach;
 use super::simplex::{Corner, face_normal, foot};
-use super::{Convex, Goal, NOTHING, Separation, separate};
+use super::{Convex, Goal, Separation, separate};
 use crate::math::greater;
 use crate::three;
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DMat3, DVec2, DVec3};
 
 /// Corners and faces are numbered by bytes.
 const MAX_CORNERS: usize = 128;
 const MAX_FACES: usize = 2 * MAX_CORNERS;
 const MAX_SLIDES: usize = 32;
 
+/// The unit normals of a cone or cylinder about the z of `axes`. The polytope converges slowly where
+/// they all give nearly the same depth.
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub axes: DMat3,
+    /// The normals' parts across the axis and along it.
+    pub slope: DVec2,
+}
+
 /// Like `separate`, but sets that overlap are minus their depth apart: moving `b` that far along the
-/// normal parts them. `exits` gives directions to try where the polytope converges too slowly, as
-/// it does about the axis of a round shape.
-pub fn signed_separate<const N: usize>(
+/// normal parts them. `sides` gives directions that may tie for it.
+pub fn signed_separate(
     a: &impl Convex,
     b: &impl Convex,
     guess: DVec3,
     goal: Goal,
-    exits: impl FnOnce() -> [DVec3; N],
+    sides: impl FnOnce() -> [Side; 2],
 ) -> Separation {
     let approach = Approach::new(a, b, guess, goal);
     if approach.lower > goal.far {
@@ -41,14 +49,15 @@ pub fn signed_separate<const N: usize>(
         } else {
             difference.tetrahedron(guess.normalize_or(DVec3::X), goal.accuracy)
         };
-        start.and_then(|start| difference.expand(start, goal.accuracy)).unwrap_or_else(|| {
-            for exit in exits().into_iter().chain([approach.nearest.direction]) {
-                if exit.length() > NOTHING {
-                    difference.farther(exit.normalize(), DVec3::ZERO);
-                }
+        match start.and_then(|start| difference.expand(start, goal.accuracy)) {
+            Some((point_a, least_weight)) if least_weight >= 0.0 => point_a,
+            Some(_) => difference.slide(goal.accuracy),
+            None => {
+                difference.probe(approach.nearest.direction.normalize_or(DVec3::X));
+                sides().into_iter().for_each(|side| difference.circle(side));
+                difference.slide(goal.accuracy)
             }
-            difference.slide(goal.accuracy)
-        })
+        }
     };
     let Difference { normal, gap, .. } = difference;
     Separation { lower: gap, distance: gap, point_a, normal }
@@ -105,9 +114,9 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
         (height.abs() > accuracy).then_some([first, second, third, fourth])
     }
 
-    /// Grows a polytope until its nearest face is on the boundary, and gives the deepest point of
-    /// `a` if that face holds it.
-    fn expand(&mut self, mut start: [Corner; 4], accuracy: f64) -> Option<DVec3> {
+    /// Grows a polytope until its nearest face is on the boundary, and gives the origin's `foot` on
+    /// that face.
+    fn expand(&mut self, mut start: [Corner; 4], accuracy: f64) -> Option<(DVec3, f64)> {
         let [first, second, third] = [1, 2, 3].map(|i| start[i].point - start[0].point);
         if face_normal(first, second).dot(third) < 0.0 {
             start.swap(0, 1);
@@ -123,11 +132,34 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
             let corner = self.probe(normal);
             if offset - corner.point.dot(normal) <= accuracy {
                 let [p, q, r] = corners.map(|corner| &polytope.corners[usize::from(corner)]);
-                let (point_a, least_weight) = foot(p, [q, r]);
                 (self.normal, self.gap) = (normal, corner.point.dot(normal));
-                return (least_weight >= 0.0).then_some(point_a);
+                return Some(foot(p, [q, r]));
             }
             polytope.add(corner, nearest, 1e-3 * accuracy)?;
+        }
+    }
+
+    /// Probes along the axis, then around it in even steps and ever finer ones about the best.
+    fn circle(&mut self, Side { axes, slope }: Side) {
+        self.farther(axes.z_axis, DVec3::ZERO);
+        let mut best = (f64::NEG_INFINITY, DVec2::X);
+        let mut offer = |angle: f64, from: DVec2| {
+            let across = (from + from.perp() * angle).normalize();
+            let normal = axes * (across * slope.x).extend(slope.y);
+            let gap = self.probe(normal).point.dot(normal);
+            if gap > best.0 {
+                best = (gap, across);
+            }
+            (across, best.1)
+        };
+        let (mut angle, mut across, mut middle) = (0.2, DVec2::X, DVec2::X);
+        for _ in 0..32 {
+            (across, middle) = offer(angle, across);
+        }
+        while angle > 1e-8 {
+            angle *= 0.5;
+            offer(angle, middle);
+            middle = offer(-angle, middle).1;
         }
     }
 

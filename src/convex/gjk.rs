@@ -9,8 +9,8 @@ use crate::math::{greater, lesser};
 use glam::DVec3;
 
 const MAX_ITERATIONS: usize = 200;
-/// Iterations in a row that improve neither bound.
-const MAX_STALLS: usize = 6;
+/// Iterations that neither shorten the distance nor widen the last gap.
+const MAX_STALLS: usize = 12;
 
 /// When to stop refining a distance.
 #[derive(Clone, Copy, Debug)]
@@ -103,13 +103,15 @@ impl Approach {
         let (mut simplex, mut nearest) = (Simplex([first; 4]), Feature::corner(0, first.point));
         let (mut lower, mut upper) = (first.point.dot(guess) / guess.length(), f64::INFINITY);
         let (near, mut stalls, mut has_converged) = (greater(goal.near, NOTHING), 0, false);
+        let mut last_gap = lower;
         for _ in 0..MAX_ITERATIONS {
             if nearest.distance <= near || lower > goal.far {
                 break;
             }
             let corner = Corner::lowest(a, b, nearest.direction);
             let gap = corner.point.dot(nearest.direction) / nearest.direction.length();
-            stalls = (stalls + 1) * usize::from((gap <= lower) & (nearest.distance >= upper));
+            stalls += usize::from((gap <= last_gap) & (nearest.distance >= upper));
+            last_gap = gap;
             (lower, upper) = (greater(gap, lower), lesser(nearest.distance, upper));
             has_converged = nearest.distance - gap <= goal.accuracy;
             if has_converged || lower > goal.far || stalls == MAX_STALLS {

@@ -4,12 +4,14 @@ mod closed;
 mod epa;
 mod gjk;
 mod part;
+mod placed;
 mod simplex;
 mod triangles;
 
-pub use epa::signed_separate;
+pub use epa::{Side, signed_separate};
 pub use gjk::{Goal, Separation, separate};
 pub use part::{Core, Form, Part, Primitive};
+pub use placed::Placed;
 
 use glam::DVec3;
 

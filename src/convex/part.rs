@@ -1,14 +1,16 @@
 //! The convex things that leaves hold.
 
 use super::triangles::surely_cross;
-use super::{Convex, Goal, Separation, separate, signed_separate};
+use super::{Convex, Goal, Placed, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3};
 use std::hint::select_unpredictable;
 
 /// What fills a primitive's box.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// With padding after it, a part would be copied in unaligned pieces, which stalls the next loads.
+#[repr(u64)]
 pub enum Form {
     Point,
     Segment,
@@ -80,25 +82,7 @@ impl Convex for Core {
                 let [a, b, c] = three!(i => corners[i].dot(direction));
                 corners[select_unpredictable(c > greater(a, b), 2, usize::from(b > a))]
             }
-            Self::Posed { form, half, pose } => {
-                let (local, axes) = (pose.unrotate(direction), &pose.rotation);
-                let at_height = |side: f64| pose.position + axes.z_axis * half.z.copysign(side);
-                let outwards = axes.x_axis * local.x + axes.y_axis * local.y;
-                // The root and the quotient do not wait for each other.
-                let squared = local.xy().length_squared();
-                let to_rim = || squared.sqrt() * (half.x / (squared + 1e-290));
-                match form {
-                    Form::Point | Form::HalfSpace => pose.position,
-                    Form::Segment => at_height(local.z),
-                    Form::Box => pose.apply(half.copysign(local)),
-                    Form::Cylinder => at_height(local.z) + outwards * to_rim(),
-                    Form::Cone => {
-                        let tip_lead = 2.0 * half.z * local.z - half.x * squared.sqrt();
-                        at_height(tip_lead)
-                            + outwards * (0.5 - 0.5f64.copysign(tip_lead)) * to_rim()
-                    }
-                }
-            }
+            Self::Posed { form, half, pose } => Placed::new(*form, half, pose).support(direction),
         }
     }
 }
@@ -124,20 +108,16 @@ impl Core {
         }
     }
 
-    /// Directions in which `other` is likely to leave soonest, or their opposites: along or square
-    /// to their axes, or square to a cone's side.
-    fn exits(&self, other: &Self) -> [DVec3; 7] {
-        let of = |core: &Self, towards: DVec3| match core {
-            Self::Triangle([a, b, c]) => [(b - a).cross(c - a); 3],
-            Self::Posed { half, pose, .. } => {
-                let across = pose.unrotate(towards).xy().normalize_or(DVec2::X);
-                [DVec3::Z, across.extend(0.0), (across * 2.0 * half.z).extend(half.x)]
-                    .map(|local| pose.rotation * local)
+    /// The outward normals about its axis, times `sign`.
+    fn side(&self, sign: f64) -> Side {
+        let (axes, slope) = match *self {
+            Self::Posed { form: Form::Cone, half, pose } => {
+                (pose.rotation, DVec2::new(2.0 * half.z, half.x).normalize_or(DVec2::X))
             }
+            Self::Posed { pose, .. } => (pose.rotation, DVec2::X),
+            Self::Triangle(_) => (DMat3::IDENTITY, DVec2::X),
         };
-        let between = other.centre() - self.centre();
-        let (own, theirs) = (of(self, between), of(other, -between));
-        [own[0], theirs[0], own[0].cross(theirs[0]), own[1], theirs[1], own[2], theirs[2]]
+        Side { axes: axes * sign, slope }
     }
 }
 
@@ -153,6 +133,23 @@ impl Part {
             Core::Posed { form, half, pose } => Core::Posed { form, half, pose: by * &pose },
         };
         Self { core, ..*self }
+    }
+
+    /// How the two parts lie, radii included, if no iteration is needed.
+    #[inline(always)]
+    fn closed_form(&self, other: &Self) -> Option<Separation> {
+        let cores = match (&self.core, &other.core) {
+            (
+                Core::Posed { form, half, pose },
+                Core::Posed { form: b, half: size, pose: place },
+            ) => Placed::new(*form, half, pose).closed_form(Placed::new(*b, size, place))?,
+            (a, b) => match (a.plane(), b.plane()) {
+                (Some((normal, origin)), _) => Separation::from_plane(normal, origin, b),
+                (_, Some((normal, origin))) => Separation::from_plane(normal, origin, a).swapped(),
+                _ => return None,
+            },
+        };
+        Some(cores.grown(self.radius, other.radius))
     }
 
     /// How the two parts lie, radii included. At most one may be a half-space.
@@ -179,7 +176,7 @@ impl Part {
         }
         let (a, b) = (&self.core, &other.core);
         let goal = Goal::measure(limit, accuracy).grown(self.radius + other.radius);
-        signed_separate(a, b, b.centre() - a.centre(), goal, || a.exits(b))
+        signed_separate(a, b, b.centre() - a.centre(), goal, || [a.side(1.0), b.side(-1.0)])
             .grown(self.radius, other.radius)
     }
 

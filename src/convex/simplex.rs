@@ -221,6 +221,7 @@ pub fn foot<const N: usize>(apex: &Corner, others: [&Corner; N]) -> (DVec3, f64)
         of_apex -= weights[i];
     }
     // Flat corners span no space, and what is left over shows it.
-    let is_flat = N == 3 && rest.length_squared() > 1e-27 * apex.point.length_squared();
+    let size = others.iter().fold(apex.point.length(), |size, other| size + other.point.length());
+    let is_flat = N == 3 && rest.length() > ROUNDING * size;
     (source, weights.into_iter().fold(if is_flat { -1.0 } else { of_apex }, f64::min))
 }

@@ -63,7 +63,14 @@ pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> i32 {
 
 #[inline(always)]
 pub(super) fn required<T>(name: &str, value: Option<T>) -> Result<T> {
-    value.ok_or_else(|| fail!(Argument, "{name} is NULL"))
+    value.ok_or_else(|| null(name))
+}
+
+/// Out of line, so that a call that passes does not prepare the message.
+#[cold]
+#[inline(never)]
+fn null(name: &str) -> Error {
+    fail!(Argument, "{name} is NULL")
 }
 
 #[inline(always)]

@@ -2,11 +2,13 @@
 
 use super::{
     bpa_contact, bpa_pose, bpa_tree, check_flags, check_limit, guard_query, input, output,
-    read_pose, read_tree, required,
+    read_tree, required,
 };
+use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
-use crate::math::check_length;
+use crate::math::{Pose, check_length};
 use crate::query::{FreeMotion, Glide, Sweep, contacts, distance, hits, sweep};
+use crate::shape::{Shape, Tree};
 use crate::walk::Body;
 use libc::c_void;
 use std::ops::ControlFlow;
@@ -22,12 +24,24 @@ unsafe fn with_bodies<T>(
     pose_b: *const bpa_pose,
     query: impl FnOnce(Body, Body) -> Result<T>,
 ) -> Result<T> {
-    unsafe {
-        query(
-            Body::new(read_tree("a", a)?, &read_pose("pose_a", pose_a)?),
-            Body::new(read_tree("b", b)?, &read_pose("pose_b", pose_b)?),
-        )
-    }
+    let (a, pose_a) = unsafe { read_body(["a", "pose_a"], a, pose_a)? };
+    let (b, pose_b) = unsafe { read_body(["b", "pose_b"], b, pose_b)? };
+    query(Body::new(a, &pose_a), Body::new(b, &pose_b))
+}
+
+/// A sphere needs no rotation, which would cost as much as its distance does.
+#[inline(always)]
+unsafe fn read_body<'a>(
+    names: [&str; 2],
+    tree: *const bpa_tree,
+    pose: *const bpa_pose,
+) -> Result<(&'a Tree, Pose)> {
+    let (tree, pose) = unsafe { (read_tree(names[0], tree)?, input(names[1], pose)?) };
+    let (position, quaternion) = pose.numbers(names[1])?;
+    Ok(match tree.shape {
+        Shape::Primitive(Primitive { form: Form::Point, .. }) => (tree, Pose::at(position)),
+        _ => (tree, Pose::from_any_quaternion(position, quaternion)),
+    })
 }
 
 pub(super) fn flow(callback_result: i32) -> ControlFlow<()> {

@@ -45,7 +45,7 @@ pub struct bpa_contact {
 impl bpa_pose {
     /// The position, and a quaternion whose squared length is far from overflow and underflow.
     #[inline(always)]
-    fn numbers(&self, name: impl Display) -> Result<(DVec3, DQuat)> {
+    pub(super) fn numbers(&self, name: impl Display) -> Result<(DVec3, DQuat)> {
         let (position, quaternion) =
             (DVec3::from(self.position), DQuat::from_array(self.orientation));
         let is_usual = position.abs().element_sum() <= MAX_COORDINATE

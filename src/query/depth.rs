@@ -7,14 +7,14 @@ use super::distance::nearest;
 use super::hit::{Witness, witnesses};
 use super::primitives::Primitives;
 use super::{Contact, Nearest, hits};
-use crate::convex::{Convex, Goal, signed_separate};
+use crate::convex::{Convex, Goal, Side, signed_separate};
 use crate::error::Result;
 use crate::fail;
 use crate::math::{Pose, Tolerance};
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DMat3, DVec2, DVec3};
 use std::ops::ControlFlow;
 
 /// How many pairs of parts are asked for their normals, and how many distinct normals are kept.
@@ -86,7 +86,10 @@ impl Overlap<'_> {
             (false, false) => {
                 let between = self.placement.apply(self.b.bounds.centre()) - a.bounds.centre();
                 let goal = Goal::measure(f64::INFINITY, self.tolerance.accuracy);
-                let least = signed_separate(a, &b, between, goal, || [DVec3::Z, up]);
+                let least = signed_separate(a, &b, between, goal, || {
+                    [DMat3::IDENTITY, self.placement.rotation]
+                        .map(|axes| Side { axes, slope: DVec2::X })
+                });
                 Some((least.normal, -least.distance))
             }
             (true, _) => a.members().is_none().then(|| (DVec3::Z, -b.support(DVec3::NEG_Z).z)),

@@ -3,7 +3,7 @@
 
 use super::contact::touching_normal;
 use super::{Contact, Nearest};
-use crate::convex::{Goal, Part, Primitive, Separation};
+use crate::convex::{Goal, Part, Placed, Primitive, Separation};
 use crate::math::{Pose, Tolerance, lesser};
 use crate::shape::Shape;
 use crate::walk::Body;
@@ -36,21 +36,38 @@ impl<'a> Primitives<'a> {
         ]
     }
 
+    /// In the frame of `parts`.
+    #[inline(always)]
+    fn closed_form(self) -> Option<Separation> {
+        let ([a, b], [pose_a, pose_b]) = (self.shapes, self.poses);
+        let first = Placed { centre: DVec3::ZERO, ..Placed::new(a.form, &a.half, pose_a) };
+        let centre = pose_b.position - pose_a.position;
+        let second = Placed { centre, ..Placed::new(b.form, &b.half, pose_b) };
+        Some(first.closed_form(second)?.grown(a.radius, b.radius))
+    }
+
     #[inline(always)]
     pub fn are_within(self, margin: f64, Tolerance { touch, .. }: Tolerance) -> bool {
+        match self.closed_form() {
+            Some(direct) => direct.lower <= margin + touch,
+            None => self.parts_are_within(margin + touch, touch),
+        }
+    }
+
+    #[inline(never)]
+    fn parts_are_within(self, threshold: f64, accuracy: f64) -> bool {
         let [a, b] = &self.parts();
-        a.is_within(b, margin + touch, touch)
+        a.is_within(b, threshold, accuracy)
     }
 
     /// Nothing if they are more than `limit` apart.
     #[inline(always)]
     pub fn nearest(self, limit: f64, is_signed: bool, tolerance: Tolerance) -> Option<Nearest> {
-        let [a, b] = &self.parts();
         let cutoff = limit + tolerance.touch;
         let is_final = |direct: &Separation| {
             direct.lower > tolerance.touch || is_signed && direct.has_normal()
         };
-        let Separation { lower, distance, point_a, normal } = match a.closed_form(b) {
+        let Separation { lower, distance, point_a, normal } = match self.closed_form() {
             Some(direct) if is_final(&direct) => direct,
             _ => self.separation(cutoff, is_signed, tolerance),
         };

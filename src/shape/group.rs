@@ -68,7 +68,10 @@ impl Tree {
         census.depth += boxes.root().map_or(1, |(_, height)| height);
         census.node_bytes += boxes.bytes();
         census.bytes += size_of::<Self>() + boxes.bytes() + bytes_of(&members);
-        let inner_reach = members.iter().map(|member| member.tree.reach).fold(0.0, f64::max);
+        let inner_reach = members
+            .iter()
+            .map(|member| member.tree.reach + member.pose.position.abs().max_element())
+            .fold(0.0, f64::max);
         let is_unbounded = members.iter().any(|member| member.tree.is_unbounded());
         let mut tree = Self::new(
             Shape::Group(Group { members, boxes, census }),

@@ -47,7 +47,7 @@ pub struct Tree {
     pub bounds: Bounds,
     /// Of `bounds`, but infinite with a half-space.
     pub diagonal: f64,
-    /// The largest coordinate of `bounds`, or of a member's in its own frame.
+    /// The largest coordinate of `bounds`, or that placing a member involves.
     pub reach: f64,
     /// The farthest that any of it is from `origin`.
     pub span: f64,
