@@ -18,7 +18,7 @@ Prints Markdown tables. Without DATA (or BPA_DATA_DIR), it times generated meshe
   --skip REGEX     leave these rows out
   --peers REGEX    the peers whose name matches, such as 'FCL OBBRSS$'
   --no-peers       time libbpa alone
-  --seconds S      how long one pass over a row may take (0.1)
+  --seconds S      how long one pass over a row may take (0.05)
   --cases N        distinct poses in a row (2000)
   --quick          small inputs and few cases: checks the answers, but times nothing well
   --plot FILE      draw the headline ratios as SVG

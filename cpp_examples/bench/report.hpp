@@ -38,7 +38,7 @@ struct Run {
   std::optional<std::regex> skip;
   bool use_peers = true, quick = false;
   size_t cases = 2000;
-  double seconds = 0.1;
+  double seconds = 0.05;
 
   std::vector<Summary> summaries;
   size_t rows = 0, disputed = 0;

@@ -82,13 +82,12 @@ void plan(const ob::SpaceInformationPtr& information, const robots::Problem& pro
   outcomes.colliding += std::adjacent_find(path.begin(), path.end(), collides) != path.end();
 }
 
-// Returns our outcomes, those of FCL's better kind of tree, and those of FCL sampling finely.
 std::array<Outcomes, 3> compare(const robots::Workload& workload) {
   const robots::Robot& robot = workload.robot;
-  const std::unique_ptr<peers::Peer> fcl[] = {peers::fcl(peers::Volume::obb), peers::fcl()};
-  const robots::PeerRobot peer_robots[] = {{*fcl[0], robot.description, robot.joint_names},
-                                           {*fcl[1], robot.description, robot.joint_names}};
-  Outcomes ours{"libbpa"}, theirs[] = {{fcl[0]->name()}, {fcl[1]->name()}, {"FCL, 32 a radian"}};
+  // OBB trees are FCL's fastest for these robots.
+  const auto fcl = peers::fcl(peers::Volume::obb);
+  const robots::PeerRobot peer_robot(*fcl, robot.description, robot.joint_names);
+  std::array<Outcomes, 3> outcomes{{{"libbpa"}, {"FCL"}, {"FCL, 32 a radian"}}};
   size_t seed = 0;
   for (const robots::Problem& problem : workload.problems) {
     if (++seed % 50 == 0) std::cerr << workload.name << ": " << seed << " problems\n";
@@ -97,28 +96,25 @@ std::array<Outcomes, 3> compare(const robots::Workload& workload) {
         scene->query({robot.joint_ids, problem.goal})) {
       continue;
     }
-    robots::PeerScene scenes[] = {{peer_robots[0], problem.obstacles},
-                                  {peer_robots[1], problem.obstacles}};
-    auto information = make_information(robot, seed);
-    bpa::install(information, {scene, {}, robot.joint_ids});
-    plan(information, problem, scenes[0], ours);
-    for (int i = 0; i < 3; ++i) {
-      information = make_information(robot, seed);
-      if (i == 2)
-        information->setStateValidityCheckingResolution(1 / (32 * information->getMaximumExtent()));
-      information->setStateValidityChecker(
-          [&peer = scenes[i % 2], copy = problem.start](const ob::State* state) mutable {
-            std::copy_n(values(state), copy.size(), copy.begin());
-            return !peer.collides(copy);
-          });
-      plan(information, problem, scenes[0], theirs[i]);
-    }
+    robots::PeerScene peer(peer_robot, problem.obstacles);
+    const auto is_valid = [&peer, copy = problem.start](const ob::State* state) mutable {
+      std::copy_n(values(state), copy.size(), copy.begin());
+      return !peer.collides(copy);
+    };
+    const auto proving = make_information(robot, seed), sampling = make_information(robot, seed),
+               sampling_finely = make_information(robot, seed);
+    bpa::install(proving, {scene, {}, robot.joint_ids});
+    sampling->setStateValidityChecker(is_valid);
+    sampling_finely->setStateValidityChecker(is_valid);
+    sampling_finely->setStateValidityCheckingResolution(1 / (32 * sampling->getMaximumExtent()));
+    plan(proving, problem, peer, outcomes[0]);
+    plan(sampling, problem, peer, outcomes[1]);
+    plan(sampling_finely, problem, peer, outcomes[2]);
   }
-  if (ours.seconds.empty()) throw std::runtime_error("no problem has a clear start and goal");
-  for (Outcomes* each : {&ours, &theirs[0], &theirs[1], &theirs[2]}) {
-    std::sort(each->seconds.begin(), each->seconds.end());
-  }
-  return {ours, theirs[theirs[1].quantile(0.5) < theirs[0].quantile(0.5)], theirs[2]};
+  if (outcomes[0].seconds.empty())
+    throw std::runtime_error("no problem has a clear start and goal");
+  for (Outcomes& each : outcomes) std::sort(each.seconds.begin(), each.seconds.end());
+  return outcomes;
 }
 
 support::Series solved_over_time(const std::string& robot, const Outcomes& outcomes) {
