@@ -117,6 +117,8 @@ impl Sweep {
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
             let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
+            // A point has no size to take a share of, and no gap is finer than the rounding.
+            let allowed_gap = allowed_gap.max(8.0 * tolerance.touch);
             let steady = 2.0 * drift.half_within(curl);
             let allowance = if 2.0 * half > 1.3 * steady {
                 0
@@ -160,7 +162,7 @@ impl Sweep {
                 stop = Some(Stop(end));
             }
             let is_settled = drift.bend() <= 0.25 * tolerance.touch
-                && 4.0 * half * drift.top_speed() <= allowed_gap.max(tolerance.touch);
+                && 4.0 * half * drift.top_speed() <= allowed_gap;
             if is_settled || half <= f64::EPSILON * self.proved {
                 return Ok(Some(Stop(self.proved)));
             }
