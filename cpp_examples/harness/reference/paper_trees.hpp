@@ -19,6 +19,11 @@ struct Place {
   bool leaf;
 };
 
+struct BoxNode {
+  Bounds bounds;
+  std::array<uint32_t, 2> children;
+};
+
 // Each layout turns a pair of siblings into their parent (`join`) and back (`open`).
 
 // A box and two indices for every node and every leaf.
@@ -28,14 +33,10 @@ class ClassicNodes {
   Place join(const Bounds& bounds, const Place& left, const Place& right);
   std::array<Place, 2> open(const Place& parent) const;
   uint32_t triangle(const Place& leaf) const { return nodes_[leaf.index].children[0]; }
-  size_t bytes() const { return nodes_.size() * sizeof(Node); }
+  size_t bytes() const { return nodes_.size() * sizeof(BoxNode); }
 
  private:
-  struct Node {
-    Bounds bounds;
-    std::array<uint32_t, 2> children;
-  };
-  std::vector<Node> nodes_;
+  std::vector<BoxNode> nodes_;
 };
 
 // Leaves are folded into their parents, and so have no box of their own.
@@ -45,14 +46,10 @@ class CompressedNodes {
   Place join(const Bounds& bounds, const Place& left, const Place& right);
   std::array<Place, 2> open(const Place& parent) const;
   static uint32_t triangle(const Place& leaf) { return leaf.index; }
-  size_t bytes() const { return nodes_.size() * sizeof(Node); }
+  size_t bytes() const { return nodes_.size() * sizeof(BoxNode); }
 
  private:
-  struct Node {
-    Bounds bounds;
-    std::array<uint32_t, 2> children;
-  };
-  std::vector<Node> nodes_;
+  std::vector<BoxNode> nodes_;
 };
 
 // The paper's own. One of two siblings has each of the parent's bounds, so a node stores the other
