@@ -152,8 +152,9 @@ void check_slide(const Specimen& body, Case& test) {
 void check_departure(const Specimen& a, const Specimen& b, Case& test) {
   Random& random = test.random;
   const Trial apart = random_apart(a, b, random.chance(0.5), random);
-  const Trial start =
-      closed_to(apart, (apart.tolerance + apart.noise) * random.log_uniform(1.5, 100));
+  // The header lets a start nearer than the last term count as a hit.
+  const double hair = apart.tolerance + apart.noise + 1e-12 * larger_size(a, b);
+  const Trial start = closed_to(apart, hair * random.log_uniform(1.5, 100));
   const Vec3 away = unit(apart.separation) + random.direction() * 0.9;
   const Sweep sweep{a,
                     b,
