@@ -6,6 +6,7 @@ mod distance;
 mod hit;
 mod inside;
 mod motion;
+mod pace;
 mod primitives;
 mod sweep;
 

@@ -5,6 +5,7 @@
 //! slide at a tiny gap is one interval. The parts that spoil a proof are chased to their contact,
 //! if they have one; if not, the interval is halved.
 
+use super::pace::Pace;
 use super::{FreeMotion, Instant, Motion, hits};
 use crate::convex::{Goal, Part, Separation, separate};
 use crate::ensure;
@@ -16,11 +17,6 @@ use std::ops::ControlFlow;
 
 /// The most intervals that one call tries.
 const MAX_INTERVALS: u32 = 500_000;
-/// When the mover strays from a plain slide by more than this share of its radius, swept boxes are
-/// so loose that only the outermost are worth testing. Against a primitive, it may be more.
-const MAX_CURL: f64 = 0.07;
-/// An interval that takes more tests of parts is halved, and the next may take twice as many.
-const FIRST_PATIENCE: u32 = 6;
 const MAX_CHASE_STEPS: usize = 10;
 
 /// What a sweep is asked, and what is left of its allowance of work.
@@ -93,13 +89,7 @@ impl Sweep {
         let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
         let allowed_gap =
             if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * trees[mover].diagonal };
-        let curl = if trees.iter().any(|tree| tree.hierarchy.height == 0) {
-            2.5 * MAX_CURL
-        } else {
-            MAX_CURL
-        };
-        let (mut width, mut growth) = (end - start, 1f64);
-        let (mut stop, mut patience) = (None, FIRST_PATIENCE);
+        let (mut pace, mut stop) = (Pace::new(trees, end - start), None);
         while self.proved < end {
             ensure!(
                 self.intervals > 0,
@@ -107,59 +97,41 @@ impl Sweep {
                 "the sweep gave up after {MAX_INTERVALS} intervals; the bodies turn too near each other for too long"
             );
             self.intervals -= 1;
-            let remaining = end - self.proved;
-            let until = if 1.1 * width < remaining {
-                self.proved + remaining / (remaining / width - 0.1).ceil()
-            } else {
-                end
-            };
+            let until = pace.until(self.proved, end);
             let half = 0.5 * (until - self.proved);
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
             let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
             // A point has no size to take a share of, and no gap is finer than the rounding.
             let allowed_gap = allowed_gap.max(8.0 * tolerance.touch);
-            let steady = 2.0 * drift.half_within(curl);
-            let allowance = if 2.0 * half > 1.3 * steady {
-                0
-            } else if steady.is_finite() {
-                patience
-            } else {
-                u32::MAX
-            };
-            let blocker = match prove(bodies, &drift, mover, margin, tolerance, allowance) {
-                Proof::Clear(tests) => {
-                    let bolder = 2.0 * half * if tests > patience / 4 { 1.0 } else { growth };
-                    width =
-                        if allowance == 0 { bolder } else { bolder.min(steady.max(2.0 * half)) };
-                    (self.proved, width, growth) =
-                        (until, width.max(2.0 * f64::EPSILON * until), 2.0);
-                    continue;
+            let blocker =
+                match prove(bodies, &drift, mover, margin, tolerance, pace.allowance(&drift)) {
+                    Proof::Clear(tests) => {
+                        self.proved = until;
+                        pace.proved(tests);
+                        continue;
+                    }
+                    Proof::Abandoned => {
+                        pace.abandoned();
+                        continue;
+                    }
+                    Proof::Blocked(blocker) => blocker,
+                };
+            let overshoot = if self.wants_first { 0.0 } else { allowed_gap };
+            match blocker.chase(motion, mover, [self.proved, end], overshoot, tolerance) {
+                Some(contact) if !self.wants_first => return Ok(Some(Stop(contact))),
+                Some(contact) => {
+                    end = back_off(
+                        motion,
+                        mover,
+                        contact,
+                        self.proved,
+                        0.9 * allowed_gap - tolerance.touch,
+                    );
+                    stop = Some(Stop(end));
+                    pace.shorten(0.75 * (end - self.proved));
                 }
-                Proof::Abandoned => {
-                    patience = patience.saturating_add(allowance);
-                    (width, growth) =
-                        (if allowance == 0 { steady.max(0.1 * half) } else { half }, 1.0);
-                    continue;
-                }
-                Proof::Blocked(blocker) => blocker,
-            };
-            (width, growth) = (half, 1.0);
-            if let Some(contact) =
-                blocker.chase(motion, mover, [self.proved, end], allowed_gap, tolerance)
-            {
-                if !self.wants_first {
-                    return Ok(Some(Stop(contact)));
-                }
-                end = back_off(
-                    motion,
-                    mover,
-                    contact,
-                    self.proved,
-                    0.9 * allowed_gap - tolerance.touch,
-                );
-                width = (1.5 * half).min(0.75 * (end - self.proved));
-                stop = Some(Stop(end));
+                None => pace.shorten(half),
             }
             let is_settled = drift.bend() <= 0.25 * tolerance.touch
                 && 4.0 * half * drift.top_speed() <= allowed_gap;
@@ -281,33 +253,29 @@ impl Blocker {
         motion: &dyn Motion,
         mover: usize,
         [start, end]: [f64; 2],
-        allowed_gap: f64,
+        mut overshoot: f64,
         tolerance: Tolerance,
     ) -> Option<f64> {
-        let (mut time, mut accuracy) = (start, 0.1 * allowed_gap);
-        // Aiming a little past the contact ends the chase at once, unless the parts are too thin for it.
-        let mut beyond = 0.3 * allowed_gap;
+        let (mut time, mut accuracy) = (start, 1e3 * tolerance.accuracy);
         for step in 0..MAX_CHASE_STEPS {
             let Instant { poses, drift } = motion.at(time, 0.0, mover);
             let frame = &poses[1 - mover];
             let moving = self.parts[mover].moved(&frame.relative(&poses[mover]));
-            let goal = Goal {
-                near: self.margin,
-                far: f64::INFINITY,
-                accuracy: accuracy.max(tolerance.touch),
-            };
+            let goal = Goal { near: self.margin, far: f64::INFINITY, accuracy };
             let separation = self.parts[1 - mover].separation(&moving, goal);
             let gap = separation.distance - self.margin;
             if gap <= 0.5 * tolerance.touch {
                 return Some(time);
             }
+            // Aiming past the contact ends the chase at once, unless the parts are too thin for it.
+            let has_passed = step > 0 && gap <= 2.0 * overshoot;
+            if has_passed {
+                overshoot = 0.0;
+            }
             let closing =
                 -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
-            let has_passed = step > 0 && gap <= 2.0 * beyond.max(accuracy);
-            if has_passed {
-                (beyond, accuracy) = (0.0, 0.1 * gap);
-            }
-            time += (gap + beyond) / closing;
+            time += (gap + overshoot) / closing;
+            accuracy = (1e-2 * gap).min(accuracy).max(tolerance.touch);
             if !((closing > 0.0 || has_passed) && (start..=end).contains(&time)) {
                 break;
             }

@@ -93,7 +93,12 @@ impl Tree {
         let bounds = Bounds::centred(DVec3::ZERO, primitive.half + primitive.radius);
         let mut tree =
             Self::new(Shape::Primitive(primitive), Hierarchy::default(), DVec3::ZERO, bounds);
-        tree.root.half = primitive.half.as_vec3a();
+        // The descent expects a box's longest side first, or a round shape's axis.
+        let first = if primitive.form == Form::Box { primitive.half.max_position() } else { 2 };
+        let order = [first, (first + 1) % 3, (first + 2) % 3];
+        tree.root.half = order.map(|axis| primitive.half[axis] as f32).into();
+        tree.root.axes =
+            glam::Mat3A::from_cols_array_2d(&order.map(|axis| glam::Vec3::AXES[axis].into()));
         (tree.smallest_piece, tree.is_one_piece) = (2.0 * bounds.reach(), true);
         if primitive.form == Form::HalfSpace {
             (tree.diagonal, tree.smallest_piece) = (f64::INFINITY, f64::INFINITY);

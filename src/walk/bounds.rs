@@ -14,7 +14,7 @@ pub const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
 pub type Triangles<S> = [Vectors<S>; 3];
 
-/// A box about the origin, or the cylinder or cone within it.
+/// A box about the origin, or the cylinder or cone within it, whose z is the first axis.
 #[derive(Clone, Copy)]
 pub struct Solid<S: Simd> {
     pub form: Form,
@@ -27,7 +27,7 @@ impl<S: Simd> Solid<S> {
     fn outward(self, point: Vectors<S>) -> Vectors<S> {
         let mut outward = point - point.max(-self.half).min(self.half);
         if matches!(self.form, Form::Cylinder | Form::Cone) {
-            let ([x, y, z], [radius, _, height]) = (point.0, self.half.0);
+            let ([z, x, y], [height, radius, _]) = (point.0, self.half.0);
             let zero = splat(x.simd, 0.0);
             let from_axis = (x * x + y * y + TINY).sqrt();
             let mut sideways = (from_axis - radius).max(zero);
@@ -38,10 +38,10 @@ impl<S: Simd> Solid<S> {
                 let share = clamp(share, zero, splat(x.simd, 1.0));
                 let is_below = rise.simd_lt(0.0);
                 sideways = is_below.select(sideways, run + radius * share);
-                outward.0[2] = is_below.select(rise, rise - height * share * 2.0);
+                outward.0[0] = is_below.select(rise, rise - height * share * 2.0);
             }
             let share = sideways / from_axis;
-            (outward.0[0], outward.0[1]) = (x * share, y * share);
+            (outward.0[1], outward.0[2]) = (x * share, y * share);
         }
         outward
     }
@@ -52,7 +52,7 @@ impl<S: Simd> Solid<S> {
         if !matches!(self.form, Form::Cylinder | Form::Cone) {
             return direction.abs().dot(self.half);
         }
-        let ([x, y, z], [radius, _, height]) = (direction.0, self.half.0);
+        let ([z, x, y], [height, radius, _]) = (direction.0, self.half.0);
         let (rim, top) = ((x * x + y * y + TINY).sqrt() * radius, z * height);
         if self.form == Form::Cone { top.max(rim - top) } else { rim + top.abs() }
     }
@@ -163,20 +163,27 @@ impl<S: Simd> SeenBoxes<S> {
         }
     }
 
-    /// With `IS_CLOSE` the bound is worth ordering by; without, it only tells apart from touching.
     #[inline(always)]
-    pub fn gaps<const IS_CLOSE: bool>(&self, solid: Solid<S>) -> Lanes<S> {
-        if IS_CLOSE && solid.form == Form::Point {
+    pub fn gaps(&self, solid: Solid<S>) -> Lanes<S> {
+        if solid.form == Form::Point {
             let gaps = self.own_centre.abs() - self.half;
             return gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0));
         }
-        let (ones, owns, crossed) = self.shadows(solid.half);
-        let faces = greatest(three!(i => ones[i].gap().max(owns[i].gap())));
-        if IS_CLOSE {
-            self.near_gap(solid).or(faces.max(crossed.gap() / length_across(self.axes[0])))
-        } else {
-            faces.max(crossed.gap())
-        }
+        let (faces, crossed) = self.coarse_gaps(solid.half);
+        self.near_gap(solid).or(faces.max(crossed / length_across(self.axes[0])))
+    }
+
+    /// Loose bounds, which only tell apart from touching.
+    #[inline(always)]
+    pub fn overlaps(&self, half: Vectors<S>) -> Lanes<S> {
+        let (faces, crossed) = self.coarse_gaps(half);
+        faces.max(crossed)
+    }
+
+    #[inline(always)]
+    fn coarse_gaps(&self, half: Vectors<S>) -> (Lanes<S>, Lanes<S>) {
+        let (ones, owns, crossed) = self.shadows(half);
+        (greatest(three!(i => ones[i].gap().max(owns[i].gap()))), crossed.gap())
     }
 }
 
@@ -197,6 +204,8 @@ pub struct SeenTriangles<S: Simd> {
     pub edges: [Vectors<S>; 3],
     pub normal: Vectors<S>,
 }
+
+type Scaled<S> = (Lanes<S>, Lanes<S>);
 
 /// The least and the greatest along an axis, and the box's reach along it.
 pub type Span<S> = (Lanes<S>, Lanes<S>, Lanes<S>);
@@ -258,17 +267,31 @@ impl<S: Simd> SeenTriangles<S> {
     }
 
     #[inline(always)]
-    pub fn gaps<const IS_CLOSE: bool>(&self, solid: Solid<S>) -> Lanes<S> {
-        let (faces, plane, crossed) = self.spans(solid.half);
-        // The longest of three axes, and below a sum of coordinates, stand in for true lengths.
+    pub fn gaps(&self, solid: Solid<S>) -> Lanes<S> {
+        let (faces, _, (crossed, longest)) = self.coarse_gaps(solid.half);
+        self.near_gap(solid).or(self.face_gap(solid).or(faces.max(crossed / (longest + TINY))))
+    }
+
+    /// Past `cutoff` only where the triangle is, with no division to wait for.
+    #[inline(always)]
+    pub fn overlaps(&self, half: Vectors<S>, cutoff: f32) -> Lanes<S> {
+        let (faces, (plane, normal), (crossed, longest)) = self.coarse_gaps(half);
+        let excess = (plane - (normal * cutoff + TINY)).max(crossed - (longest * cutoff + TINY));
+        faces.max(excess * 1e30)
+    }
+
+    /// Along the box's axes; and along the normal and across the edges, each with a bound on the
+    /// length of its axis.
+    #[inline(always)]
+    fn coarse_gaps(&self, half: Vectors<S>) -> (Lanes<S>, Scaled<S>, Scaled<S>) {
+        let (faces, plane, crossed) = self.spans(half);
         let longest = greatest(three!(i => self.edges[i].0[1].abs() + self.edges[i].0[2].abs()));
-        let known = greatest(three!(i => span_gap(faces[i])));
-        let crossed = greatest(three!(i => span_gap(crossed[i]))) / (longest + TINY);
-        if IS_CLOSE {
-            return self.near_gap(solid).or(self.face_gap(solid).or(known.max(crossed)));
-        }
         let [x, y, z] = self.normal.abs().0;
-        known.max(crossed).max(span_gap(plane) / (x + y + z + TINY))
+        (
+            greatest(three!(i => span_gap(faces[i]))),
+            (span_gap(plane), x + y + z),
+            (greatest(three!(i => span_gap(crossed[i]))), longest),
+        )
     }
 }
 

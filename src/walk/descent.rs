@@ -100,6 +100,7 @@ struct Side<'a, S: Simd> {
     /// Its own box is this lane of these.
     around: &'a Boxes<S>,
     lane: usize,
+    size: f32,
     content: &'a Content<S>,
     /// The lanes of `content` that may be within the cut-off of the other side, and how near.
     live: LaneSet,
@@ -142,6 +143,7 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         let other = Side {
             around: &guest_root,
             lane: 0,
+            size: frame.guest_root.half.length_squared(),
             content: &content,
             live,
             gaps,
@@ -164,19 +166,21 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         vectorized!(self.simd, {
             let is_guest = !other.is_guest;
             let is_primitive = other.is_guest && self.frame.guest_form.is_some();
+            let size = around.half.lane(lane).length_squared();
             let (content, live, first) = self.frame.open(self.simd, is_guest, index, height);
             let gaps = self.gaps(&other.around.spread(other.lane), other.is_guest, &content);
             let live = live.within(gaps, self.cutoff);
             if live.is_empty() {
                 return ControlFlow::Continue(());
             }
-            let own = Side { around, lane, content: &content, live, gaps, first, height, is_guest };
+            let own =
+                Side { around, lane, size, content: &content, live, gaps, first, height, is_guest };
             match (height, other.height) {
                 (0, _) if is_primitive => self.visit_lanes(live, gaps, &own, 0),
                 (0, 0) => self.leaves(&own, other),
                 _ => {
                     let (opened, kept) =
-                        if own.urgency() > other.urgency() { (&own, other) } else { (other, &own) };
+                        if own.goes_before(other) { (&own, other) } else { (other, &own) };
                     self.children(opened, kept, is_primitive)
                 }
             }
@@ -195,31 +199,43 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         let Content::Boxes(children) = opened.content else { unreachable!("a node holds boxes") };
         let (mut live, mut nearest) = (opened.live, opened.gaps);
         let mut rows = [kept.gaps; LANES];
+        let mut survivors = [kept.live; LANES];
+        let likeliest = if MODE == APART { 0 } else { live.clone().take_least(nearest) };
         if !is_primitive {
             let floor = kept.live.only(kept.gaps);
             for lane in live {
                 let row = self.gaps(&children.spread(lane), opened.is_guest, kept.content);
-                rows[lane] = row;
                 if MODE == APART {
                     rows[lane] = row.max(floor);
                     nearest = with_lane(nearest, lane, rows[lane].reduce_min());
                 } else {
-                    live.0 ^= u8::from(kept.live.within(row, self.cutoff).is_empty()) << lane;
+                    survivors[lane] = kept.live.within(row, self.cutoff);
+                    live.0 ^= u8::from(survivors[lane].is_empty()) << lane;
                 }
             }
         }
-        let mut order = nearest;
-        if MODE == APART {
-            nearest = nearest.max(opened.gaps);
-            // Of boxes that seem equally near, the one straight ahead most likely is.
-            order =
-                nearest + (children.centre - kept.around.centre.spread(kept.lane)).length() * 0.1;
-        }
         let mut narrowed = *kept;
-        loop {
-            if MODE == APART {
-                live = live.within(nearest, self.cutoff);
+        if MODE != APART {
+            // With a fixed cut-off, order pays only for the first, which was picked during the tests.
+            let turned = LaneSet(live.0.rotate_right(likeliest as u32));
+            for lane in turned.map(|place| (place + likeliest) % LANES) {
+                narrowed.live = survivors[lane];
+                self.enter(
+                    children,
+                    lane,
+                    opened.first + lane as u32,
+                    opened.height - 1,
+                    &narrowed,
+                )?;
             }
+            return ControlFlow::Continue(());
+        }
+        nearest = nearest.max(opened.gaps);
+        // Of boxes that seem equally near, the one straight ahead most likely is.
+        let order =
+            nearest + (children.centre - kept.around.centre.spread(kept.lane)).length() * 0.1;
+        loop {
+            live = live.within(nearest, self.cutoff);
             if live.is_empty() {
                 return ControlFlow::Continue(());
             }
@@ -241,8 +257,13 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         let (singles, eight) = if own_is_single { (own, other) } else { (other, own) };
         let mut remaining = singles.live;
         while !remaining.is_empty() {
-            let lane = remaining.take_least(singles.gaps);
-            let live = eight.live.within(eight.gaps, self.cutoff);
+            let lane = if MODE == APART {
+                remaining.take_least(singles.gaps)
+            } else {
+                remaining.next().unwrap_or(0)
+            };
+            let live =
+                if MODE == APART { eight.live.within(eight.gaps, self.cutoff) } else { eight.live };
             let (live, gaps) = match (singles.content, eight.content) {
                 (Content::Triangles(one), Content::Triangles(others)) => self.triangle_gaps(
                     &three!(i => one[i].spread(lane)),
@@ -258,7 +279,9 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
                 }
             };
             self.visit_lanes(live, gaps, eight, singles.first + lane as u32)?;
-            remaining = remaining.within(singles.gaps, self.cutoff);
+            if MODE == APART {
+                remaining = remaining.within(singles.gaps, self.cutoff);
+            }
         }
         ControlFlow::Continue(())
     }
@@ -312,8 +335,8 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         };
         let solid = self.solid(one, is_guest);
         match MODE {
-            TOUCHING => SeenTriangles::new(one, triangles).gaps::<false>(solid) * SURE,
-            APART => SeenTriangles::new(one, triangles).gaps::<true>(solid) * SURE - one.radius,
+            TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, self.cutoff),
+            APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - one.radius,
             _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles),
         }
     }
@@ -322,10 +345,8 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
     fn box_gaps(&self, one: &Boxes<S>, is_guest: bool, boxes: &Boxes<S>) -> Lanes<S> {
         let solid = self.solid(one, is_guest);
         match MODE {
-            TOUCHING => SeenBoxes::new(one, boxes).gaps::<false>(solid) * SURE,
-            APART => {
-                SeenBoxes::new(one, boxes).gaps::<true>(solid) * SURE - (one.radius + boxes.radius)
-            }
+            TOUCHING => SeenBoxes::new(one, boxes).overlaps(one.half),
+            APART => SeenBoxes::new(one, boxes).gaps(solid) * SURE - (one.radius + boxes.radius),
             _ => self.passage(is_guest).boxes(one, solid.form, boxes),
         }
     }
@@ -357,14 +378,12 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
 }
 
 impl<S: Simd> Side<'_, S> {
-    /// Of two sides, the more urgent is opened: never a leaf, a lone survivor at once, else the larger
-    /// for its number of survivors.
+    /// Which of two sides to open: never a leaf, a lone survivor at once, else the larger for its
+    /// number of survivors.
     #[inline(always)]
-    fn urgency(&self) -> f32 {
-        match (self.height, self.live.len()) {
-            (0, _) => -1.0,
-            (_, 1) => f32::INFINITY,
-            _ => self.around.half.lane(self.lane).length_squared() / self.live.len() as f32,
-        }
+    fn goes_before(&self, other: &Self) -> bool {
+        let others = |side: &Self| if side.live.len() > 1 { side.live.len() as f32 } else { 0.0 };
+        (self.height > 0)
+            & ((other.height == 0) | (self.size * others(other) > other.size * others(self)))
     }
 }

@@ -131,7 +131,7 @@ impl Hulls {
         }
         let (seen, solid) =
             (SeenBoxes::new(&single, &boxes), Solid { form: Form::Box, half: single.half });
-        let gaps = if cutoff > 0.0 { seen.gaps::<true>(solid) } else { seen.gaps::<false>(solid) };
+        let gaps = if cutoff > 0.0 { seen.gaps(solid) } else { seen.overlaps(solid.half) };
         gaps * SURE - (single.radius + boxes.radius)
     }
 }
