@@ -109,7 +109,7 @@ impl Approach {
                 break;
             }
             let corner = Corner::lowest(a, b, nearest.direction);
-            let gap = corner.point.dot(nearest.direction) / nearest.direction.length();
+            let gap = corner.point.dot(nearest.direction) * nearest.direction.length_recip();
             stalls += usize::from((gap <= last_gap) & (nearest.distance >= upper));
             last_gap = gap;
             (lower, upper) = (greater(gap, lower), lesser(nearest.distance, upper));

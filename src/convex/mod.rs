@@ -6,6 +6,8 @@ mod gjk;
 mod part;
 mod placed;
 mod simplex;
+#[cfg(test)]
+mod tests;
 mod triangles;
 
 pub use epa::{Side, signed_separate};

@@ -1,6 +1,6 @@
 //! The convex things that leaves hold.
 
-use super::triangles::surely_cross;
+use super::triangles::quickly_within;
 use super::{Convex, Goal, Placed, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;
@@ -165,8 +165,10 @@ impl Part {
     /// False only if the parts are proved to be more than `threshold` apart.
     #[inline(always)]
     pub fn is_within(&self, other: &Self, threshold: f64, accuracy: f64) -> bool {
-        matches!((&self.core, &other.core), (Core::Triangle(a), Core::Triangle(b)) if surely_cross(a, b))
-            || self.separation(other, Goal::decide(threshold, accuracy)).lower <= threshold
+        match quickly_within(&self.core, &other.core, threshold + self.radius + other.radius) {
+            Some(is_within) => is_within,
+            None => self.separation(other, Goal::decide(threshold, accuracy)).lower <= threshold,
+        }
     }
 
     /// Like `separation`, but parts that overlap are minus their depth apart.

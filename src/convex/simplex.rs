@@ -98,7 +98,10 @@ impl Simplex {
             let Some([b, c]) = face else { return INSIDE };
             self.on_face::<false>(corner.point, [a, b, c])
         };
-        if next.distance < last.distance { next } else { self.search(a, last) }
+        if next.distance < last.distance {
+            return next;
+        }
+        self.search([a, b, c, d], last.distance).unwrap_or(last)
     }
 
     /// `apex` is the newest point, at place `a`.
@@ -171,19 +174,19 @@ impl Simplex {
     /// Where rounding has misled the tests above, tries every feature with the newest point. Of those
     /// that tie, the largest gives the best direction.
     #[cold]
-    fn search(&self, a: usize, last: Feature) -> Feature {
+    fn search(&self, [a, b, c, d]: [usize; 4], to_beat: f64) -> Option<Feature> {
         let [p, q, r, s] = &self.0;
-        if last.count == 3 && foot(p, [q, r, s]).1 >= -ROUNDING {
-            return INSIDE;
+        if c != d && foot(p, [q, r, s]).1 >= -ROUNDING {
+            return Some(INSIDE);
         }
-        let (apex, [b, c, d]) = (self.point(a), last.places);
+        let apex = self.point(a);
         let faces = [[a, b, c], [a, c, d], [a, d, b]].map(|face| self.on_face::<true>(apex, face));
         let edges = [[a, b], [a, c], [a, d]].map(|edge| self.on_edge(apex, edge));
         let rounding = ROUNDING * (apex.length() + self.point(b).length() + self.point(d).length());
         let cost = |feature: &Feature| feature.distance - rounding * feature.count as f64;
         let best =
             faces.into_iter().chain(edges).min_by(|one, other| cost(one).total_cmp(&cost(other)));
-        best.filter(|best| best.distance <= last.distance + 4.0 * rounding).unwrap_or(last)
+        best.filter(|best| best.distance <= to_beat + 4.0 * rounding)
     }
 }
 

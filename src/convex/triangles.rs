@@ -1,12 +1,86 @@
-//! A quick proof that two triangles cross (Guigue and Devillers, 2003). The descent leaves few
-//! pairs that do not.
+//! Short cuts to a yes or no for a triangle. What they leave in doubt goes to GJK.
 
+use super::simplex::face_normal;
+use super::{Core, Form, NOTHING};
+use crate::math::{greater, lesser};
 use crate::three;
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
-/// False means nothing: triangles that only touch, or nearly share a plane, are left in doubt.
+/// Whether the cores are within `threshold`, if that is quick to prove.
 #[inline(always)]
-pub fn surely_cross(a: &[DVec3; 3], b: &[DVec3; 3]) -> bool {
+pub fn quickly_within(a: &Core, b: &Core, threshold: f64) -> Option<bool> {
+    let (corners, other) = match (a, b) {
+        (Core::Triangle(corners), other) | (other, Core::Triangle(corners)) => (corners, other),
+        _ => return None,
+    };
+    match other {
+        Core::Triangle(others) => surely_cross(corners, others).then_some(true),
+        Core::Posed { form: Form::Box, half, pose } => {
+            near_box(three!(i => pose.unapply(corners[i])), *half, threshold)
+        }
+        Core::Posed { form: Form::Cylinder, half, pose } => {
+            near_cylinder(three!(i => pose.unapply(corners[i])), *half, threshold)
+        }
+        Core::Posed { .. } => None,
+    }
+}
+
+/// The thirteen separating axes (Akenine-Möller, 2001). They leave in doubt only a gap that is about
+/// `threshold` or less.
+#[inline(always)]
+fn near_box(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<bool> {
+    let [p, q, r] = corners;
+    let (mut is_apart, mut is_clear) = (false, false);
+    // `length` is no less than that of the axes.
+    let mut note = |gap: f64, length: f64| {
+        is_apart |= gap > 0.0;
+        is_clear |= gap > threshold * length + 1e-280;
+    };
+    note((p.min(q).min(r).max(-p.max(q).max(r)) - half).max_element(), 1.0);
+    for [start, end, opposite] in [[p, q, r], [q, r, p], [r, p, q]] {
+        // The three components are along the edge crossed with each axis of the box.
+        let (edge, size) = (end - start, (end - start).abs());
+        let (one, other) = (start.cross(edge), opposite.cross(edge));
+        let reach = half.yzx() * size.zxy() + half.zxy() * size.yzx();
+        note((one.min(other).max(-one.max(other)) - reach).max_element(), size.element_sum());
+    }
+    let normal = face_normal(q - p, r - p);
+    let heights = DVec3::from(three!(i => corners[i].dot(normal)));
+    let gap = greater(heights.min_element(), -heights.max_element()) - normal.abs().dot(half);
+    note(gap, normal.abs().element_sum());
+    (is_clear | !is_apart).then_some(!is_clear)
+}
+
+/// Between the planes of the caps, an edge's point nearest to the axis is either in the cylinder or
+/// shows a plane that is likely to separate.
+#[inline(always)]
+fn near_cylinder(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<bool> {
+    let (mut is_hit, mut is_clear) = (false, false);
+    for i in 0..3 {
+        let (start, edge) = (corners[i], corners[(i + 1) % 3] - corners[i]);
+        let nearest = -start.xy().dot(edge.xy()) / (edge.xy().length_squared() + 1e-280);
+        let per_height = 1.0 / (edge.z + NOTHING.copysign(edge.z));
+        let (middle, span) = (-start.z * per_height, half.z * per_height.abs());
+        let clipped = lesser(greater(nearest, middle - span), middle + span);
+        let share = lesser(greater(clipped, 0.0), 1.0);
+        let point = start + edge * share;
+        is_hit |= (point.xy().length_squared() <= half.x * half.x)
+            & (point.z.abs() <= half.z + threshold);
+        // At a cap, the plane leans to hold the edge.
+        let lean = -point.xy().dot(edge.xy()) * per_height;
+        let normal =
+            point.xy().extend(lean * f64::from(u8::from((share == clipped) & (share != nearest))));
+        let least = DVec3::from(three!(j => corners[j].dot(normal))).min_element();
+        let gap = least - half.x * normal.xy().length() - half.z * normal.z.abs();
+        is_clear |= (gap > threshold * normal.abs().element_sum())
+            & (normal.xy().length_squared() > 1e-280);
+    }
+    (is_hit | is_clear).then_some(is_hit)
+}
+
+/// Guigue and Devillers, 2003. False means nothing: triangles that only touch, or nearly share a plane, are left in doubt.
+#[inline(always)]
+fn surely_cross(a: &[DVec3; 3], b: &[DVec3; 3]) -> bool {
     let spread = |[p, q, r]: &[DVec3; 3]| (q - p).abs() + (r - p).abs();
     let size = (spread(a) + spread(b) + (b[0] - a[0]).abs()).element_sum();
     // More than the rounding of any volume below.

@@ -9,6 +9,7 @@ use glam::DVec3;
 use std::ops::ControlFlow;
 
 impl Convex for Part {
+    #[inline(always)]
     fn support(&self, direction: DVec3) -> DVec3 {
         self.core.support(direction) + direction.normalize_or_zero() * self.radius
     }

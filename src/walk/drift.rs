@@ -124,11 +124,10 @@ impl Convex for Swept<'_> {
     #[inline(always)]
     fn support(&self, direction: DVec3) -> DVec3 {
         let Self(core, drift) = self;
-        let at = |time: f64| {
-            let point = core.support(direction + direction.cross(drift.angular) * time);
-            point + drift.velocity_at(point) * time
-        };
-        let (early, late) = (at(-drift.half), at(drift.half));
+        let (twist, half) = (direction.cross(drift.angular) * drift.half, drift.half);
+        let (early, late) = (core.support(direction - twist), core.support(direction + twist));
+        let early = early - drift.velocity_at(early) * half;
+        let late = late + drift.velocity_at(late) * half;
         if (late - early).dot(direction) > 0.0 { late } else { early }
     }
 }
