@@ -113,7 +113,8 @@ class Prover {
     }
     State contact, before;
     interpolate(from, to, time, contact);
-    interpolate(from, to, time * (1 - 1e-6), before);
+    // FCL calls a gap of nanometres a hit, so stop a tenth of a milliradian short.
+    interpolate(from, to, std::max(0.0, time - 1e-4), before);
     if (theirs_.edge_collides(from, before, kDenseSamples)) {
       fault("an edge collides before its time of contact", from, to);
     }
