@@ -3,7 +3,7 @@
 use super::Contact;
 use crate::convex::{Convex, Goal, Part, Separation};
 use crate::error::Result;
-use crate::walk::{Body, Pair, Slots, Walked, for_each_pair, tolerance};
+use crate::walk::{Body, Cutoff, Pair, Slots, Walked, for_each_pair, tolerance};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
@@ -56,7 +56,10 @@ impl Pair<'_> {
                     *cutoff = (separation.distance - 2.0 * accuracy).min(*cutoff).max(touch);
                 }
             }
-            ControlFlow::Continue(*cutoff)
+            ControlFlow::Continue(Cutoff {
+                distance: *cutoff,
+                normal: best.map_or(DVec3::ZERO, |(_, best)| best.normal),
+            })
         });
         (walked, best)
     }

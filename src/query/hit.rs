@@ -31,7 +31,7 @@ pub(super) fn witnesses(
             if pair.are_within(slots, margin) {
                 found(Witness::Parts(slots))?;
             }
-            ControlFlow::Continue(margin)
+            ControlFlow::Continue(margin.into())
         });
         match walked {
             Walked::Stopped => return ControlFlow::Break(()),

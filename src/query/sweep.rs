@@ -186,7 +186,7 @@ fn prove(
             if swept_gap(still, moving, &drift, Goal::decide(threshold, 0.1 * tolerance.touch))
                 > threshold
             {
-                return ControlFlow::Continue(margin);
+                return ControlFlow::Continue(margin.into());
             }
             let members = pair.ordered([(pair.host, slots[0]), (pair.guest, slots[1])]);
             let parts = [0, 1].map(|i| {

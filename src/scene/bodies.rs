@@ -79,7 +79,7 @@ impl Stored {
     /// The tree, unless there is nothing to collide with.
     #[inline(always)]
     pub fn geometry(&self) -> Option<&Tree> {
-        self.tree.as_deref().filter(|tree| !tree.is_empty())
+        self.tree.as_deref().filter(|_| self.hull.is_some())
     }
 }
 
@@ -191,7 +191,8 @@ impl Scene {
 
     fn update_box(&mut self, slot: u32) {
         let body = &mut self.bodies[slot as usize];
-        body.hull = body.geometry().map(|tree| Hull::new(tree, &body.pose, body.padding, None));
+        let tree = body.tree.as_deref().filter(|tree| !tree.is_empty());
+        body.hull = tree.map(|tree| Hull::new(tree, &body.pose, body.padding, None));
         if let Some(hull) = &body.hull {
             self.boxes.place(slot, hull.bounds);
         }

@@ -9,13 +9,13 @@ use crate::math::Aabb;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::tree::{Aabbs, BoxTree};
 use crate::walk::{Body, Hull, Hulls};
-use crate::with_simd;
+use crate::{vectorized, with_simd};
 use arrayvec::ArrayVec;
 use fearless_simd::{prelude::*, u32x8};
 use std::ops::ControlFlow;
 
-/// Up to this many stored bodies are quicker to list than to search.
-const FEW_BODIES: usize = 64;
+/// Up to this many resting bodies are quicker to list than to search.
+const FEW_BODIES: usize = 32;
 
 #[derive(Clone, Copy, Default)]
 pub struct Filter<'a> {
@@ -174,34 +174,35 @@ impl<'a> Search<'_, '_, 'a, '_> {
     #[inline(always)]
     fn few_movers<S: Simd>(&mut self, simd: S) -> ControlFlow<()> {
         let (trial, scene) = (self.trial, self.trial.scene);
-        let is_listed = scene.bodies.len() <= FEW_BODIES;
         let mut blocks = ArrayVec::<Block, { INLINE / LANES }>::new();
-        let (mut count, mut moved) = (0, 0u64);
+        let (mut count, mut around, mut girths) = (0, Aabb::EMPTY, 0.0);
         for actor in (0..trial.movers.len() as u32).filter_map(|index| trial.moving_actor(index)) {
-            let hull = self.hull(&actor);
-            if !is_listed {
-                self.against_resting(&actor, hull.bounds, NONE)?;
-            }
             if count % LANES == 0 {
                 blocks.push(Block::default());
             }
-            let (block, lane, (mark, _)) =
-                (&mut blocks[count / LANES], count % LANES, actor.marks());
+            let (block, lane) = (&mut blocks[count / LANES], count % LANES);
+            let (hull, (mark, _)) = (self.hull(&actor), actor.marks());
             block.hulls.set(lane, &hull);
             (block.movers[lane], block.marks[0][lane], block.marks[1][lane]) =
                 (actor.mover, mark as u32, (mark >> 32) as u32);
-            moved |= u64::from(actor.id & GUEST == 0).wrapping_shl(actor.slot);
-            count += 1;
+            (count, around, girths) =
+                (count + 1, around.union(hull.bounds), girths + hull.bounds.size().element_sum());
         }
-        for (slot, stored) in (0..).zip(if is_listed { &scene.bodies[..] } else { &[] }) {
-            if let Some(hull) = stored.hull.as_ref().filter(|_| moved >> slot & 1 == 0) {
-                self.against_blocks(
-                    simd,
-                    (hull.bounds, stored.spared),
-                    || Some((trial.resting_actor(slot)?, *hull)),
-                    &blocks,
-                    count,
-                )?;
+        if scene.bodies.len() <= trial.movers.len() + FEW_BODIES {
+            for slot in 0..scene.bodies.len() as u32 {
+                self.resting_against_blocks(simd, slot, &blocks, count)?;
+            }
+        } else if around.size().element_sum() <= girths {
+            // Movers that keep together, as a robot's links do, share one search.
+            scene.boxes.near(around, self.cutoff, &mut |slot, _| {
+                vectorized!(simd, self.resting_against_blocks(simd, slot, &blocks, count))?;
+                ControlFlow::Continue(self.cutoff)
+            })?;
+        } else {
+            for place in 0..count {
+                let (block, lane) = (&blocks[place / LANES], place % LANES);
+                let Some(actor) = trial.moving_actor(block.movers[lane]) else { continue };
+                self.against_resting(&actor, block.hulls.get(lane).bounds, NONE)?;
             }
         }
         for place in (1..count).rev() {
@@ -217,6 +218,27 @@ impl<'a> Search<'_, '_, 'a, '_> {
             )?;
         }
         ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn resting_against_blocks<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: u32,
+        blocks: &[Block],
+        count: usize,
+    ) -> ControlFlow<()> {
+        let (trial, stored) = (self.trial, self.trial.scene.body(slot));
+        let Some(hull) = stored.hull.as_ref().filter(|_| trial.moved.get(slot) == NONE) else {
+            return ControlFlow::Continue(());
+        };
+        self.against_blocks(
+            simd,
+            (hull.bounds, stored.spared),
+            || Some((trial.resting_actor(slot)?, *hull)),
+            blocks,
+            count,
+        )
     }
 
     /// One body against the first `count` movers. Mostly its box and whom it spares are all it takes.

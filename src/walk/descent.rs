@@ -4,7 +4,7 @@
 use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
 use super::frame::{Content, Frame};
 use super::swept::Passage;
-use super::triangles::{edge_gap, face_gaps, may_touch};
+use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
 use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, splat, with_lane};
@@ -12,13 +12,27 @@ use crate::shape::{Shape, Tree};
 use crate::tree::Boxes;
 use crate::{three, vectorized, with_simd};
 use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3A};
 use std::ops::ControlFlow;
 
 /// A part of the host and a part of the guest.
 pub type Slots = [u32; 2];
 
 /// Gets each pair of parts that may be within the cut-off, and gives the new cut-off.
-type Visit<'v> = dyn FnMut(Slots) -> ControlFlow<(), f64> + 'v;
+type Visit<'v> = dyn FnMut(Slots) -> ControlFlow<(), Cutoff> + 'v;
+
+pub struct Cutoff {
+    pub distance: f64,
+    /// From the host to the guest between the nearest parts so far: a likely separating axis. Or zero.
+    pub normal: DVec3,
+}
+
+impl From<f64> for Cutoff {
+    #[inline(always)]
+    fn from(distance: f64) -> Self {
+        Self { distance, normal: DVec3::ZERO }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Walked {
@@ -34,7 +48,7 @@ impl Pair<'_> {
     pub fn walk(
         &self,
         cutoff: f64,
-        mut visit: impl FnMut(Slots) -> ControlFlow<(), f64>,
+        mut visit: impl FnMut(Slots) -> ControlFlow<(), Cutoff>,
     ) -> Walked {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
@@ -84,7 +98,7 @@ impl Pair<'_> {
     ) -> Walked {
         with_simd!(simd => {
             let frame = Frame::new(self, drift.filter(|_| MODE == SWEPT));
-            Descent::<_, MODE> { simd, cutoff: frame.cutoff(cutoff), frame, is_round: self.is_round(cutoff), visit }.run(self, is_glance)
+            Descent::<_, MODE> { simd, cutoff: frame.cutoff(cutoff), normal: Vec3A::ZERO, frame, is_round: self.is_round(cutoff), visit }.run(self, is_glance)
         })
     }
 }
@@ -115,6 +129,7 @@ struct Descent<'a, 'v, S: Simd, const MODE: Mode> {
     simd: S,
     frame: Frame<'a>,
     cutoff: f32,
+    normal: Vec3A,
     is_round: bool,
     visit: &'a mut Visit<'v>,
 }
@@ -301,11 +316,11 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
                 return ControlFlow::Continue(());
             }
             let own = leaf.first + live.take_least(gaps) as u32;
-            self.cutoff = self.frame.cutoff((self.visit)(if leaf.is_guest {
-                [slot, own]
-            } else {
-                [own, slot]
-            })?);
+            let cutoff = (self.visit)(if leaf.is_guest { [slot, own] } else { [own, slot] })?;
+            if MODE == APART {
+                (self.cutoff, self.normal) =
+                    (self.frame.cutoff(cutoff.distance), cutoff.normal.as_vec3a());
+            }
         }
     }
 
@@ -362,6 +377,13 @@ impl<S: Simd, const MODE: Mode> Descent<'_, '_, S, MODE> {
         match MODE {
             TOUCHING => (may_touch(one, others, live, self.cutoff), splat(self.simd, 0.0)),
             APART => {
+                let normal =
+                    Vectors::splat(self.simd, if is_guest { -self.normal } else { self.normal });
+                let along = gap_along(normal, one, others).scaled;
+                let live = live.within(along, self.cutoff);
+                if live.is_empty() {
+                    return (live, along);
+                }
                 let gaps = face_gaps(one, others);
                 (
                     live,

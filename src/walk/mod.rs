@@ -10,7 +10,7 @@ mod pair;
 mod swept;
 mod triangles;
 
-pub use descent::{Slots, Walked};
+pub use descent::{Cutoff, Slots, Walked};
 pub use drift::{Drift, Screw, Swept};
 pub use hull::{Hull, Hulls};
 pub use pair::{Body, Pair, for_each_pair, tolerance};

@@ -43,7 +43,7 @@ pub fn may_touch<S: Simd>(
 
 /// The gap along `axis`, either way round.
 #[inline(always)]
-fn gap_along<S: Simd>(axis: Vectors<S>, a: &Triangles<S>, b: &Triangles<S>) -> Gap<S> {
+pub fn gap_along<S: Simd>(axis: Vectors<S>, a: &Triangles<S>, b: &Triangles<S>) -> Gap<S> {
     let (a, b) = (axis.along(a).0, axis.along(b).0);
     Gap { scaled: (least(b) - greatest(a)).max(least(a) - greatest(b)), axis }
 }
