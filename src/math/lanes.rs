@@ -4,7 +4,7 @@
 //! Kernels are `#[inline(always)]`: they take their instruction set from the `with_simd!` around them.
 
 use fearless_simd::{Level, f32x8, mask32x8, prelude::*};
-use glam::{Mat3A, Vec3A};
+use glam::{Mat3A, Mat4, Vec3A, Vec3Swizzles};
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::LazyLock;
 
@@ -119,6 +119,20 @@ pub fn with_lane<S: Simd>(lanes: Lanes<S>, lane: usize, value: f32) -> Lanes<S> 
     numbers.simd_eq(lane as i32).select(splat(lanes.simd, value), lanes)
 }
 
+/// Each lane's vector, coordinate by coordinate.
+#[inline(always)]
+pub fn transposed(vector: impl Fn(usize) -> Vec3A) -> [[f32; LANES]; 3] {
+    let mut rows = [[0.0; LANES]; 3];
+    for first in [0, 4] {
+        let [a, b, c] = three!(i => vector(first + i).xyzz());
+        let half = Mat4::from_cols(a, b, c, vector(first + 3).xyzz()).transpose();
+        for (axis, row) in rows.iter_mut().enumerate() {
+            half.col(axis).write_to_slice(&mut row[first..]);
+        }
+    }
+    rows
+}
+
 /// A set of lanes. It iterates from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LaneSet(pub u8);
@@ -188,6 +202,11 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn load(simd: S, values: &[[f32; LANES]; 3]) -> Self {
         Self(three!(i => load(simd, &values[i])))
+    }
+
+    #[inline(always)]
+    pub fn gather(simd: S, vector: impl Fn(usize) -> Vec3A) -> Self {
+        Self::load(simd, &transposed(vector))
     }
 
     #[inline(always)]

@@ -1,15 +1,15 @@
-//! Spheres or cubes in leaves of up to eight, ordered along a Morton curve.
+//! Spheres or cubes in leaves of up to eight.
 
+use super::curve::{CurveSplitter, sort_along_curve};
 use super::{MAX_PARTS, Points, Shape, Tree, lane_origin};
 use crate::convex::Primitive;
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet, Vectors, load};
-use crate::math::{Aabb, Bounds, check_length, check_point};
+use crate::math::lanes::{LANES, LaneSet, Vectors, load, transposed};
+use crate::math::{Aabb, Bounds, MAX_COORDINATE, check_length, check_point};
 use crate::memory::{collected, reserved};
-use crate::tree::{Aabbs, Hierarchy, Splitter};
+use crate::tree::{Aabbs, Hierarchy};
 use crate::{ensure, with_simd};
-use glam::{DVec3, Vec3, Vec3A};
-use std::ops::Range;
+use glam::{DVec3, Vec3};
 
 #[derive(Clone, Copy)]
 pub struct CloudInput<'a> {
@@ -31,12 +31,17 @@ impl CloudInput<'_> {
         }
         for index in 0..count {
             let point = self.points.get(index);
-            if point.is_finite() {
-                let radius = self.radii.map_or(Ok(self.radius), |radii| {
-                    check_length(format_args!("radii[{index}]"), radii[index])
-                })?;
-                visit(index, check_point(format_args!("point {index}"), point)?, radius)?;
+            if !point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all() {
+                if point.is_finite() {
+                    check_point(format_args!("point {index}"), point)?;
+                }
+                continue;
             }
+            let radius = match self.radii {
+                Some(radii) => check_length(format_args!("radii[{index}]"), radii[index])?,
+                None => self.radius,
+            };
+            visit(index, point, radius)?;
         }
         Ok(())
     }
@@ -54,6 +59,15 @@ pub struct Leaf {
     pub radii: [f32; LANES],
     indices: [u32; LANES],
     pub lanes: LaneSet,
+}
+
+impl Leaf {
+    fn bounds(&self) -> Aabb {
+        with_simd!(simd => {
+            let (centres, radii) = (Vectors::load(simd, &self.centres), Vectors([load(simd, &self.radii); 3]));
+            Aabbs { min: centres - radii, max: centres + radii }.reduce()
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -88,139 +102,113 @@ impl Cloud {
     }
 }
 
-impl Tree {
-    pub fn cloud(input: &CloudInput) -> Result<Self> {
-        let mut keys = reserved(input.points.count.min(MAX_PARTS))?;
-        let (mut centres, mut bounds) = (Bounds::EMPTY, Bounds::EMPTY);
+/// Up to eight points that follow each other in the input, each well within the last one's reach, as
+/// along a row of a depth image. Such a run is as tight a leaf as sorting its points would give.
+#[derive(Clone, Copy)]
+struct Run {
+    first: usize,
+    count: usize,
+}
+
+impl Run {
+    #[inline(always)]
+    fn key(self) -> u64 {
+        (self.first * LANES + self.count - 1) as u64
+    }
+
+    #[inline(always)]
+    fn of(key: u64) -> Self {
+        Self { first: key as u32 as usize / LANES, count: key as usize % LANES + 1 }
+    }
+}
+
+/// What one pass over the input finds.
+struct Survey {
+    /// The keys of runs that hold each finite point once.
+    runs: Vec<u64>,
+    count: usize,
+    centres: Bounds,
+    bounds: Bounds,
+}
+
+impl Survey {
+    fn new(input: &CloudInput) -> Result<Self> {
+        let mut runs = reserved(input.points.count.min(MAX_PARTS))?;
+        let (mut count, mut centres, mut bounds) = (0, Bounds::EMPTY, Bounds::EMPTY);
+        let (mut run, mut previous) = (Run { first: 0, count: 0 }, DVec3::INFINITY);
         input.for_each(|index, centre, radius| {
-            keys.push(index as u64);
-            centres = centres.with(centre);
-            bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
+            let is_near = (centre - previous).abs().cmplt(DVec3::splat(1.5 * radius)).all();
+            if !(is_near && run.count < LANES && run.first + run.count == index) {
+                runs.extend((run.count > 0).then(|| run.key()));
+                run = Run { first: index, count: 0 };
+            }
+            (run.count, count) = (run.count + 1, count + 1);
+            (previous, centres) = (centre, centres.with(centre));
+            if input.radii.is_some() {
+                bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
+            }
             Ok(())
         })?;
-        let origin = if keys.is_empty() { DVec3::ZERO } else { lane_origin(&centres) };
-        sort_along_curve(&mut keys, &input.points, &centres)?;
-        let (mut hierarchy, leaf_ends) = Hierarchy::plan(keys.len(), &mut CurveSplitter(&keys))?;
+        runs.extend((run.count > 0).then(|| run.key()));
+        if input.radii.is_none() {
+            bounds = centres.grown(DVec3::splat(input.radius));
+        }
+        Ok(Self { runs, count, centres, bounds })
+    }
+}
+
+impl Tree {
+    pub fn cloud(input: &CloudInput) -> Result<Self> {
+        let Survey { runs: mut keys, count, centres, bounds } = Survey::new(input)?;
+        // Unless runs would fill most of their leaves, each point finds its own place.
+        let leaf_size = if 5 * keys.len() <= count { 1 } else { LANES };
+        if leaf_size > 1 {
+            for place in 0..keys.len() {
+                let Run { first, count } = Run::of(keys[place]);
+                keys[place] = Run { first, count: 1 }.key();
+                keys.extend((first + 1..first + count).map(|first| Run { first, count: 1 }.key()));
+            }
+        }
+        let points = input.points;
+        let origin = if count == 0 { DVec3::ZERO } else { lane_origin(&centres) };
+        let middle = move |key| points.rounded(Run::of(key).first + Run::of(key).count / 2, origin);
+        let extent = centres.shifted(-origin);
+        sort_along_curve(
+            &mut keys,
+            middle,
+            Aabb { min: extent.min.as_vec3a(), max: extent.max.as_vec3a() },
+        )?;
+        let (mut hierarchy, leaf_ends) =
+            Hierarchy::plan(keys.len(), &mut CurveSplitter { keys: &keys, leaf_size })?;
 
         let radius_of = |index: usize| input.radii.map_or(input.radius, |radii| radii[index]);
+        let mut leaves = reserved(leaf_ends.len())?;
+        let mut start = 0;
+        for end in leaf_ends {
+            let keys = &keys[std::mem::replace(&mut start, end as usize)..end as usize];
+            let count = keys.len() + Run::of(keys[0]).count - 1;
+            let mut leaf = Leaf { lanes: LaneSet::first(count), ..Leaf::default() };
+            for (lane, index) in leaf.indices.iter_mut().enumerate() {
+                let run = Run::of(keys[lane.min(keys.len() - 1)]);
+                *index = (run.first + lane.min(run.count - 1)) as u32;
+            }
+            leaf.centres = transposed(|lane| points.rounded(leaf.indices[lane] as usize, origin));
+            leaf.radii = leaf.indices.map(|index| radius_of(index as usize) as f32);
+            leaves.push(leaf);
+        }
+        hierarchy.fit(&|leaf| leaves[leaf].bounds());
+        hierarchy.mark_seeds(|_| true);
         let mut cloud = Cloud {
-            leaves: reserved(leaf_ends.len())?,
-            count: keys.len(),
+            leaves,
+            count,
             is_cubes: input.is_cubes,
             exact: Vec::new(),
             radius: input.radius,
         };
-        let mut start = 0;
-        for end in leaf_ends.into_iter().map(|end| end as usize) {
-            let mut leaf = Leaf { lanes: LaneSet::first(end - start), ..Leaf::default() };
-            for lane in 0..LANES {
-                let index = keys[(start + lane).min(end - 1)] as u32;
-                let centre = (input.points.get(index as usize) - origin).as_vec3();
-                [leaf.centres[0][lane], leaf.centres[1][lane], leaf.centres[2][lane]] =
-                    centre.to_array();
-                (leaf.radii[lane], leaf.indices[lane]) = (radius_of(index as usize) as f32, index);
-            }
-            cloud.leaves.push(leaf);
-            start = end;
+        if points.is_double || input.radii.is_some() {
+            cloud.exact =
+                collected((0..points.count).map(|index| (points.get(index), radius_of(index))))?;
         }
-        if input.points.is_double || input.radii.is_some() {
-            cloud.exact = collected(
-                (0..input.points.count).map(|index| (input.points.get(index), radius_of(index))),
-            )?;
-        }
-        hierarchy.fit(&|leaf| leaf_box(&cloud.leaves[leaf]));
-        hierarchy.mark_seeds(&|_| true);
         Ok(Self::new(Shape::Cloud(cloud), hierarchy, origin, bounds))
-    }
-}
-
-fn leaf_box(leaf: &Leaf) -> Aabb {
-    with_simd!(simd => {
-        let (centres, radii) = (Vectors::load(simd, &leaf.centres), Vectors([load(simd, &leaf.radii); 3]));
-        Aabbs { min: centres - radii, max: centres + radii }.reduce()
-    })
-}
-
-const CURVE_BITS: u32 = 10;
-
-/// Each number's bits, three places apart.
-static SPREAD: [u32; 1 << CURVE_BITS] = {
-    let mut table = [0; 1 << CURVE_BITS];
-    let mut number = 1;
-    while number < table.len() {
-        table[number] = table[number >> 1] << 3 | number as u32 & 1;
-        number += 1;
-    }
-    table
-};
-
-/// Each key's low half is a point's index. Puts its Morton code in the high half, and sorts by it.
-fn sort_along_curve(keys: &mut [u64], points: &Points, bounds: &Bounds) -> Result<()> {
-    let side = 2.0 * bounds.half().max_element();
-    if keys.len() <= LANES || side < f64::MIN_POSITIVE.sqrt() {
-        return Ok(());
-    }
-    let scale = f64::from((1 << CURVE_BITS) - 1) / side;
-    for key in keys.iter_mut() {
-        let cell = ((points.get(*key as u32 as usize) - bounds.min) * scale)
-            .as_vec3a()
-            .min(Vec3A::splat(1023.0))
-            .as_uvec3();
-        let [x, y, z] = cell.to_array().map(|number| SPREAD[number as usize % SPREAD.len()]);
-        *key = u64::from(x << 2 | y << 1 | z) << 32 | u64::from(*key as u32);
-    }
-    radix_sort(keys)?;
-    // A far outlier leaves the rest crowded into a few cells, which get a curve of their own.
-    for cell in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|cell| cell.len() > 4 * LANES) {
-        let code = cell[0] >> 32 << 32;
-        let inner = cell
-            .iter()
-            .fold(Bounds::EMPTY, |inner, &key| inner.with(points.get(key as u32 as usize)));
-        sort_along_curve(cell, points, &inner)?;
-        cell.iter_mut().for_each(|key| *key = code | u64::from(*key as u32));
-    }
-    Ok(())
-}
-
-fn radix_sort(keys: &mut [u64]) -> Result<()> {
-    if keys.len() < 1 << CURVE_BITS {
-        keys.sort_unstable();
-        return Ok(());
-    }
-    let digit = |key: u64, place: usize| {
-        (key >> (32 + CURVE_BITS as usize * place)) as usize % (1 << CURVE_BITS)
-    };
-    let mut starts = [[0u32; 1 << CURVE_BITS]; 3];
-    for &key in keys.iter() {
-        (0..3).for_each(|place| starts[place][digit(key, place)] += 1);
-    }
-    let mut spare = collected(keys.iter().copied())?;
-    let (mut from, mut to) = (&mut spare[..], keys);
-    for (place, starts) in starts.iter_mut().enumerate() {
-        starts.iter_mut().fold(0, |total, start| total + std::mem::replace(start, total));
-        for &key in from.iter() {
-            let start = &mut starts[digit(key, place)];
-            to[*start as usize] = key;
-            *start += 1;
-        }
-        (from, to) = (to, from);
-    }
-    Ok(())
-}
-
-/// Cuts sorted keys where the curve makes its longest jump.
-struct CurveSplitter<'a>(&'a [u64]);
-
-impl Splitter for CurveSplitter<'_> {
-    const GRAIN: usize = 1;
-
-    fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize {
-        let keys = &self.0[items];
-        let differing = (keys[0] ^ keys[keys.len() - 1]) >> 32;
-        allowed(
-            differing.checked_ilog2().map_or(keys.len() / 2, |bit| {
-                keys.partition_point(|key| key >> (32 + bit) & 1 == 0)
-            }),
-        )
     }
 }

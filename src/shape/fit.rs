@@ -7,7 +7,6 @@ use crate::math::lanes::{LANES, LaneSet, Lanes, TINY, Vectors, load, splat};
 use crate::memory::filled;
 use crate::tree::{Aabbs, Hierarchy, TurnedBox, TurnedNode};
 use crate::{three, vectorized, with_simd};
-use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
 use std::ops::Range;
@@ -28,10 +27,9 @@ pub fn fit(
     let mut fitter = Fitter { hierarchy, leaves, keeps_axes: root_axes.is_some() };
     Ok(with_simd!(simd => {
         let whole = fitter.fit_node(simd, 0, height);
-        let axes = root_axes.unwrap_or(whole.axes);
         let mut above = TurnedNode::default();
-        above.set_axes(&Vectors::columns(simd, &axes));
-        set_extents(simd, &mut above, whole.bounds, leaves, &[whole]);
+        above.set_axes(&Vectors::columns(simd, &root_axes.unwrap_or(whole.axes)));
+        set_extents(simd, &mut above, whole.boxes.reduce(), leaves, &[0, leaves.len()]);
         let root = above.boxes(simd, 1.0);
         TurnedBox { centre: root.centre.lane(0), axes: frame(&root.axes, 0), half: root.half.lane(0) }
     }))
@@ -43,59 +41,52 @@ struct Fitter<'a> {
     keeps_axes: bool,
 }
 
-struct Subtree {
+struct Subtree<S: Simd> {
     leaves: Range<usize>,
-    bounds: Aabb,
+    /// Those of its children.
+    boxes: Aabbs<S>,
     axes: Mat3A,
 }
 
 impl Fitter<'_> {
-    fn fit_node<S: Simd>(&mut self, simd: S, index: usize, height: u32) -> Subtree {
+    fn fit_node<S: Simd>(&mut self, simd: S, index: usize, height: u32) -> Subtree<S> {
         vectorized!(simd, {
-            let node = self.hierarchy.nodes[index];
-            let mut children = ArrayVec::<Subtree, LANES>::new();
-            let mut boxes = ArrayVec::<Aabb, LANES>::new();
-            for lane in node.children {
-                let child = node.first as usize + lane;
-                children.push(if height == 1 {
-                    self.fit_leaf(simd, child)
+            let node = &self.hierarchy.nodes[index];
+            let (first, count) = (node.first as usize, node.children.len() as usize);
+            let mut boxes = [Aabbs::splat(simd, Aabb::EMPTY); LANES];
+            let mut axes = [Mat3A::IDENTITY; LANES];
+            // Where each child's leaves begin, and where the last one's end.
+            let mut fences = [0; LANES + 1];
+            for lane in 0..count {
+                if height == 1 {
+                    let [a, b, c] = self.leaves[first + lane].triangles(simd);
+                    boxes[lane] = Aabbs::point(a).with(b).with(c);
+                    (fences[lane], fences[lane + 1]) = (first + lane, first + lane + 1);
                 } else {
-                    self.fit_node(simd, child, height - 1)
-                });
-                boxes.push(children[lane].bounds);
-            }
-            let bounds = self.hierarchy.nodes[index].set_boxes(&boxes);
-            let leaves = children[0].leaves.start..children[children.len() - 1].leaves.end;
-            let turned = &mut self.hierarchy.turned[index];
-            let mut axes = Mat3A::IDENTITY;
-            if !self.keeps_axes {
-                let mut frames = Vectors::columns(simd, &Mat3A::IDENTITY);
-                for (lane, child) in children.iter().enumerate() {
-                    frames = three!(i => frames[i].with_lane(lane, child.axes.col(i)));
+                    let child = self.fit_node(simd, first + lane, height - 1);
+                    (boxes[lane], axes[lane]) = (child.boxes, child.axes);
+                    (fences[lane], fences[lane + 1]) = (child.leaves.start, child.leaves.end);
                 }
-                turned.set_axes(&frames);
-                axes = best_axes(&frames, &self.leaves[leaves.clone()], bounds, height);
             }
-            set_extents(simd, turned, bounds, self.leaves, &children);
-            Subtree { leaves, bounds, axes }
+            let boxes = Aabbs::reduce_each(&boxes);
+            let whole = self.hierarchy.nodes[index].set_lanes(boxes);
+            let mut subtree =
+                Subtree { leaves: fences[0]..fences[count], boxes, axes: Mat3A::IDENTITY };
+            let turned = &mut self.hierarchy.turned[index];
+            if !self.keeps_axes {
+                let leaves = &self.leaves[subtree.leaves.clone()];
+                let scale = 1.0 / (whole.size().max_element() + TINY);
+                if height == 1 {
+                    leaf_axes(simd, leaves, scale, &mut axes);
+                }
+                let frames =
+                    three!(i => Vectors::gather(simd, #[inline(always)] |lane| axes[lane].col(i)));
+                turned.set_axes(&frames);
+                subtree.axes = best_axes(&frames, leaves, scale, height);
+            }
+            set_extents(simd, turned, whole, self.leaves, &fences[..=count]);
+            subtree
         })
-    }
-
-    #[inline(always)]
-    fn fit_leaf<S: Simd>(&self, simd: S, index: usize) -> Subtree {
-        let leaves = index..index + 1;
-        let [a, b, c] = three!(i => Vectors::load(simd, &self.leaves[index].corners[i]));
-        let bounds = Aabbs { min: a.min(b).min(c), max: a.max(b).max(c) }.reduce();
-        if self.keeps_axes {
-            return Subtree { leaves, bounds, axes: Mat3A::IDENTITY };
-        }
-        let scale = unit_scale(bounds);
-        let frames = triangle_frames([(b - a) * scale, (c - b) * scale, (a - c) * scale]);
-        Subtree {
-            axes: best_axes(&frames, &self.leaves[leaves.clone()], bounds, 0),
-            leaves,
-            bounds,
-        }
     }
 }
 
@@ -105,37 +96,42 @@ fn frame<S: Simd>(frames: &Frames<S>, lane: usize) -> Mat3A {
 }
 
 #[inline(always)]
-fn unit_scale(bounds: Aabb) -> f32 {
-    1.0 / (bounds.size().max_element() + TINY)
-}
-
-#[inline(always)]
 fn set_extents<S: Simd>(
     simd: S,
     turned: &mut TurnedNode,
     whole: Aabb,
     leaves: &[Leaf],
-    children: &[Subtree],
+    fences: &[usize],
 ) {
     let frames = turned.axes(simd);
     let origin = Vectors::splat(simd, whole.centre());
-    let zero = Vectors::splat(simd, Vec3A::ZERO);
-    let (mut low, mut high) = (zero, zero);
-    for (lane, child) in children.iter().enumerate() {
+    let mut extents = [Aabbs::splat(simd, Aabb::point(Vec3A::ZERO)); LANES];
+    for (lane, ends) in fences.windows(2).enumerate() {
         let axes = three!(i => frames[i].spread(lane));
         let mut extent = Aabbs::splat(simd, Aabb::EMPTY);
-        for leaf in &leaves[child.leaves.clone()] {
-            let [a, b, c] =
-                three!(i => (Vectors::load(simd, &leaf.corners[i]) - origin).along(&axes));
-            extent = Aabbs {
-                min: extent.min.min(a.min(b).min(c)),
-                max: extent.max.max(a.max(b).max(c)),
-            };
+        for leaf in &leaves[ends[0]..ends[1]] {
+            for corner in leaf.triangles(simd) {
+                extent = extent.with((corner - origin).along(&axes));
+            }
         }
-        let extent = extent.reduce();
-        (low, high) = (low.with_lane(lane, extent.min), high.with_lane(lane, extent.max));
+        extents[lane] = extent;
     }
-    turned.set_extents(whole, low, high);
+    let extents = Aabbs::reduce_each(&extents);
+    turned.set_extents(whole, extents.min, extents.max);
+}
+
+/// For each leaf, the best of its own triangles' frames. Two corners of each are enough to tell.
+#[inline(always)]
+fn leaf_axes<S: Simd>(simd: S, leaves: &[Leaf], scale: f32, axes: &mut [Mat3A; LANES]) {
+    // A loop of its own lets the leaves' square roots overlap.
+    let mut candidates = [Vectors::columns(simd, &Mat3A::IDENTITY); LANES];
+    for (frames, leaf) in candidates.iter_mut().zip(leaves) {
+        let [a, b, c] = leaf.triangles(simd);
+        *frames = triangle_frames([(b - a) * scale, (c - b) * scale, (a - c) * scale]);
+    }
+    for ((axes, frames), leaf) in axes.iter_mut().zip(&candidates).zip(leaves) {
+        *axes = smallest(frames, &leaf.corners[..2], scale);
+    }
 }
 
 /// Each triangle's normal and middle-length edge, which is a side where two triangles make a rectangle.
@@ -153,51 +149,59 @@ fn triangle_frames<S: Simd>(edges: [Vectors<S>; 3]) -> Frames<S> {
     three!(i => Vectors::select(is_sound, frames[i], identity[i]))
 }
 
-/// The best of `candidates`, improved by turning it. Higher nodes are few, and get more turns.
+/// The best of `candidates` for a sample of the corners. Higher nodes are few, so they get a larger
+/// sample, and the frame is improved by turning it.
 #[inline(always)]
-fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], bounds: Aabb, height: u32) -> Mat3A {
+fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, height: u32) -> Mat3A {
     let simd = candidates[0].simd();
-    let mut best = smallest(candidates, leaves, bounds);
-    let turns: &[(usize, f32)] = match height {
-        0 => &[],
-        1 => &[(2, 0.13)],
-        _ => &[(2, 0.13), (1, 0.04), (0, 0.07), (2, 0.03)],
-    };
-    for &(axis, step) in turns {
+    let mut sample = [[[0.0; LANES]; 3]; 12];
+    let sample = &mut sample[..if height == 1 { 4 } else { 12 }];
+    let count = sample.len() * LANES;
+    let stride = ((leaves.len() * LANES) << 8) / count;
+    for point in 0..count {
+        let slot = (point * stride + stride / 2) >> 8;
+        let corner = &leaves[slot / LANES].corners[point % 3];
+        for (coordinates, source) in sample[point / LANES].iter_mut().zip(corner) {
+            coordinates[point % LANES] = source[slot % LANES];
+        }
+    }
+    let mut best = smallest(candidates, sample, scale);
+    if height == 1 {
+        return best;
+    }
+    for (axis, step) in [(2, 0.13), (1, 0.04), (0, 0.07), (2, 0.03)] {
         // Tangents of the half-angles. The last lane is given to the mesh's own axes.
         let tangent = load(simd, &[0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 0.0]) * step;
         let inverse = splat(simd, 1.0) / (tangent * tangent + 1.0);
         let (sine, cosine) = (tangent * inverse * 2.0, inverse * 2.0 - 1.0);
         let [kept, first, second] = three!(i => Vectors::splat(simd, best.col((axis + i) % 3)));
         let turned = [kept, first * cosine + second * sine, second * cosine - first * sine];
-        best = smallest(
-            &three!(i => turned[i].with_lane(LANES - 1, Mat3A::IDENTITY.col(i))),
-            leaves,
-            bounds,
-        );
+        let frames = three!(i => turned[i].with_lane(LANES - 1, Mat3A::IDENTITY.col(i)));
+        best = smallest(&frames, sample, scale);
     }
     best
 }
 
-/// The frame that gives a sample of the triangles the box of least area, longest side first.
+/// The frame that gives the points the box of least area, longest side first.
 #[inline(always)]
-fn smallest<S: Simd>(frames: &Frames<S>, leaves: &[Leaf], bounds: Aabb) -> Mat3A {
+fn smallest<S: Simd>(frames: &Frames<S>, points: &[[[f32; LANES]; 3]], scale: f32) -> Mat3A {
     let simd = frames[0].simd();
     let mut extent = Aabbs::splat(simd, Aabb::EMPTY);
-    let slots = leaves.len() * LANES;
-    let stride = (slots / 40) | 1;
-    for slot in (stride / 2..slots).step_by(stride) {
-        for corner in &leaves[slot / LANES].corners {
-            let point = Vectors(three!(i => splat(simd, corner[i][slot % LANES]))).along(frames);
-            extent = Aabbs { min: extent.min.min(point), max: extent.max.max(point) };
+    for points in points {
+        for lane in 0..LANES {
+            extent = extent.with(Vectors(three!(i => splat(simd, points[i][lane]))).along(frames));
         }
     }
-    let sides = (extent.max - extent.min) * unit_scale(bounds);
-    let [x, y, z]: [Lanes<S>; 3] = three!(i => sides.0[i] + 1e-3);
+    let sides = (extent.max - extent.min) * scale;
+    let padding = (sides.0[0] + sides.0[1] + sides.0[2]) * 1e-3;
+    let [x, y, z]: [Lanes<S>; 3] = three!(i => sides.0[i] + padding);
     let lane = LaneSet::first(LANES).take_least(x * y + y * z + z * x);
-    let (sides, axes) = (sides.lane(lane), frame(frames, lane));
-    let longest = sides.max_position();
-    let (next, last) = ((longest + 1) % 3, (longest + 2) % 3);
-    let (middle, thinnest) = if sides[next] >= sides[last] { (next, last) } else { (last, next) };
-    Mat3A::from_cols(axes.col(longest), axes.col(middle), axes.col(thinnest))
+    let [x, y, z] = sides.lane(lane).to_array();
+    let (y_over_x, z_over_x, z_over_y) =
+        (usize::from(y > x), usize::from(z > x), usize::from(z > y));
+    let mut axes = [Vec3A::ZERO; 3];
+    axes[y_over_x + z_over_x] = frames[0].lane(lane);
+    axes[1 - y_over_x + z_over_y] = frames[1].lane(lane);
+    axes[2 - z_over_x - z_over_y] = frames[2].lane(lane);
+    Mat3A::from_cols(axes[0], axes[1], axes[2])
 }

@@ -2,7 +2,7 @@
 
 use crate::ensure;
 use crate::error::Result;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 /// The most triangles in a mesh or points in a cloud.
 pub const MAX_PARTS: usize = 100_000_000;
@@ -27,12 +27,27 @@ impl<'a> Points<'a> {
     }
 
     #[inline(always)]
+    fn read<T: bytemuck::Pod>(&self, index: usize) -> T {
+        bytemuck::pod_read_unaligned(&self.bytes[index * self.stride..][..size_of::<T>()])
+    }
+
+    #[inline(always)]
     pub fn get(&self, index: usize) -> DVec3 {
-        let bytes = &self.bytes[index * self.stride..];
         if self.is_double {
-            DVec3::from_array(bytemuck::pod_read_unaligned(&bytes[..24]))
+            DVec3::from_array(self.read(index))
         } else {
-            Vec3::from_array(bytemuck::pod_read_unaligned(&bytes[..12])).as_dvec3()
+            Vec3::from_array(self.read(index)).as_dvec3()
+        }
+    }
+
+    /// The point as the lanes hold it, given the `lane_origin` of these points.
+    #[inline(always)]
+    pub(super) fn rounded(&self, index: usize, origin: DVec3) -> Vec3A {
+        if self.is_double {
+            (self.get(index) - origin).as_vec3a()
+        } else {
+            let [x, y, z] = self.read(index);
+            Vec3A::from_vec4(Vec4::new(x, y, z, 0.0)) - origin.as_vec3a()
         }
     }
 }
@@ -57,8 +72,9 @@ impl<'a> MeshInput<'a> {
         }
     }
 
-    /// Checks the counts and indices. Coordinates are checked as they are read.
-    pub(super) fn check(&self) -> Result<()> {
+    /// Checks the counts and indices, and drops indices that only count up. Coordinates are checked
+    /// once they are read.
+    pub(super) fn checked(mut self) -> Result<Self> {
         let (triangles, vertices) = (self.triangle_count, self.vertices.count);
         ensure!(triangles > 0, Argument, "triangle_count is 0; a mesh needs a triangle");
         ensure!(
@@ -79,8 +95,15 @@ impl<'a> MeshInput<'a> {
                 "vertex_count is {vertices}, but {triangles} triangles without indices need {}",
                 3 * triangles
             );
-            return Ok(());
+            self.vertices.count = 3 * triangles;
+            return Ok(self);
         };
+        let counts_up =
+            || (0..).zip(indices).fold(0, |any, (place, index)| any | place ^ index) == 0;
+        if vertices == indices.len() && counts_up() {
+            self.indices = None;
+            return Ok(self);
+        }
         let largest = indices.iter().fold(0, |largest, &index| largest.max(index));
         let place = || indices.iter().position(|&index| index == largest).unwrap_or(0);
         ensure!(
@@ -90,14 +113,13 @@ impl<'a> MeshInput<'a> {
             place(),
             place() / 3
         );
-        Ok(())
+        Ok(self)
     }
 
+    /// Triangle `t` has corners `3 * t` to `3 * t + 2`.
     #[inline(always)]
-    pub(super) fn face(&self, triangle: usize) -> [usize; 3] {
-        match self.indices {
-            Some(indices) => indices[triangle].map(|index| index as usize),
-            None => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
-        }
+    pub(super) fn corner(&self, corner: usize) -> DVec3 {
+        self.vertices
+            .get(self.indices.map_or(corner, |indices| indices.as_flattened()[corner] as usize))
     }
 }

@@ -4,11 +4,12 @@ use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet};
-use crate::memory::{bytes_of, collected, reserved};
+use crate::math::lanes::{LANES, LaneSet, Vectors, transposed};
+use crate::memory::{bytes_of, collected};
 use crate::tree::Hierarchy;
 use crate::{ensure, fail};
-use glam::{DVec3, Vec3};
+use fearless_simd::Simd;
+use glam::{DVec3, Vec3, Vec3A};
 use std::sync::{Arc, OnceLock};
 
 /// A triangle's index in the caller's mesh, with what the inside test needs to know of it.
@@ -51,6 +52,36 @@ pub struct Leaf {
 
 const _: () = assert!(size_of::<Leaf>() == 320);
 
+impl Leaf {
+    #[inline(always)]
+    pub(super) fn triangles<S: Simd>(&self, simd: S) -> [Vectors<S>; 3] {
+        crate::three!(i => Vectors::load(simd, &self.corners[i]))
+    }
+}
+
+/// A mesh's vertices as the lanes hold them.
+pub(super) struct Vertices {
+    rounded: Vec<Vec3A>,
+    is_exact: bool,
+}
+
+impl Vertices {
+    fn new(welded: &Welded) -> Result<Self> {
+        let (origin, mut is_exact) = (lane_origin(&welded.bounds), true);
+        let rounded = collected(welded.positions.iter().map(|&position| {
+            let rounded = (position - origin).as_vec3a();
+            is_exact &= (rounded.as_dvec3() + origin).cmpeq(position).all();
+            rounded
+        }))?;
+        Ok(Self { rounded, is_exact })
+    }
+
+    #[inline(always)]
+    pub fn corners(&self, face: &[u32; 3]) -> [Vec3A; 3] {
+        crate::three!(i => self.rounded[face[i] as usize])
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Mesh {
     pub leaves: Vec<Leaf>,
@@ -58,6 +89,8 @@ pub struct Mesh {
     /// The caller's own vertices by slot, kept only if the lanes round any.
     exact: Vec<[DVec3; 3]>,
     pub solid: Option<Solid>,
+    /// The weight of each shell's own winding.
+    pub(super) weights: Vec<i8>,
     pub solid_shells: usize,
     pub open_shells: usize,
     /// Worked out by the first `deform`, and shared with the trees that come of it.
@@ -68,6 +101,7 @@ pub struct Mesh {
 #[derive(Debug)]
 struct Rest {
     faces: Vec<[u32; 3]>,
+    first_corners: Vec<u32>,
     topology: Topology,
 }
 
@@ -94,44 +128,32 @@ impl Mesh {
 
     pub(super) fn bytes(&self) -> usize {
         let caps = self.solid.as_ref().and_then(|solid| solid.caps.as_ref());
-        let rest = self.rest.get().map_or(0, |rest| bytes_of(&rest.faces) + rest.topology.bytes());
+        let rest = self.rest.get().map_or(0, |rest| {
+            bytes_of(&rest.faces) + bytes_of(&rest.first_corners) + rest.topology.bytes()
+        });
         bytes_of(&self.leaves)
             + bytes_of(&self.exact)
+            + bytes_of(&self.weights)
             + caps.map_or(0, |caps| caps.census().bytes)
             + rest
     }
 
-    /// Fills the leaves with `faces` in the given order.
-    fn gather(
-        faces: &[[u32; 3]],
-        positions: &[DVec3],
-        origin: DVec3,
-        order: impl Fn(usize) -> u32,
-    ) -> Result<Self> {
-        let count = faces.len();
-        let rounded = collected(positions.iter().map(|&position| (position - origin).as_vec3()))?;
-        let mut mesh = Self { leaves: reserved(count.div_ceil(LANES))?, count, ..Self::default() };
-        for first in (0..count).step_by(LANES) {
-            let mut leaf = Leaf::default();
+    /// Fills each slot with the face that its tag names.
+    fn gather(welded: &Welded, vertices: &Vertices, tag: impl Fn(usize) -> Tag) -> Result<Self> {
+        let (faces, count) = (&welded.faces[..], welded.faces.len());
+        let leaves = collected((0..count.div_ceil(LANES)).map(|leaf| {
+            let mut tags = [Tag(0); LANES];
+            let mut triangles = [[Vec3A::ZERO; 3]; LANES];
             for lane in 0..LANES {
-                let index = order((first + lane).min(count - 1));
-                leaf.tags[lane] = Tag(index);
-                for (corner, vertex) in leaf.corners.iter_mut().zip(faces[index as usize]) {
-                    [corner[0][lane], corner[1][lane], corner[2][lane]] =
-                        rounded[vertex as usize].to_array();
-                }
+                tags[lane] = tag((leaf * LANES + lane).min(count - 1));
+                triangles[lane] = vertices.corners(&faces[tags[lane].index() as usize]);
             }
-            mesh.leaves.push(leaf);
-        }
-        if positions
-            .iter()
-            .zip(&rounded)
-            .any(|(&position, lane)| lane.as_dvec3() + origin != position)
-        {
-            mesh.exact =
-                collected((0..count).map(|slot| {
-                    faces[order(slot) as usize].map(|vertex| positions[vertex as usize])
-                }))?;
+            Leaf { corners: crate::three!(i => transposed(|lane| triangles[lane][i])), tags }
+        }))?;
+        let mut mesh = Self { leaves, count, ..Self::default() };
+        if !vertices.is_exact {
+            let exact = (0..count).map(|slot| welded.corners(&faces[tag(slot).index() as usize]));
+            mesh.exact = collected(exact)?;
         }
         Ok(mesh)
     }
@@ -139,20 +161,15 @@ impl Mesh {
 
 impl Tree {
     pub fn mesh(input: &MeshInput) -> Result<Self> {
-        input.check()?;
-        let welded = Welded::new(input)?;
+        let welded = Welded::new(&input.checked()?)?;
         let topology = Topology::new(&welded, input.is_surface)?;
-        Self::from_welded(&welded, &topology)
-    }
-
-    pub(super) fn from_welded(welded: &Welded, topology: &Topology) -> Result<Self> {
-        let origin = lane_origin(&welded.bounds);
-        let mut splitter = TriangleSplitter::new(welded, origin)?;
+        let vertices = Vertices::new(&welded)?;
+        let mut splitter = TriangleSplitter::new(&welded.faces, &vertices)?;
         let (hierarchy, _) = Hierarchy::plan(welded.faces.len(), &mut splitter)?;
-        let mesh =
-            Mesh::gather(&welded.faces, &welded.positions, origin, |slot| splitter.triangle(slot))?;
-        drop(splitter);
-        Self::finish(mesh, hierarchy, None, welded, topology)
+        let order = splitter.into_order();
+        let mesh = Mesh::gather(&welded, &vertices, move |slot| Tag(order(slot)))?;
+        drop(vertices);
+        Self::finish(mesh, hierarchy, None, &welded, &topology)
     }
 
     /// Fits the boxes, keeping the axes of `previous` if there is one, and finds the solids.
@@ -167,7 +184,7 @@ impl Tree {
         let mut tree =
             Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&welded.bounds), welded.bounds);
         tree.root = root;
-        solid::classify(&mut tree, welded, topology)?;
+        solid::classify(&mut tree, welded, topology, previous.is_some())?;
         Ok(tree)
     }
 
@@ -176,7 +193,7 @@ impl Tree {
         let Shape::Mesh(mesh) = &self.shape else {
             return Err(fail!(Argument, "tree is not a mesh; only meshes deform"));
         };
-        moved.check()?;
+        let moved = &moved.checked()?;
         ensure!(
             moved.triangle_count == mesh.count,
             Argument,
@@ -189,14 +206,15 @@ impl Tree {
             None => Arc::new(self.rest(mesh, moved.is_surface)?),
         };
         mesh.rest.get_or_init(|| rest.clone());
-        let Some(welded) = Welded::following(&rest.faces, moved)? else { return Self::mesh(moved) };
+        let Some(welded) = Welded::following(&rest.faces, &rest.first_corners, moved)? else {
+            return Self::mesh(moved);
+        };
         if !rest.topology.still_holds(&welded, moved.is_surface)? {
             return Self::mesh(moved);
         }
-        let origin = lane_origin(&welded.bounds);
-        let mut refitted = Mesh::gather(&welded.faces, &welded.positions, origin, |slot| {
-            mesh.tag(slot as u32).index()
-        })?;
+        let vertices = Vertices::new(&welded)?;
+        let mut refitted = Mesh::gather(&welded, &vertices, |slot| mesh.tag(slot as u32))?;
+        refitted.weights = collected(mesh.weights.iter().copied())?;
         refitted.rest = rest.clone().into();
         Self::finish(refitted, self.hierarchy.try_clone()?, Some(self), &welded, &rest.topology)
     }
@@ -214,6 +232,10 @@ impl Tree {
             triangle_count: mesh.count,
             is_surface,
         })?;
-        Ok(Rest { topology: Topology::new(&welded, is_surface)?, faces: welded.faces.into_owned() })
+        Ok(Rest {
+            first_corners: welded.first_corners()?,
+            topology: Topology::new(&welded, is_surface)?,
+            faces: welded.faces.into_owned(),
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! What a tree's leaves hold.
 
 mod cloud;
+mod curve;
 mod fit;
 mod group;
 mod input;

@@ -1,6 +1,6 @@
 //! Where a ray crosses a mesh.
 
-use super::{Mesh, Tag, Tree};
+use super::{Tag, Tree};
 use crate::math::lanes::{LANES, TINY, Vectors, greatest, least, splat};
 use crate::tree::search;
 use crate::{three, with_simd};
@@ -25,7 +25,14 @@ pub struct Crossing {
 }
 
 impl Ray {
-    pub fn cast(&self, tree: &Tree, mesh: &Mesh, visit: &mut dyn FnMut(Tag, Crossing)) {
+    /// Visits the crossings of the triangles that `picks` picks. False as soon as `visit` is.
+    pub fn cast(
+        &self,
+        tree: &Tree,
+        picks: &dyn Fn(Tag) -> bool,
+        visit: &mut dyn FnMut(Tag, Crossing) -> bool,
+    ) -> bool {
+        let mesh = tree.as_mesh();
         let (side, _) = self.direction.any_orthonormal_pair();
         let axes = [side, self.direction.cross(side), self.direction];
         let start = (self.start - tree.origin).as_vec3a();
@@ -34,7 +41,7 @@ impl Ray {
         let inverse =
             self.direction.as_vec3a().recip().clamp(Vec3A::splat(-1e15), Vec3A::splat(1e15));
         let length = self.length as f32;
-        let _ = with_simd!(simd => {
+        let flow = with_simd!(simd => {
             let (low, high) = (Vectors::splat(simd, start + slack), Vectors::splat(simd, start - slack));
             let inverse = Vectors::splat(simd, inverse);
             search(
@@ -57,14 +64,18 @@ impl Ray {
                         near = near.within(least(sideways).max(-greatest(sideways)), slack);
                     }
                     for slot in near.map(|lane| leaf * LANES as u32 + lane as u32) {
-                        if let Some(crossing) = self.cross(mesh.triangle(slot, tree.origin), &axes) {
-                            visit(mesh.tag(slot), crossing);
+                        if picks(mesh.tag(slot))
+                            && let Some(crossing) = self.cross(mesh.triangle(slot, tree.origin), &axes)
+                            && !visit(mesh.tag(slot), crossing)
+                        {
+                            return ControlFlow::Break(());
                         }
                     }
                     ControlFlow::Continue(0.0)
                 },
             )
         });
+        flow.is_continue()
     }
 
     #[inline(always)]

@@ -2,11 +2,12 @@
 //! of a ray add up to zero just when it starts outside.
 
 use super::ray::{Crossing, Ray};
-use super::shells::{Shell, Topology, WELD, Welded, measure};
+use super::shells::{Groups, Seal, Shell, Topology, WELD, Welded, measure};
 use super::{Mesh, MeshInput, Shape, Tag, Tree};
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::memory::{collected, filled, push};
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 #[derive(Debug)]
@@ -20,6 +21,10 @@ pub struct Solid {
 /// Sideways parts of the rays that are tried in turn. No mesh is likely to line up with them.
 const TILTS: [[f64; 2]; 5] =
     [[0.0317, 0.0739], [-0.3571, 0.1913], [0.2293, -0.6121], [-0.8117, -0.4363], [0.9029, 0.6709]];
+
+/// A shell stays solid if a ray from it crosses more faces than this of the shells that may hold it.
+/// It keeps the work linear however deeply shells nest.
+const MAX_HOST_CROSSINGS: usize = 256;
 
 /// Rays from `start` that leave `bounds` soon.
 fn rays(start: DVec3, bounds: &Bounds, mesh_diagonal: f64) -> impl Iterator<Item = Ray> {
@@ -39,7 +44,7 @@ fn rays(start: DVec3, bounds: &Bounds, mesh_diagonal: f64) -> impl Iterator<Item
 }
 
 impl Tree {
-    fn as_mesh(&self) -> &Mesh {
+    pub(super) fn as_mesh(&self) -> &Mesh {
         match &self.shape {
             Shape::Mesh(mesh) => mesh,
             _ => unreachable!("only meshes have shells"),
@@ -57,11 +62,13 @@ impl Tree {
             let (mut winding, mut is_doubtful) = (0, false);
             let mut count = |weight: i32, crossing: Crossing| {
                 winding += weight * crossing.sign;
-                is_doubtful |= weight != 0 && crossing.is_doubtful;
+                is_doubtful |= crossing.is_doubtful;
+                true
             };
-            ray.cast(self, self.as_mesh(), &mut |tag, crossing| count(tag.weight(), crossing));
+            let is_solid = |tag: Tag| tag.weight() != 0;
+            ray.cast(self, &is_solid, &mut |tag, crossing| count(tag.weight(), crossing));
             if let Some(caps) = &solid.caps {
-                ray.cast(caps, caps.as_mesh(), &mut |_, crossing| count(1, crossing));
+                ray.cast(caps, &|_| true, &mut |_, crossing| count(1, crossing));
             }
             if !is_doubtful {
                 return winding != 0;
@@ -72,9 +79,15 @@ impl Tree {
     }
 }
 
-/// Sets a new mesh's weights, seeds and solid.
-pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
-    let shells = measure(welded, topology)?;
+/// Sets a new mesh's weights, seeds and solid. If it `is_tagged`, its tags suit its old weights.
+pub(super) fn classify(
+    tree: &mut Tree,
+    welded: &Welded,
+    topology: &Topology,
+    is_tagged: bool,
+) -> Result<()> {
+    let mut shells = measure(welded, topology)?;
+    check_seals(tree, topology, &mut shells)?;
     let mut weights = collected(shells.iter().map(Shell::outward))?;
     find_cavities(tree, welded, topology, &shells, &mut weights)?;
 
@@ -91,17 +104,59 @@ pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) ->
     let caps = (!caps.is_empty()).then(|| Tree::mesh(&lids).map(Box::new)).transpose()?;
 
     (tree.smallest_piece, tree.is_one_piece) =
-        (topology.pieces.smallest(welded)?, topology.pieces.count == 1);
+        (topology.pieces.smallest(welded)?, topology.pieces.count() == 1);
     let Shape::Mesh(mesh) = &mut tree.shape else { unreachable!("only meshes have shells") };
     mesh.solid = (!bounds.is_empty()).then(|| Solid { bounds, diagonal: bounds.diagonal(), caps });
     mesh.solid_shells = weights.iter().filter(|&&weight| weight != 0).count();
     mesh.open_shells = topology.shell_count + topology.lone_faces - mesh.solid_shells;
+    let narrow = collected(weights.iter().map(|&weight| weight as i8))?;
+    if std::mem::replace(&mut mesh.weights, narrow) == mesh.weights && is_tagged {
+        return Ok(());
+    }
     for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
         let face = tag.index();
         let weight = topology.shell_of(face).map_or(0, |(shell, facing)| weights[shell] * facing);
         *tag = Tag::new(face, weight, topology.pieces.is_seed[face as usize]);
     }
-    tree.hierarchy.mark_seeds(&|leaf| mesh.leaves[leaf].tags.iter().any(|tag| tag.is_seed()));
+    tree.hierarchy.mark_seeds(|leaf| {
+        mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
+    });
+    Ok(())
+}
+
+/// Discounts each seal that a solid base covers. The mouth of a bin with a solid frame is not covered.
+fn check_seals(tree: &Tree, topology: &Topology, shells: &mut [Shell]) -> Result<()> {
+    if !shells.iter().any(Shell::awaits_seals) {
+        return Ok(());
+    }
+    let is_covered = |seal: &Seal, outward: f64| {
+        let [a, b, c] = seal.lid;
+        let Some(direction) = ((b - a).cross(c - a) * outward).try_normalize() else {
+            return false;
+        };
+        let graze = 2.0 * WELD * tree.diagonal;
+        let start = (a + b + c) / 3.0 - direction * (4.0 * graze);
+        let is_base =
+            |tag: Tag| topology.shell_of(tag.index()).is_some_and(|found| found.0 == seal.base);
+        !Ray { start, direction, length: tree.diagonal, graze }
+            .cast(tree, &is_base, &mut |_, _| false)
+    };
+    let seals = (0..).zip(&*shells).flat_map(|(number, shell): (usize, _)| {
+        shell.seals.iter().map(move |&seal| [(seal.base as u32, (number, seal))])
+    });
+    let by_base = Groups::new(shells.len(), seals)?;
+    let mut solids = collected(0..shells.len())?;
+    solids.retain(|&shell| shells[shell].outward() != 0);
+    // A shell that is closed in this way may be the base of others.
+    while let Some(base) = solids.pop() {
+        for (_, (number, seal)) in &by_base.items[by_base.range(base as u32)] {
+            let shell = &mut shells[*number];
+            if shell.awaits_seals() && is_covered(seal, shell.volume.signum()) {
+                shell.cover(seal);
+                solids.extend((shell.outward() != 0).then_some(*number));
+            }
+        }
+    }
     Ok(())
 }
 
@@ -122,66 +177,62 @@ fn find_cavities(
     }
     order.sort_unstable_by(|&a, &b| shells[b].volume.abs().total_cmp(&shells[a].volume.abs()));
     let shell_of = |face: u32| topology.shell_of(face).map(|(shell, _)| shell);
-    let mut faces = collected(0..welded.faces.len() as u32)?;
-    faces.sort_unstable_by_key(|&face| shell_of(face));
+    let faces =
+        (0..welded.faces.len() as u32).filter_map(|face| Some([(shell_of(face)? as u32, face)]));
+    let faces = Groups::new(shells.len(), faces)?;
     let mut windings = filled(0, shells.len())?;
-    let mut hosts = Vec::new();
-    hosts.try_reserve(shells.len())?;
+    let mut hosts = ArrayVec::<usize, MAX_HOST_CROSSINGS>::new();
 
     for &inner in &order[1..] {
-        let own = &faces[faces.partition_point(|&face| shell_of(face) < Some(inner))..];
-        let own = &own[..own.partition_point(|&face| shell_of(face) == Some(inner))];
-        let may_host = |shell: usize| {
-            weights[shell] != 0
-                && shells[shell].volume.abs() > shells[inner].volume.abs()
-                && shells[shell].bounds.contains(&shells[inner].bounds)
+        let own = &faces.items[faces.range(inner as u32)];
+        let corners = |face: u32| welded.corners(&welded.faces[face as usize]);
+        let may_host = |tag: Tag| {
+            shell_of(tag.index()).is_some_and(|shell| {
+                weights[shell] != 0
+                    && shells[shell].volume.abs() > shells[inner].volume.abs()
+                    && shells[shell].bounds.contains(&shells[inner].bounds)
+            })
         };
-        let start = welded.corners(&welded.faces[own[0] as usize])[0];
-        let is_sure = rays(start, &tree.bounds, tree.diagonal).any(|ray| {
+        let mut is_sure = false;
+        for ray in rays(corners(own[0].1)[0], &tree.bounds, tree.diagonal) {
             hosts.drain(..).for_each(|shell| windings[shell] = 0);
-            let mut is_sure = true;
-            ray.cast(tree, tree.as_mesh(), &mut |tag, crossing| {
-                if let Some((shell, facing)) =
-                    topology.shell_of(tag.index()).filter(|found| may_host(found.0))
-                {
-                    is_sure &= !crossing.is_doubtful;
-                    windings[shell] += facing * crossing.sign;
-                    if !hosts.contains(&shell) {
-                        hosts.push(shell);
-                    }
-                }
+            is_sure = ray.cast(tree, &may_host, &mut |tag, crossing| {
+                let Some((shell, facing)) = topology.shell_of(tag.index()) else { return true };
+                let has_room = hosts.try_push(shell).is_ok();
+                windings[shell] += facing * crossing.sign * i32::from(has_room);
+                has_room && !crossing.is_doubtful
             });
-            is_sure
-        });
-        let around = || hosts.iter().copied().filter(|&shell| windings[shell] != 0);
+            if is_sure || hosts.is_full() {
+                break;
+            }
+        }
+        hosts.sort_unstable();
+        let crossed = || hosts.chunk_by(usize::eq).map(|same| same[0]);
+        let around = || crossed().filter(|&shell| windings[shell] != 0);
         let is_in_solid =
             around().map(|shell| weights[shell] * shells[shell].outward()).sum::<i32>() > 0;
         let is_against = around().map(|shell| shells[shell].winding()).sum::<i32>()
             * shells[inner].winding()
             < 0;
-        let is_host = |face: u32| shell_of(face).is_some_and(|shell| windings[shell] != 0);
-        if is_sure
-            && is_in_solid
-            && is_against
-            && !own
-                .iter()
-                .any(|&face| pierces(tree, welded.corners(&welded.faces[face as usize]), &is_host))
-        {
+        let is_host = |tag: Tag| shell_of(tag.index()).is_some_and(|shell| windings[shell] != 0);
+        let pierces = |&(_, face): &(u32, u32)| {
+            let (corners, facing) =
+                (corners(face), topology.shell_of(face).map_or(0, |found| found.1));
+            (0..3).any(|side| {
+                let (start, end) = (corners[side], corners[(side + 1) % 3]);
+                // Without holes, each edge is run along once in each direction.
+                let is_repeat = shells[inner].is_watertight
+                    && (start.to_array() < end.to_array()) == (facing > 0);
+                !is_repeat && {
+                    let (direction, length) = (end - start).normalize_and_length();
+                    let edge = Ray { start, direction, length, graze: 1e-12 * tree.diagonal };
+                    !edge.cast(tree, &is_host, &mut |_, _| false)
+                }
+            })
+        };
+        if is_sure && is_in_solid && is_against && !own.iter().any(pierces) {
             weights[inner] = -weights[inner];
         }
     }
     Ok(())
-}
-
-/// Whether an edge of the triangle meets a face that `is_host` picks.
-fn pierces(tree: &Tree, corners: [DVec3; 3], is_host: &impl Fn(u32) -> bool) -> bool {
-    let mut meets = false;
-    for (start, end) in
-        [(corners[0], corners[1]), (corners[1], corners[2]), (corners[2], corners[0])]
-    {
-        let (direction, length) = (end - start).normalize_and_length();
-        let edge = Ray { start, direction, length, graze: 1e-12 * tree.diagonal };
-        edge.cast(tree, tree.as_mesh(), &mut |tag, _| meets |= is_host(tag.index()));
-    }
-    meets
 }

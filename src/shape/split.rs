@@ -1,37 +1,94 @@
-//! The order of a mesh's triangles.
+//! The order of a mesh's triangles: each cut is near the middle of the longest side of the box
+//! around their centres. Nothing here branches on one triangle's place.
 
-use super::shells::Welded;
+use super::mesh::Vertices;
 use crate::error::Result;
 use crate::math::Aabb;
-use crate::math::lanes::LANES;
-use crate::memory::collected;
-use crate::tree::Splitter;
-use glam::{DVec3, Vec3A};
+use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, load, splat};
+use crate::memory::filled;
+use crate::tree::{Aabbs, Splitter};
+use crate::{three, with_simd};
+use fearless_simd::prelude::*;
 use std::ops::Range;
 
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Item {
-    centre: [f32; 3],
-    triangle: u32,
-}
+/// Among this many keys, comparing each with each is the quickest way to rank them.
+const FEW: usize = 4 * LANES;
 
 pub struct TriangleSplitter {
-    items: Vec<Item>,
+    /// The centres' coordinates and the bits of the triangles' indices. Infinity fills the last lanes.
+    columns: [Vec<f32>; 4],
+    spare: [Vec<f32>; 4],
 }
 
 impl TriangleSplitter {
-    pub fn new(welded: &Welded, origin: DVec3) -> Result<Self> {
-        let items = welded.faces.iter().enumerate().map(|(triangle, face)| {
-            let [a, b, c] = welded.corners(face);
-            let centre = (a.min(b).min(c) + a.max(b).max(c)) * 0.5 - origin;
-            Item { centre: centre.as_vec3().to_array(), triangle: triangle as u32 }
-        });
-        Ok(Self { items: collected(items)? })
+    pub fn new(faces: &[[u32; 3]], vertices: &Vertices) -> Result<Self> {
+        let column = || filled(f32::INFINITY, faces.len().next_multiple_of(LANES) + LANES);
+        let mut columns = [column()?, column()?, column()?, column()?];
+        let [x, y, z, indices] = columns.each_mut().map(|column| &mut column[..faces.len()]);
+        for (index, face) in faces.iter().enumerate() {
+            let [a, b, c] = vertices.corners(face);
+            [x[index], y[index], z[index]] = (a.min(b).min(c) + a.max(b).max(c)).to_array();
+            indices[index] = f32::from_bits(index as u32);
+        }
+        Ok(Self { columns, spare: [column()?, column()?, column()?, column()?] })
     }
 
-    pub fn triangle(&self, slot: usize) -> u32 {
-        self.items[slot].triangle
+    /// The triangle in each slot.
+    pub fn into_order(self) -> impl Fn(usize) -> u32 {
+        let [.., indices] = self.columns;
+        move |slot| indices[slot].to_bits()
+    }
+
+    /// There must be at least `LANES` items.
+    #[inline(always)]
+    fn bounds<S: Simd>(&self, simd: S, items: Range<usize>) -> Aabb {
+        let columns = three!(i => &self.columns[i][items.clone()]);
+        let last =
+            Vectors(three!(i => Lanes::from_slice(simd, &columns[i][items.len() - LANES..])));
+        let mut bounds = Aabbs::point(last);
+        let [x, y, z] = three!(i => columns[i].as_chunks().0);
+        for ((x, y), z) in x.iter().zip(y).zip(z) {
+            bounds = bounds.with(Vectors([load(simd, x), load(simd, y), load(simd, z)]));
+        }
+        bounds.reduce()
+    }
+
+    /// Moves to the front the items below `pivot` on `axis`, and the first `ties` of those at it.
+    #[inline(always)]
+    fn partition<S: Simd>(
+        &mut self,
+        simd: S,
+        items: Range<usize>,
+        axis: usize,
+        pivot: f32,
+        mut ties: usize,
+    ) {
+        let [x, y, z, indices] = &mut self.columns;
+        let size = items.len();
+        let columns = [
+            &mut x[items.clone()],
+            &mut y[items.clone()],
+            &mut z[items.clone()],
+            &mut indices[items],
+        ];
+        let [x, y, z, indices] = &mut self.spare;
+        let spare = [&mut x[..size], &mut y[..size], &mut z[..size], &mut indices[..size]];
+        let mut front = 0;
+        for first in (0..size).step_by(LANES) {
+            let keys = Lanes::from_slice(simd, &columns[axis][first..first + LANES]);
+            let tied = LOWEST[keys.simd_eq(pivot).to_bitmask() as u8 as usize][ties.min(LANES)];
+            ties -= tied.count_ones() as usize;
+            let chosen = LaneSet(keys.simd_lt(pivot).to_bitmask() as u8 | tied);
+            for column in 0..4 {
+                let values = Lanes::from_slice(simd, &columns[column][first..first + LANES]);
+                pack(values, chosen, &mut columns[column][front..]);
+                pack(values, LaneSet(!chosen.0), &mut spare[column][first - front..]);
+            }
+            front += chosen.len() as usize;
+        }
+        for (column, spare) in columns.into_iter().zip(spare) {
+            column[front..].copy_from_slice(&spare[..size - front]);
+        }
     }
 }
 
@@ -39,12 +96,113 @@ impl Splitter for TriangleSplitter {
     const GRAIN: usize = LANES;
 
     fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize {
-        let items = &mut self.items[items];
-        let bounds = Aabb::around(items.iter().map(|item| Aabb::point(Vec3A::from(item.centre))));
-        let axis = bounds.size().max_position();
-        let middle = bounds.centre()[axis];
-        let cut = allowed(items.iter().filter(|item| item.centre[axis] < middle).count());
-        items.select_nth_unstable_by(cut, |a, b| a.centre[axis].total_cmp(&b.centre[axis]));
-        cut
+        with_simd!(simd => {
+            let bounds = self.bounds(simd, items.clone());
+            let axis = bounds.size().max_position();
+            let items = items.start..items.end.next_multiple_of(LANES);
+            let keys = &self.columns[axis][items.clone()];
+            let cut = allowed(count_below(simd, keys, bounds.centre()[axis]));
+            let pivot = ranked(simd, keys, cut, &mut self.spare);
+            let ties = cut - count_below(simd, keys, pivot);
+            self.partition(simd, items, axis, pivot, ties);
+            cut
+        })
     }
+}
+
+/// For each set of lanes and each count, that many of its lowest lanes.
+static LOWEST: [[u8; LANES + 1]; 256] = {
+    let mut table = [[0; LANES + 1]; 256];
+    let mut entry = 0;
+    while entry < 256 * LANES {
+        let (set, count) = (entry / LANES, entry % LANES);
+        let rest = set as u8 ^ table[set][count];
+        table[set][count + 1] = table[set][count] | rest & rest.wrapping_neg();
+        entry += 1;
+    }
+    table
+};
+
+/// Writes the chosen lanes to the start of `place`, and anything to the rest of its first `LANES`.
+#[inline(always)]
+fn pack<S: Simd>(values: Lanes<S>, chosen: LaneSet, place: &mut [f32]) {
+    let place = &mut place[..LANES];
+    if S::f32s::LEN >= LANES {
+        let mask = fearless_simd::mask32x8::from_bitmask(values.simd, chosen.0.into());
+        return values.compress(mask).store_slice(place);
+    }
+    // Narrower instruction sets would do it byte by byte.
+    let mut count = 0;
+    for (lane, value) in values.to_array().into_iter().enumerate() {
+        place[count % LANES] = value;
+        count += usize::from(chosen.0 >> lane & 1);
+    }
+}
+
+#[inline(always)]
+fn count_below<S: Simd>(simd: S, keys: &[f32], limit: f32) -> usize {
+    let mut count = 0;
+    for keys in keys.as_chunks().0 {
+        count += load(simd, keys).simd_lt(limit).to_bitmask().count_ones() as usize;
+    }
+    count
+}
+
+/// The key that sorting would put at `rank`, by quickselect.
+#[inline(always)]
+fn ranked<S: Simd>(simd: S, keys: &[f32], mut rank: usize, spare: &mut [Vec<f32>; 4]) -> f32 {
+    if keys.len() <= FEW {
+        return ranked_among_few(simd, keys, rank);
+    }
+    let [kept, next, ..] = spare;
+    let (mut kept, mut next) = (&mut kept[..], &mut next[..]);
+    let (mut count, mut is_first, mut random) = (keys.len(), true, rank as u32);
+    loop {
+        let keys = if is_first { keys } else { &kept[..count.next_multiple_of(LANES)] };
+        if count <= FEW {
+            return ranked_among_few(simd, keys, rank);
+        }
+        let mut sample = [0.0; LANES];
+        for key in &mut sample {
+            random = random.wrapping_mul(0x2c92_77b5).wrapping_add(0xac56_4b05);
+            *key = keys[((u64::from(random) * count as u64) >> 32) as usize];
+        }
+        // A little past the wanted key as seen from the nearer end, so that the far side goes.
+        let pivot = ranked_among_few(simd, &sample, 1 + rank * (LANES - 2) / count);
+        let below = count_below(simd, keys, pivot);
+        let (mut low, mut high) = (f32::NEG_INFINITY, pivot);
+        if rank >= below {
+            (low, high) = (pivot, f32::INFINITY);
+            let passed = count_below(simd, keys, pivot.next_up());
+            if rank < passed {
+                return pivot;
+            }
+            rank -= passed;
+        }
+        count = 0;
+        for keys in keys.as_chunks().0 {
+            let keys = load(simd, keys);
+            let chosen = LaneSet((keys.simd_gt(low) & keys.simd_lt(high)).to_bitmask() as u8);
+            pack(keys, chosen, &mut next[count..]);
+            count += chosen.len() as usize;
+        }
+        next[count..count + LANES].fill(f32::INFINITY);
+        (kept, next, is_first) = (next, kept, false);
+    }
+}
+
+#[inline(always)]
+fn ranked_among_few<S: Simd>(simd: S, keys: &[f32], rank: usize) -> f32 {
+    let blocks = keys.as_chunks::<LANES>().0;
+    let mut best = splat(simd, f32::NEG_INFINITY);
+    for own in blocks {
+        let (own, mut below) = (load(simd, own), fearless_simd::i32x8::splat(simd, 0));
+        for others in blocks {
+            for &other in others {
+                below = own.simd_gt(other).select(below + 1, below);
+            }
+        }
+        best = below.simd_le(rank as i32).select(best.max(own), best);
+    }
+    best.reduce_max()
 }

@@ -106,6 +106,24 @@ fn built_and_deformed_meshes_are_valid() {
 }
 
 #[test]
+fn rows_of_overlapping_points_are_valid() {
+    for count in sizes() {
+        for width in [3, 7, 50] {
+            let point =
+                |i: usize| [(i % width) as f64, (i / width) as f64, (i / 23 % 2 * 9) as f64];
+            let points: Vec<_> = (0..count).map(point).collect();
+            let input = CloudInput {
+                points: Points::packed(&points),
+                radii: None,
+                radius: 1.0,
+                is_cubes: true,
+            };
+            check(&Tree::cloud(&input).unwrap(), count);
+        }
+    }
+}
+
+#[test]
 fn clouds_are_valid() {
     for count in sizes() {
         let points = scattered(count, count);

@@ -13,6 +13,11 @@ pub trait Splitter {
     /// Cuts fall on multiples of this; `LANES` makes every leaf but the last full.
     const GRAIN: usize;
 
+    /// The most items in a leaf: a power of two.
+    fn leaf_size(&self) -> usize {
+        LANES
+    }
+
     /// Divides `items` in two and returns the first side's count, which must be `allowed(wish)`
     /// for some wish.
     fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize;
@@ -32,10 +37,10 @@ impl Hierarchy {
     /// The nodes for `count` items, without boxes, and where each leaf's items end.
     pub fn plan(count: usize, splitter: &mut impl Splitter) -> Result<(Self, Vec<u32>)> {
         let mut tree = Self::default();
-        let mut leaf_ends = reserved(count.div_ceil(LANES))?;
+        let mut leaf_ends = reserved(count.div_ceil(splitter.leaf_size()))?;
         if count > 0 {
-            tree.height = (1..).find(|&height| capacity(height) >= count).unwrap_or(1);
-            tree.nodes = reserved(count / 40 + 4)?;
+            tree.height = (1..).find(|&height| capacity(splitter, height) >= count).unwrap_or(1);
+            tree.nodes = reserved(leaf_ends.capacity() / 5 + 4)?;
             push(&mut tree.nodes, Node::default())?;
             tree.grow(0, tree.height, 0..count, splitter, &mut leaf_ends)?;
             tree.nodes = collected(tree.nodes.iter().copied())?;
@@ -84,8 +89,8 @@ impl Hierarchy {
     }
 
     /// Marks the way to each leaf that holds a seed.
-    pub fn mark_seeds(&mut self, holds_seed: &impl Fn(usize) -> bool) {
-        self.fold(holds_seed, &|node, seeded| {
+    pub fn mark_seeds(&mut self, holds_seed: impl Fn(usize) -> bool) {
+        self.fold(&holds_seed, &|node, seeded| {
             node.seeded =
                 LaneSet(seeded.iter().rev().fold(0, |set, &holds| set << 1 | u8::from(holds)));
             !node.seeded.is_empty()
@@ -138,8 +143,8 @@ impl Nodes for Hierarchy {
 }
 
 /// The most items below a node of this height.
-fn capacity(height: u32) -> usize {
-    LANES.pow(height + 1)
+fn capacity(splitter: &impl Splitter, height: u32) -> usize {
+    splitter.leaf_size() << (LANES.ilog2() * height)
 }
 
 /// Cuts a node's items into children that each fit one level down.
@@ -148,17 +153,27 @@ fn divide<P: Splitter>(
     height: u32,
     splitter: &mut P,
 ) -> ArrayVec<Range<usize>, LANES> {
-    let room = capacity(height - 1);
+    let room = capacity(splitter, height - 1);
+    if room == 1 {
+        return items.map(|item| item..item + 1).collect();
+    }
     let shift = room.trailing_zeros();
     let needed = |count: usize| (count + room - 1) >> shift;
     // The two lowest levels are most of the memory, so in a packed tree they get no spare children.
     let is_packed = P::GRAIN > 1 && height <= 2;
     let mut spare = if is_packed { 0 } else { LANES - needed(items.len()) };
     let mut children = ArrayVec::new();
-    children.push(items);
-    while let Some(place) = children.iter().position(|child: &Range<usize>| child.len() > room) {
-        let Range { start, end } = children[place].clone();
+    // Where the parts that are still to cut end, nearest last.
+    let (mut ends, mut pending) = ([items.end; LANES], 1);
+    let mut start = items.start;
+    while pending > 0 {
+        let end = ends[pending - 1];
         let count = end - start;
+        if count <= room {
+            children.push(start..end);
+            (start, pending) = (end, pending - 1);
+            continue;
+        }
         let allowed = |wish: usize| {
             let cut = wish.clamp(count / 8, count - count / 8);
             let cut = ((cut + P::GRAIN / 2) / P::GRAIN).clamp(1, (count - 1) / P::GRAIN) * P::GRAIN;
@@ -172,8 +187,8 @@ fn divide<P: Splitter>(
         };
         let cut = splitter.split(start..end, allowed);
         spare -= needed(cut) + needed(count - cut) - needed(count);
-        children[place] = start..start + cut;
-        children.insert(place + 1, start + cut..end);
+        ends[pending] = start + cut;
+        pending += 1;
     }
     children
 }

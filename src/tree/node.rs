@@ -1,7 +1,9 @@
 //! An inner node: eight axis-aligned boxes, quantised within their parent's and rounded outwards.
 
+use super::turned::quantise;
 use crate::math::Aabb;
-use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, greatest};
+use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, greatest, transposed};
+use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
@@ -25,23 +27,28 @@ pub struct Node {
 const _: () = assert!(size_of::<Node>() == 128);
 
 impl Node {
-    /// Sets the children's boxes and returns the box around them.
-    #[inline(always)]
+    /// Sets the children and their boxes, and returns the box around them.
     pub fn set_boxes(&mut self, boxes: &[Aabb]) -> Aabb {
-        let whole = Aabb::around(boxes.iter().copied());
-        let step = (whole.size() / STEPS).max(Vec3A::splat(1e-35));
-        let inverse = step.recip();
-        (self.origin, self.step) = (whole.min.to_array(), step.to_array());
         self.children = LaneSet::first(boxes.len());
-        for (lane, child) in boxes.iter().enumerate() {
-            // The casts truncate; the tenth of a step covers the rounding of the products.
-            let min = (child.min - whole.min) * inverse - 0.1;
-            let max = (child.max - whole.min) * inverse + 1.1;
-            for axis in 0..3 {
-                self.min[axis][lane] = min[axis] as u16;
-                self.max[axis][lane] = max[axis] as u16;
-            }
-        }
+        let mut all = [Aabb::EMPTY; LANES];
+        all[..boxes.len()].copy_from_slice(boxes);
+        let (min, max) = (transposed(|lane| all[lane].min), transposed(|lane| all[lane].max));
+        with_simd!(simd => self.set_lanes(Aabbs { min: Vectors::load(simd, &min), max: Vectors::load(simd, &max) }))
+    }
+
+    /// Likewise for the children that it has. Spare lanes must hold empty boxes.
+    #[inline(always)]
+    pub fn set_lanes<S: Simd>(&mut self, boxes: Aabbs<S>) -> Aabb {
+        let (simd, whole) = (boxes.min.simd(), boxes.reduce());
+        let step = (whole.size() / STEPS).max(Vec3A::splat(1e-35));
+        (self.origin, self.step) = (whole.min.to_array(), step.to_array());
+        let (origin, inverse) =
+            (Vectors::splat(simd, whole.min), Vectors::splat(simd, step.recip()));
+        // Half a step rounds outwards; a tenth more covers the rounding of the products.
+        let outwards = Vectors::splat(simd, Vec3A::splat(0.6));
+        self.min =
+            bytemuck::cast(quantise(((boxes.min - origin).times(inverse) - outwards).positive()));
+        self.max = bytemuck::cast(quantise((boxes.max - origin).times(inverse) + outwards));
         whole
     }
 
@@ -67,6 +74,34 @@ impl<S: Simd> Aabbs<S> {
     #[inline(always)]
     pub fn splat(simd: S, one: Aabb) -> Self {
         Self { min: Vectors::splat(simd, one.min), max: Vectors::splat(simd, one.max) }
+    }
+
+    #[inline(always)]
+    pub fn point(point: Vectors<S>) -> Self {
+        Self { min: point, max: point }
+    }
+
+    #[inline(always)]
+    pub fn with(self, point: Vectors<S>) -> Self {
+        Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    /// In each lane, the box around all of that entry's.
+    #[inline(always)]
+    pub fn reduce_each(all: &[Self; LANES]) -> Self {
+        let low = all[0].halved(all[1]).halved(all[2].halved(all[3]));
+        low.halved(all[4].halved(all[5]).halved(all[6].halved(all[7])))
+    }
+
+    /// The boxes around each two lanes, first of `self` and then of `other`.
+    #[inline(always)]
+    fn halved(self, other: Self) -> Self {
+        let min = three!(i => self.min.0[i].deinterleave(other.min.0[i]));
+        let max = three!(i => self.max.0[i].deinterleave(other.max.0[i]));
+        Self {
+            min: Vectors(three!(i => min[i].0.min(min[i].1))),
+            max: Vectors(three!(i => max[i].0.max(max[i].1))),
+        }
     }
 
     /// At most the distance to `other`, lane by lane, and zero only where the boxes overlap.

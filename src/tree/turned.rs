@@ -81,8 +81,9 @@ pub struct TurnedNode {
 
 const _: () = assert!(size_of::<TurnedNode>() == 256);
 
+/// The low 16 bits of the nearest integers.
 #[inline(always)]
-fn quantise<S: Simd>(values: Vectors<S>) -> [[i16; LANES]; 3] {
+pub(super) fn quantise<S: Simd>(values: Vectors<S>) -> [[i16; LANES]; 3] {
     let mut narrow = [[0; LANES]; 3];
     for (row, lanes) in narrow.iter_mut().zip(values.0) {
         // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.

@@ -200,6 +200,64 @@ fn deforming_opens_and_closes_a_shell() {
     }
 }
 
+/// `divided_cube(2, divisions)` without its faces at the given x, moved along x.
+fn duct(divisions: usize, open_ends: &[f64], by: f64) -> Vec<Triangle> {
+    let mut mesh = divided_cube(2.0, divisions);
+    mesh.retain(|corners| !open_ends.iter().any(|&x| corners.iter().all(|corner| corner.x == x)));
+    moved(&mesh, DVec3::X * by)
+}
+
+#[test]
+fn parts_that_share_one_wall() {
+    let inside = [-2.0, 0.1, 2.0, 4.0].map(|x| [x, 0.3, 0.2]);
+    let (block, outside) = (duct(2, &[], -2.0), [[0.0, 1.5, 0.0], [5.5, 0.0, 0.0]]);
+    let cups = [0.0, 2.0, 4.0].map(|by| duct(2, &[-1.0], by)).concat();
+    assert_solid_at(&[&block[..], &cups].concat(), &inside, &outside);
+    assert_solid_at(&[&inside_out(&cups)[..], &block].concat(), &inside, &outside);
+    let (tube, other) = (duct(2, &[-1.0, 1.0], 0.0), duct(2, &[], 2.0));
+    assert_solid_at(&[&tube[..], &block, &other].concat(), &inside[..3], &outside);
+    assert_solid_at(&[tube, block].concat(), &inside[..1], &inside[1..]);
+}
+
+#[test]
+fn a_shared_wall_with_a_t_junction() {
+    let mut cup = duct(2, &[-1.0], 0.0);
+    let on_rim =
+        |corners: &Triangle, i: usize| corners[i].x == -1.0 && corners[(i + 1) % 3].x == -1.0;
+    let place = cup.iter().position(|corners| (0..3).any(|i| on_rim(corners, i))).unwrap();
+    let mut corners = cup.swap_remove(place);
+    while !on_rim(&corners, 0) {
+        corners.rotate_left(1);
+    }
+    let [a, b, c] = corners;
+    cup.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
+    assert_solid_cube(
+        &[cup, mapped(&duct(2, &[], -1.0), |p| dvec3(p.x * 0.05 - 1.0, p.y, p.z))].concat(),
+    );
+}
+
+#[test]
+fn a_bin_on_a_solid_frame_stays_open() {
+    let ring = |x: f64, half: f64| {
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+            .map(|(y, z)| dvec3(x, y * half, z * half))
+    };
+    let rings = [ring(-1.0, 1.0), ring(-1.0, 1.1), ring(-1.1, 1.1)];
+    let mut mesh = duct(1, &[-1.0], 0.0);
+    for (i, j) in (0..3).flat_map(|i| (0..4).map(move |j| (i, j))) {
+        let (near, far, next) = (rings[i], rings[(i + 1) % 3], (j + 1) % 4);
+        mesh.extend([[near[j], near[next], far[next]], [near[j], far[next], far[j]]]);
+    }
+    assert_solid_at(&mesh, &[[-1.03, 1.07, 0.0]], &CORE);
+}
+
+#[test]
+fn a_doubled_lining_does_not_fill_a_hollow() {
+    let lining = duct(2, &[-1.0], 0.0);
+    let casing = mapped(&lining, |p| if p.x == -1.0 { p } else { p * 1.5 + DVec3::X * 0.5 });
+    assert_solid_at(&[casing, lining.clone(), lining].concat(), &[[1.5, 0.0, 0.0]], &CORE);
+}
+
 #[test]
 fn any_piece_may_be_the_one_inside() {
     let places: Vec<_> =

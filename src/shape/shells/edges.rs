@@ -1,25 +1,38 @@
 //! Which faces meet along each edge.
 
 use super::sets::Sets;
+use super::{Groups, NONE};
 use crate::error::Result;
-use crate::memory::{filled, push};
+use crate::memory::{collected, filled, push};
+use crate::three;
+use std::hint::select_unpredictable;
 
 /// A face's side: it runs from corner `corner` to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Side(u32);
 
 impl Side {
+    #[inline(always)]
+    fn new(face: usize, corner: usize) -> Self {
+        Self((face * 4 + corner) as u32)
+    }
+
     #[inline(always)]
     pub fn face(self) -> u32 {
         self.0 >> 2
     }
 
+    /// Its number among all corners.
+    #[inline(always)]
+    fn corner(self) -> usize {
+        (self.0 - self.face()) as usize
+    }
+
     /// Its start, its end and the vertex opposite.
     #[inline(always)]
     pub fn vertices(self, faces: &[[u32; 3]]) -> [u32; 3] {
-        let [a, b, c] = faces[self.face() as usize];
-        let around = [a, b, c, a, b, c];
-        crate::three!(i => around[(self.0 & 3) as usize + i])
+        let face = &faces[self.face() as usize];
+        three!(i => face[[0, 1, 2, 0, 1, 2][(self.0 & 3) as usize + i]])
     }
 }
 
@@ -37,55 +50,84 @@ pub struct Edges {
     /// The sides of each edge where more than two faces meet, or a face and its double, one
     /// edge after another.
     pub crowded: Vec<Side>,
+    /// Crowded sides that were left free, each with a face that it stands on.
+    pub standing: Vec<(Side, u32)>,
 }
 
 impl Edges {
     pub fn new(faces: &[[u32; 3]], vertex_count: usize) -> Result<Self> {
-        let sides = || {
-            let whole = faces.iter().enumerate().filter(|(_, face)| !is_collapsed(face));
-            whole.flat_map(|(number, face)| crate::three!(i => (face[i], face[(i + 1) % 3], Side((number * 4 + i) as u32))))
+        let rings = rings(faces, vertex_count)?;
+        let (corners, next) = (faces.as_flattened(), &rings.as_flattened()[..3 * faces.len()]);
+        let mut edges = Self {
+            patches: Sets::new(faces.len())?,
+            free: Vec::new(),
+            crowded: Vec::new(),
+            standing: Vec::new(),
         };
-        // A counting sort on each side's lesser vertex.
-        let mut ends = filled(0u32, vertex_count + 1)?;
-        sides().for_each(|(from, to, _)| ends[from.min(to) as usize + 1] += 1);
-        for vertex in 0..vertex_count {
-            ends[vertex + 1] += ends[vertex];
-        }
-        let mut sorted = filled((0, Side(0)), 3 * faces.len())?;
-        sides().for_each(|(from, to, side)| {
-            let end = &mut ends[from.min(to) as usize];
-            sorted[*end as usize] = (from.max(to), side);
-            *end += 1;
-        });
-
-        let mut edges =
-            Self { patches: Sets::new(faces.len())?, free: Vec::new(), crowded: Vec::new() };
-        let mut start = 0;
-        for &end in &ends[..vertex_count] {
-            let bucket = &mut sorted[start..end as usize];
-            bucket
-                .sort_unstable_by_key(|&(other, side)| u64::from(other) << 32 | u64::from(side.0));
-            for edge in bucket.chunk_by(|a, b| a.0 == b.0) {
-                match *edge {
-                    [(_, side)] => push(&mut edges.free, side)?,
-                    [(_, a), (_, b)] if a.vertices(faces)[2] != b.vertices(faces)[2] => {
-                        edges.pair(faces, a, b)?
-                    }
-                    _ => edge.iter().try_for_each(|&(_, side)| push(&mut edges.crowded, side))?,
-                }
+        for (number, (face, others)) in faces.iter().zip(&rings).enumerate() {
+            // Mostly a face has three neighbours, and the earlier ones already agree about it.
+            let [a, b, c] = three!(i => {
+                (next[others[i].corner()] == Side::new(number, i)) & (others[i].face() != number as u32)
+            });
+            let neighbours =
+                three!(i => (others[i].face(), corners[others[i].corner()] == face[i]));
+            let is_plain = a & b & c & (others[0].face() != others[1].face());
+            if !(is_plain && edges.patches.adopt(number as u32, neighbours)) && !is_collapsed(face)
+            {
+                (0..3).try_for_each(|corner| edges.add(faces, next, Side::new(number, corner)))?;
             }
-            start = end as usize;
         }
         Ok(edges)
+    }
+
+    /// Files the edge of `side`, if that is its last.
+    #[inline(always)]
+    fn add(&mut self, faces: &[[u32; 3]], next: &[Side], side: Side) -> Result<()> {
+        let first = next[side.corner()];
+        if first > side {
+            Ok(())
+        } else if first == side {
+            push(&mut self.free, side)
+        } else if next[first.corner()] == side
+            && first.vertices(faces)[2] != side.vertices(faces)[2]
+        {
+            self.pair(faces, first, side)
+        } else {
+            std::iter::successors(Some(first), |&at| (at != side).then(|| next[at.corner()]))
+                .try_for_each(|side| push(&mut self.crowded, side))
+        }
     }
 
     /// Joins two sides of one edge. Where no winding suits both, as on a Moebius strip, both are free.
     #[inline(always)]
     pub fn pair(&mut self, faces: &[[u32; 3]], a: Side, b: Side) -> Result<()> {
-        if !self.patches.join(a.face(), b.face(), a.vertices(faces)[0] == b.vertices(faces)[0]) {
+        let corners = faces.as_flattened();
+        if !self.patches.join(a.face(), b.face(), corners[a.corner()] == corners[b.corner()]) {
             push(&mut self.free, a)?;
             push(&mut self.free, b)?;
         }
         Ok(())
     }
+}
+
+/// For each side, the next one on the same edge; after the last comes the first.
+fn rings(faces: &[[u32; 3]], vertex_count: usize) -> Result<Vec<[Side; 3]>> {
+    let whole = faces.iter().enumerate().filter(|(_, face)| !is_collapsed(face));
+    let sides = whole.map(|(number, face)| {
+        three!(i => {
+            let (from, to) = (face[i], face[(i + 1) % 3]);
+            (from.max(to), (from.min(to), Side::new(number, i)))
+        })
+    });
+    let by_greater_end = Groups::new(vertex_count, sides)?;
+    let mut rings = collected((0..faces.len()).map(|face| three!(i => Side::new(face, i))))?;
+    let next = rings.as_flattened_mut();
+    // The latest side at each lesser end, with its greater end.
+    let mut latest = filled((NONE, Side(0)), vertex_count)?;
+    for &(greater, (lesser, side)) in &by_greater_end.items {
+        let (end, before) = std::mem::replace(&mut latest[lesser as usize], (greater, side));
+        let before = select_unpredictable(end == greater, before, side);
+        next[side.corner()] = std::mem::replace(&mut next[before.corner()], side);
+    }
+    Ok(rings)
 }

@@ -1,15 +1,24 @@
 //! Each shell's area and volume, and the lids that would close it.
 
+use super::ears::Ears;
+use super::holes::Hole;
 use super::{Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{collected, filled, push, reserved};
+use crate::memory::{filled, push};
 use glam::DVec3;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 /// A shell is closed if lids of at most this share of its area would close it.
 const MAX_HOLE_SHARE: f64 = 0.02;
+
+/// A hole whose rim stands on another shell. It is no hole if that shell is solid and covers it.
+#[derive(Clone, Copy, Default)]
+pub struct Seal {
+    pub base: usize,
+    /// The largest triangle of its lid.
+    pub lid: [DVec3; 3],
+    area: f64,
+}
 
 #[derive(Clone)]
 pub struct Shell {
@@ -17,19 +26,23 @@ pub struct Shell {
     /// Six times the volume; negative if the shell's own winding faces inwards.
     pub volume: f64,
     pub caps: Vec<[DVec3; 3]>,
+    pub is_watertight: bool,
+    pub seals: Vec<Seal>,
     /// Volumes are summed about this point of the shell.
-    anchor: Option<DVec3>,
+    anchor: DVec3,
     /// Areas are doubled. `agreement` counts faces that are wound against the shell as negative.
     area: f64,
     agreement: f64,
     hole_area: f64,
+    /// Of the seals that are not known to be covered.
+    seal_area: f64,
 }
 
 impl Shell {
     /// 1 or -1 as the shell's own winding faces outwards or inwards; 0 if it has no inside.
     pub fn outward(&self) -> i32 {
-        let has_inside =
-            !self.is_open() && self.volume.abs() > 1e-10 * self.area * self.area.sqrt();
+        let has_inside = !self.is_open(self.seal_area)
+            && self.volume.abs() > 1e-10 * self.area * self.area.sqrt();
         if has_inside { self.volume.signum() as i32 } else { 0 }
     }
 
@@ -42,55 +55,79 @@ impl Shell {
         }
     }
 
-    fn is_open(&self) -> bool {
-        self.hole_area > MAX_HOLE_SHARE * self.area
+    fn is_open(&self, more_holes: f64) -> bool {
+        self.hole_area + more_holes > MAX_HOLE_SHARE * self.area
     }
 
-    /// Adds a triangle's share of the volume and returns its doubled area.
+    /// Whether only its seals keep it from being closed.
+    pub fn awaits_seals(&self) -> bool {
+        self.is_open(self.seal_area) && !self.is_open(0.0)
+    }
+
+    pub fn cover(&mut self, seal: &Seal) {
+        self.seal_area -= seal.area;
+    }
+
+    /// Adds faces of the shell, each with its entry in the topology.
     #[inline(always)]
-    fn enclose(&mut self, [a, b, c]: [DVec3; 3], facing: f64) -> f64 {
-        let normal = (b - a).cross(c - a);
-        self.volume += facing * normal.dot(a - *self.anchor.get_or_insert(a));
-        normal.length()
+    fn add(&mut self, welded: &Welded, faces: &[[u32; 3]], links: &[u32]) {
+        if self.bounds.is_empty() {
+            self.anchor = welded.corners(&faces[0])[0];
+        }
+        let (mut bounds, mut sums) = (self.bounds, DVec3::ZERO);
+        for (face, link) in faces.iter().zip(links) {
+            let ([a, b, c], facing) = (welded.corners(face), [1.0, -1.0][*link as usize & 1]);
+            let (volume, area) = self.cone([a, b, c]);
+            sums += DVec3::new(facing * volume, facing * area, area);
+            bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+        }
+        self.bounds = bounds;
+        self.volume += sums.x;
+        self.agreement += sums.y;
+        self.area += sums.z;
     }
 
-    /// Closes a hole by cutting off its smallest ear again and again, which gives a crack no area.
-    fn cap(&mut self, rim: &[DVec3], thinnest: f64) -> Result<()> {
-        let count = rim.len();
-        let spanned: DVec3 =
-            rim.windows(2).map(|pair| (pair[0] - rim[0]).cross(pair[1] - rim[0])).sum();
-        if spanned.length() > MAX_HOLE_SHARE * self.area {
+    /// A triangle's share of the volume, and its doubled area.
+    #[inline(always)]
+    fn cone(&self, [a, b, c]: [DVec3; 3]) -> (f64, f64) {
+        let normal = (b - a).cross(c - a);
+        (normal.dot(a - self.anchor), normal.length())
+    }
+
+    /// Puts a lid on a hole, unless that shows the shell to be open.
+    fn cap(&mut self, welded: &Welded, hole: &Hole, rim: &[u32], ears: &mut Ears) -> Result<()> {
+        let corner = |at: usize| welded.positions[rim[at] as usize];
+        let spanned: DVec3 = (2..rim.len())
+            .map(|at| (corner(at - 1) - corner(0)).cross(corner(at) - corner(0)))
+            .sum();
+        if hole.base.is_none() && self.is_open(spanned.length()) {
             self.hole_area = f64::INFINITY;
             return Ok(());
         }
-        let mut neighbours =
-            collected((0..count).map(|at| Some([(at + count - 1) % count, (at + 1) % count])))?;
-        let ear = |at: usize, [before, after]: [usize; 2]| {
-            let area = (rim[before] - rim[at]).cross(rim[after] - rim[at]).length_squared();
-            (Reverse(area.to_bits()), at, [before, after])
-        };
-        let mut ears = BinaryHeap::from(reserved(3 * count)?);
-        ears.extend(neighbours.iter().flatten().enumerate().map(|(at, &around)| ear(at, around)));
-        while let Some((_, at, [before, after])) = ears.pop().filter(|_| !self.is_open()) {
-            if neighbours[at] != Some([before, after]) || before == after {
-                continue;
+        let thinnest = WELD * welded.bounds.diagonal();
+        let (mut whole_area, mut largest) = (0.0, (0.0, [DVec3::ZERO; 3]));
+        ears.cut(rim.len(), corner, |lid| {
+            let (volume, area) = self.cone(lid);
+            self.volume += volume;
+            whole_area += area;
+            if area > largest.0 {
+                largest = (area, lid);
             }
-            neighbours[at] = None;
-            for (end, side, across) in [(before, 1, after), (after, 0, before)] {
-                if let Some(around) = &mut neighbours[end] {
-                    around[side] = across;
-                    ears.push(ear(end, *around));
-                }
-            }
-            let lid = [rim[after], rim[at], rim[before]];
-            let area = self.enclose(lid, 1.0);
-            self.hole_area += area;
             // A ray through a thinner gap grazes its lips, and is cast again.
-            if area > thinnest * lid[0].distance(lid[1]).max(lid[1].distance(lid[2])) {
+            if area
+                > thinnest
+                    * lid[0].distance_squared(lid[1]).max(lid[1].distance_squared(lid[2])).sqrt()
+            {
                 push(&mut self.caps, lid)?;
             }
-        }
-        Ok(())
+            Ok(hole.base.is_some() || !self.is_open(whole_area))
+        })?;
+        let Some(base) = hole.base else {
+            self.hole_area += whole_area;
+            return Ok(());
+        };
+        self.seal_area += whole_area;
+        push(&mut self.seals, Seal { base: base as usize, lid: largest.1, area: whole_area })
     }
 }
 
@@ -99,26 +136,28 @@ pub fn measure(welded: &Welded, topology: &Topology) -> Result<Vec<Shell>> {
         bounds: Bounds::EMPTY,
         volume: 0.0,
         caps: Vec::new(),
-        anchor: None,
+        is_watertight: true,
+        seals: Vec::new(),
+        anchor: DVec3::ZERO,
         area: 0.0,
         agreement: 0.0,
         hole_area: 0.0,
+        seal_area: 0.0,
     };
     let mut shells = filled(blank, topology.shell_count)?;
-    for (number, face) in welded.faces.iter().enumerate() {
-        let Some((shell, facing)) = topology.shell_of(number as u32) else { continue };
-        let (shell, facing, [a, b, c]) =
-            (&mut shells[shell], f64::from(facing), welded.corners(face));
-        let area = shell.enclose([a, b, c], facing);
-        shell.area += area;
-        shell.agreement += facing * area;
-        shell.bounds = shell.bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+    let mut first = 0;
+    for links in topology.shells.chunk_by(|a, b| a >> 1 == b >> 1) {
+        if let Some((shell, _)) = topology.shell_of(first as u32) {
+            shells[shell].add(welded, &welded.faces[first..], links);
+        }
+        first += links.len();
     }
-    for (shell, hole) in &topology.holes {
-        let shell = &mut shells[*shell as usize];
-        if !shell.is_open() {
-            let rim = collected(hole.iter().map(|&vertex| welded.positions[vertex as usize]))?;
-            shell.cap(&rim, WELD * welded.bounds.diagonal())?;
+    let mut ears = Ears::default();
+    for hole in &topology.holes.holes {
+        let shell = &mut shells[hole.shell as usize];
+        shell.is_watertight = false;
+        if !shell.is_open(0.0) {
+            shell.cap(welded, hole, &topology.holes.corners[hole.corners.clone()], &mut ears)?;
         }
     }
     Ok(shells)

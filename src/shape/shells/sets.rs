@@ -11,6 +11,10 @@ impl Sets {
         Ok(Self(collected((0..count as u32).map(|member| member << 1))?))
     }
 
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self(collected(self.0.iter().copied())?))
+    }
+
     /// The set's least member, and whether `member` is flipped against it.
     #[inline(always)]
     pub fn find(&mut self, mut member: u32) -> (u32, bool) {
@@ -35,6 +39,23 @@ impl Sets {
         let is_new = root_a != root_b;
         self.0[root_a.max(root_b) as usize] = root_a.min(root_b) << 1 | u32::from(flipped & is_new);
         is_new | !flipped
+    }
+
+    /// A short cut for joining `member` to those of `others` that are less than it, each flipped or
+    /// not. It and the greater ones must be alone so far. False, with nothing done, unless the
+    /// lesser ones plainly agree on its set and its flip.
+    #[inline(always)]
+    pub fn adopt(&mut self, member: u32, others: [(u32, bool); 3]) -> bool {
+        let links = crate::three!(i => {
+            let link = self.0[others[i].0 as usize];
+            self.0[link as usize >> 1] ^ (link & 1) ^ u32::from(others[i].1)
+        });
+        let least = links[0].min(links[1]).min(links[2]).min(member << 1);
+        let [a, b, c] = crate::three!(i => (links[i] == least) | (others[i].0 > member));
+        if a & b & c {
+            self.0[member as usize] = least;
+        }
+        a & b & c
     }
 
     /// For each member, twice its root plus its flip.

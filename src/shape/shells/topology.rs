@@ -1,14 +1,13 @@
 //! Shells: faces joined across edges and cracks, all wound one way, with the rims of their holes.
 
 use super::edges::{Edges, Side, is_collapsed};
+use super::holes::Holes;
 use super::pieces::Pieces;
-use super::{NONE, Welded};
+use super::{CANDIDATES, Groups, NONE, Welded};
 use crate::error::Result;
 use crate::memory::{bytes_of, collected, filled, push, reserved};
 use glam::DVec3;
 
-/// How many sides at one edge or vertex are weighed as a partner. It keeps the worst mesh linear.
-const CANDIDATES: usize = 16;
 /// Two free sides that leave a vertex within this cosine of each other are the lips of a crack.
 const CRACK_COSINE: f64 = 0.98;
 
@@ -16,12 +15,11 @@ const CRACK_COSINE: f64 = 0.98;
 pub struct Topology {
     is_surface: bool,
     /// For each face, twice its shell plus one if it is wound against it; `NONE` for a lone face.
-    shells: Vec<u32>,
+    pub(super) shells: Vec<u32>,
     /// Shells of more than one face.
     pub shell_count: usize,
     pub lone_faces: usize,
-    /// The shell and the vertices of each hole, in the direction of the shell's sides.
-    pub holes: Vec<(u32, Vec<u32>)>,
+    pub(super) holes: Holes,
     pub pieces: Pieces,
     /// Vertices on edges that are not plain, and which of them were welded.
     rim: Vec<u32>,
@@ -31,14 +29,19 @@ pub struct Topology {
 impl Topology {
     pub fn new(welded: &Welded, is_surface: bool) -> Result<Self> {
         let mut topology = Self { is_surface, ..Self::default() };
-        if !is_surface {
-            topology.find_shells(welded)?;
-        }
-        let is_one_piece = topology.shell_count == 1 && !topology.shells.contains(&NONE);
-        topology.pieces = Pieces::new(welded, is_one_piece)?;
+        let edges = Edges::new(&welded.faces, welded.positions.len())?;
         if is_surface {
-            topology.lone_faces = topology.pieces.count;
+            topology.pieces = Pieces::new(welded, edges.patches)?;
+            topology.lone_faces = topology.pieces.count();
+            return Ok(topology);
         }
+        let patches = edges.patches.try_clone()?;
+        topology.find_shells(welded, edges)?;
+        topology.pieces = if topology.shell_count == 1 && !topology.shells.contains(&NONE) {
+            Pieces::one(welded)?
+        } else {
+            Pieces::new(welded, patches)?
+        };
         Ok(topology)
     }
 
@@ -55,19 +58,16 @@ impl Topology {
     }
 
     pub fn bytes(&self) -> usize {
-        let holes =
-            bytes_of(&self.holes) + self.holes.iter().map(|hole| bytes_of(&hole.1)).sum::<usize>();
         bytes_of(&self.shells)
-            + holes
+            + self.holes.bytes()
             + self.pieces.bytes()
             + bytes_of(&self.rim)
             + bytes_of(&self.near_pairs)
     }
 
-    fn find_shells(&mut self, welded: &Welded) -> Result<()> {
+    fn find_shells(&mut self, welded: &Welded, mut edges: Edges) -> Result<()> {
         let mut faces = &welded.faces[..];
-        let mut edges = Edges::new(faces, welded.positions.len())?;
-        self.rim = rim(faces, &edges)?;
+        self.rim = rim(welded, &edges)?;
         self.near_pairs = welded.near_pairs(&self.rim)?;
         let merged;
         if !self.near_pairs.is_empty() {
@@ -78,13 +78,16 @@ impl Topology {
         pair_crowded(faces, &mut edges)?;
         join_cracks(faces, &welded.positions, &mut edges)?;
         self.number_shells(faces, edges.patches.flatten())?;
-        self.trace_holes(faces, &welded.positions, &edges.free)
+        self.holes = Holes::new(self, faces, &welded.positions, &edges.free, &edges.standing)?;
+        Ok(())
     }
 
     fn number_shells(&mut self, faces: &[[u32; 3]], mut links: Vec<u32>) -> Result<()> {
         let mut has_company = filled(false, faces.len())?;
         for (face, &link) in links.iter().enumerate() {
-            has_company[link as usize >> 1] |= link as usize >> 1 != face;
+            if link as usize >> 1 != face {
+                has_company[link as usize >> 1] = true;
+            }
         }
         for face in 0..faces.len() {
             let link = links[face];
@@ -101,63 +104,16 @@ impl Topology {
         self.shells = links;
         Ok(())
     }
-
-    /// Chains the free sides into loops. Where several leave a vertex, the one that turns back
-    /// most sharply is the other lip of the same crack.
-    fn trace_holes(
-        &mut self,
-        faces: &[[u32; 3]],
-        positions: &[DVec3],
-        free: &[Side],
-    ) -> Result<()> {
-        let mut steps = reserved(free.len())?;
-        steps.extend(free.iter().filter_map(|side| {
-            let (shell, facing) = self.shell_of(side.face())?;
-            let [from, to, _] = side.vertices(faces);
-            Some(if facing > 0 { (shell as u32, from, to) } else { (shell as u32, to, from) })
-        }));
-        steps.sort_unstable();
-        // At the first step from each vertex, how many of them are taken. Taken ones come first.
-        let mut taken = filled(0, steps.len())?;
-        let mut first = 0;
-        while first < steps.len() {
-            let (shell, start, _) = steps[first];
-            let mut hole = Vec::new();
-            let (mut previous, mut at) = (start, start);
-            while hole.is_empty() || at != start {
-                let run = steps.partition_point(|step| (step.0, step.1) < (shell, at));
-                let next = run + taken[run];
-                let heading =
-                    |to: u32| (positions[to as usize] - positions[at as usize]).normalize_or_zero();
-                let open = (next..steps.len())
-                    .take(CANDIDATES)
-                    .take_while(|&step| (steps[step].0, steps[step].1) == (shell, at));
-                let sharpness = |step: &usize| heading(steps[*step].2).dot(heading(previous));
-                let Some(chosen) = open.max_by(|a, b| sharpness(a).total_cmp(&sharpness(b))) else {
-                    break;
-                };
-                steps.swap(next, chosen);
-                taken[run] += 1;
-                push(&mut hole, at)?;
-                (previous, at) = (at, steps[next].2);
-            }
-            if hole.is_empty() {
-                first += taken[first];
-            } else {
-                push(&mut self.holes, (shell, hole))?;
-            }
-        }
-        Ok(())
-    }
 }
 
-fn rim(faces: &[[u32; 3]], edges: &Edges) -> Result<Vec<u32>> {
-    let mut rim = reserved(2 * (edges.free.len() + edges.crowded.len()))?;
+fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {
+    let mut is_on_rim = filled(false, welded.positions.len())?;
+    let mut rim = reserved(is_on_rim.len().min(2 * (edges.free.len() + edges.crowded.len())))?;
     for side in edges.free.iter().chain(&edges.crowded) {
-        rim.extend(&side.vertices(faces)[..2]);
+        let [from, to, _] = side.vertices(&welded.faces);
+        (is_on_rim[from as usize], is_on_rim[to as usize]) = (true, true);
     }
-    rim.sort_unstable();
-    rim.dedup();
+    rim.extend((0..).zip(is_on_rim).filter_map(|(vertex, is_on)| is_on.then_some(vertex)));
     Ok(rim)
 }
 
@@ -201,30 +157,43 @@ fn pair_crowded(faces: &[[u32; 3]], edges: &mut Edges) -> Result<()> {
                 next += 1;
             } else {
                 push(&mut edges.free, side)?;
+                let is_double =
+                    |other: &Side| *other != side && other.vertices(faces)[2] == opposite;
+                if edge.len() <= CANDIDATES && !edge.iter().any(is_double) {
+                    push(&mut edges.standing, (side, edge[0].face()))?;
+                }
             }
         }
     }
+    edges.standing.sort_unstable();
     Ok(())
 }
 
 /// Joins patches that share vertices along a crack but no whole edge, as at T-junctions.
 fn join_cracks(faces: &[[u32; 3]], positions: &[DVec3], edges: &mut Edges) -> Result<()> {
-    let mut lips = reserved(2 * edges.free.len())?;
-    for side in &edges.free {
-        let [from, to, _] = side.vertices(faces);
-        lips.extend([(from, to, side.face(), true), (to, from, side.face(), false)]);
+    if edges.free.is_empty() {
+        return Ok(());
     }
-    lips.sort_unstable();
-    for meeting in lips.chunk_by(|a, b| a.0 == b.0).filter(|meeting| meeting.len() > 2) {
-        let heading = |to: u32| {
-            (positions[to as usize] - positions[meeting[0].0 as usize]).normalize_or_zero()
-        };
-        for (place, &(_, to, face, leaves)) in meeting.iter().enumerate() {
-            // Sides of the very same edge were left unpaired for a reason.
-            for other in meeting[place + 1..].iter().take(CANDIDATES).filter(|other| other.1 != to)
+    let lips = edges.free.iter().map(|side| {
+        let [from, to, _] = side.vertices(faces);
+        [(from, (to, side.face(), true)), (to, (from, side.face(), false))]
+    });
+    let mut lips = Groups::new(positions.len(), lips)?.items;
+    let mut headings = Vec::new();
+    for meeting in lips.chunk_by_mut(|a, b| a.0 == b.0).filter(|meeting| meeting.len() > 2) {
+        meeting.sort_unstable();
+        headings.clear();
+        headings.try_reserve(meeting.len())?;
+        headings.extend(meeting.iter().map(|&(from, (to, ..))| {
+            (positions[to as usize] - positions[from as usize]).normalize_or_zero()
+        }));
+        for (place, &(_, (to, face, leaves))) in meeting.iter().enumerate() {
+            for (&(_, other), heading) in
+                meeting.iter().zip(&headings).skip(place + 1).take(CANDIDATES)
             {
-                if heading(to).dot(heading(other.1)) > CRACK_COSINE {
-                    edges.patches.join(face, other.2, leaves == other.3);
+                // Sides of the very same edge were left unpaired for a reason.
+                if other.0 != to && headings[place].dot(*heading) > CRACK_COSINE {
+                    edges.patches.join(face, other.1, leaves == other.2);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::NONE;
 use crate::error::Result;
-use crate::math::{Bounds, check_point};
+use crate::math::{Bounds, MAX_COORDINATE, check_point};
 use crate::memory::{collected, filled, push, reserved};
 use crate::shape::MeshInput;
 use glam::DVec3;
@@ -25,22 +25,25 @@ struct Table {
 }
 
 impl Table {
-    fn new(most: usize) -> Result<Self> {
-        let size = (most + most / 2 + 1).next_power_of_two().max(2);
+    fn new(least_size: usize) -> Result<Self> {
+        let size = least_size.next_power_of_two().max(2);
         Ok(Self { slots: filled(NONE, size)?, shift: 64 - size.trailing_zeros() })
     }
 
-    /// The first slot under `key` that is empty or that `matches`.
     #[inline(always)]
-    fn probe(&mut self, [x, y, z]: [u64; 3], matches: impl Fn(u32) -> bool) -> &mut u32 {
+    fn home(&self, [x, y, z]: [u64; 3]) -> usize {
         let fold = |a: u64, b: u64| {
             let product =
                 u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x1319_8a2e_0370_7345);
             product as u64 ^ (product >> 64) as u64
         };
-        let mut slot =
-            (fold(fold(x, y), z).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize;
-        while self.slots[slot] != NONE && !matches(self.slots[slot]) {
+        (fold(fold(x, y), z).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
+    }
+
+    /// The first slot from `slot` on whose content `suits`.
+    #[inline(always)]
+    fn probe(&mut self, mut slot: usize, suits: impl Fn(u32) -> bool) -> &mut u32 {
+        while !suits(self.slots[slot]) {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
         &mut self.slots[slot]
@@ -48,82 +51,94 @@ impl Table {
 }
 
 #[inline(always)]
-fn checked_vertex(input: &MeshInput, index: usize) -> Result<DVec3> {
-    // Adding zero makes -0 and 0 the same bits.
-    Ok(check_point(format_args!("vertex {index}"), input.vertices.get(index))? + 0.0)
+fn bits(position: DVec3) -> [u64; 3] {
+    crate::three!(i => position[i].to_bits())
 }
 
-/// Indices may skip vertices, which must be finite all the same.
-fn check_unused(input: &MeshInput, is_used: impl Fn(usize) -> bool) -> Result<()> {
-    (0..input.vertices.count)
-        .filter(|&index| !is_used(index))
-        .try_for_each(|index| checked_vertex(input, index).map(drop))
+#[inline(always)]
+fn differing_bits(a: DVec3, b: DVec3) -> u64 {
+    let (a, b) = (bits(a), bits(b));
+    (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])
 }
 
 impl<'a> Welded<'a> {
     pub fn new(input: &MeshInput) -> Result<Self> {
-        let most = input.vertices.count.min(3 * input.triangle_count);
-        let mut table = Table::new(most)?;
-        let mut positions = reserved(most.min(input.triangle_count))?;
-        let mut number = |index: usize| -> Result<u32> {
-            let position = input.vertices.get(index) + 0.0;
-            let slot = table.probe(position.to_array().map(f64::to_bits), |known| {
-                positions[known as usize] == position
-            });
-            if *slot == NONE {
-                *slot = positions.len() as u32;
-                push(&mut positions, checked_vertex(input, index)?)?;
-            }
-            Ok(*slot)
-        };
+        const BATCH: usize = 64;
+        let corner_count = 3 * input.triangle_count;
+        let mut table =
+            Table::new((corner_count + corner_count / 4).min(6 * input.vertices.count))?;
+        let mut positions = reserved(input.triangle_count.min(input.vertices.count) + BATCH)?;
         let mut faces = filled([0; 3], input.triangle_count)?;
-        let corners = faces.as_flattened_mut().iter_mut();
-        if let Some(indices) = input.indices {
-            let mut numbers = filled(NONE, input.vertices.count)?;
-            for (corner, &index) in corners.zip(indices.as_flattened()) {
-                let known = &mut numbers[index as usize];
-                if *known == NONE {
-                    *known = number(index as usize)?;
-                }
-                *corner = *known;
+        let mut count = 0;
+        let mut batch = [(DVec3::ZERO, 0); BATCH];
+        for (first, numbers) in (0..).step_by(BATCH).zip(faces.as_flattened_mut().chunks_mut(BATCH))
+        {
+            for (corner, entry) in (first..).zip(&mut batch[..numbers.len()]) {
+                // Adding zero makes -0 and 0 the same bits.
+                let position = input.corner(corner) + 0.0;
+                *entry = (position, table.home(bits(position)));
             }
-            check_unused(input, |index| numbers[index] != NONE)?;
-        } else {
-            for (index, corner) in corners.enumerate() {
-                *corner = number(index)?;
+            // Reading all the slots first lets their cache misses overlap.
+            std::hint::black_box(batch.iter().fold(0, |any, entry| any | table.slots[entry.1]));
+            positions.try_reserve(BATCH)?;
+            positions.resize(count as usize + numbers.len(), DVec3::ZERO);
+            let known = &mut positions[..];
+            // Each corner is written down as a new vertex, which an empty slot then matches. So no
+            // branch asks whether it is new, which would be hard to predict.
+            for (number, &(position, home)) in numbers.iter_mut().zip(&batch) {
+                known[count as usize] = position;
+                let slot = table.probe(home, |vertex| {
+                    differing_bits(known[vertex.min(count) as usize], position) == 0
+                });
+                *number = count.min(*slot);
+                *slot = *number;
+                count += u32::from(*number == count);
             }
+            positions.truncate(count as usize);
         }
-        Ok(Self::of(faces.into(), positions))
+        Self::checked(faces.into(), positions, input)
+    }
+
+    /// For each vertex, the first corner at it.
+    pub fn first_corners(&self) -> Result<Vec<u32>> {
+        let mut firsts = filled(0, self.positions.len())?;
+        for (corner, &vertex) in self.faces.as_flattened().iter().enumerate().rev() {
+            firsts[vertex as usize] = corner as u32;
+        }
+        Ok(firsts)
     }
 
     /// `moved` under the numbering of `faces`, unless vertices that were one have come apart.
-    pub fn following(faces: &'a [[u32; 3]], moved: &MeshInput) -> Result<Option<Self>> {
-        let mut positions = reserved(faces.len() / 2 + 2)?;
-        let mut sources = reserved(positions.capacity())?;
-        for (triangle, face) in faces.iter().enumerate() {
-            for (&vertex, index) in face.iter().zip(moved.face(triangle)) {
-                let Some(&source) = sources.get(vertex as usize) else {
-                    push(&mut sources, index as u32)?;
-                    push(&mut positions, checked_vertex(moved, index)?)?;
-                    continue;
-                };
-                if source as usize != index
-                    && positions[vertex as usize] != moved.vertices.get(index)
-                {
-                    return Ok(None);
-                }
-            }
-        }
-        check_unused(moved, |_| {
-            moved.indices.is_none() || positions.len() == moved.vertices.count
-        })?;
-        Ok(Some(Self::of(faces.into(), positions)))
+    pub fn following(
+        faces: &'a [[u32; 3]],
+        first_corners: &[u32],
+        moved: &MeshInput,
+    ) -> Result<Option<Self>> {
+        let positions =
+            collected(first_corners.iter().map(|&corner| moved.corner(corner as usize) + 0.0))?;
+        let corners = faces.as_flattened().iter().enumerate();
+        let differing = corners.fold(0, |differing, (corner, &vertex)| {
+            differing | differing_bits(positions[vertex as usize], moved.corner(corner) + 0.0)
+        });
+        (differing == 0).then(|| Self::checked(faces.into(), positions, moved)).transpose()
     }
 
-    fn of(faces: Cow<'a, [[u32; 3]]>, positions: Vec<DVec3>) -> Self {
-        let bounds =
-            positions.iter().fold(Bounds::EMPTY, |bounds, &position| bounds.with(position));
-        Self { faces, positions, bounds }
+    fn checked(
+        faces: Cow<'a, [[u32; 3]]>,
+        positions: Vec<DVec3>,
+        input: &MeshInput,
+    ) -> Result<Self> {
+        let (bounds, sum) =
+            positions.iter().fold((Bounds::EMPTY, 0.0), |(bounds, sum), &position| {
+                (bounds.with(position), sum + position.element_sum())
+            });
+        // Indices may skip vertices, which must be finite all the same.
+        if input.indices.is_some() || sum.is_nan() || bounds.reach() > MAX_COORDINATE {
+            for index in 0..input.vertices.count {
+                check_point(format_args!("vertex {index}"), input.vertices.get(index))?;
+            }
+        }
+        Ok(Self { faces, positions, bounds })
     }
 
     #[inline(always)]
@@ -135,24 +150,30 @@ impl<'a> Welded<'a> {
     pub fn near_pairs(&self, rim: &[u32]) -> Result<Vec<[u32; 2]>> {
         let reach = WELD * self.bounds.diagonal();
         let per_cell = 1.0 / (16.0 * reach + f64::MIN_POSITIVE);
-        let cell =
-            |point: DVec3| ((point - self.bounds.min) * per_cell + 0.37).as_uvec3().as_u64vec3();
-        let mut table = Table::new(rim.len())?;
+        // Adding 2^52 leaves the nearest integer in the low bits.
+        let cell = |point: DVec3| bits((point - self.bounds.min) * per_cell + 1.87 + 2f64.powi(52));
+        let mut table = Table::new(4 * rim.len())?;
         let mut pairs = Vec::new();
         for &vertex in rim {
             let position = self.positions[vertex as usize];
             let (low, high) = (cell(position - reach), cell(position + reach));
-            let is_near = |other: u32| {
-                self.positions[other as usize].distance_squared(position) <= reach * reach
+            let is_empty_or_near = |other: u32| {
+                other == NONE
+                    || self.positions[other as usize].distance_squared(position) <= reach * reach
             };
-            let mut cells = (low.x..=high.x).flat_map(|x| {
-                (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| [x, y, z]))
+            let straddled =
+                (0..3).fold(0, |axes, axis| axes | u8::from(low[axis] != high[axis]) << axis);
+            // Each subset of the straddled axes picks one cell.
+            let mut cells = std::iter::successors(Some(straddled), |&axes| {
+                Some(axes.checked_sub(1)? & straddled)
             });
-            match cells
-                .find_map(|key| Some(*table.probe(key, is_near)).filter(|&found| found != NONE))
-            {
+            let earlier = cells.find_map(|axes| {
+                let home = table.home(crate::three!(i => low[i] + u64::from(axes >> i & 1)));
+                Some(*table.probe(home, is_empty_or_near)).filter(|&found| found != NONE)
+            });
+            match earlier {
                 Some(earlier) => push(&mut pairs, [vertex, earlier])?,
-                None => *table.probe(cell(position).to_array(), |_| false) = vertex,
+                None => *table.probe(table.home(cell(position)), |other| other == NONE) = vertex,
             }
         }
         Ok(pairs)

@@ -1,0 +1,51 @@
+//! A counting sort.
+
+use crate::error::Result;
+use crate::memory::filled;
+use std::ops::Range;
+
+/// Items in the order of their keys, and otherwise as they came.
+pub struct Groups<T> {
+    pub items: Vec<(u32, T)>,
+    starts: Vec<u32>,
+}
+
+impl<T: Copy + Default> Groups<T> {
+    /// Keys are less than `key_count`.
+    #[inline(always)]
+    pub fn new<const N: usize>(
+        key_count: usize,
+        batches: impl Iterator<Item = [(u32, T); N]> + Clone,
+    ) -> Result<Self> {
+        let mut starts = filled(0u32, key_count + 1)?;
+        let cursors = &mut starts[1..];
+        for batch in batches.clone() {
+            batch.iter().for_each(|item| cursors[item.0 as usize] += 1);
+        }
+        let count = cursors.iter_mut().fold(0, |total, at| total + std::mem::replace(at, total));
+        let mut items = filled(Default::default(), count as usize)?;
+        for batch in batches {
+            for item in batch {
+                let cursor = &mut cursors[item.0 as usize];
+                let place = std::mem::replace(cursor, *cursor + 1);
+                items[place as usize] = item;
+            }
+        }
+        Ok(Self { items, starts })
+    }
+
+    /// Where the items with `key` are.
+    #[inline(always)]
+    pub fn range(&self, key: u32) -> Range<usize> {
+        self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize
+    }
+
+    /// Orders the items of each key.
+    pub fn sorted(mut self) -> Self
+    where
+        T: Ord,
+    {
+        self.items.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
+        self
+    }
+}
