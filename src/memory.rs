@@ -28,6 +28,12 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
+/// Reads `values` and drops them. In so short a loop their cache misses overlap.
+#[inline(always)]
+pub fn prefetch(values: impl Iterator<Item = u32>) {
+    std::hint::black_box(values.fold(0, |any, value| any | value));
+}
+
 pub fn bytes_of<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()
 }

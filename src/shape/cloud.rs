@@ -6,10 +6,13 @@ use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Vectors, load, transposed};
 use crate::math::{Aabb, Bounds, MAX_COORDINATE, check_length, check_point};
-use crate::memory::{collected, reserved};
+use crate::memory::{collected, prefetch, reserved};
 use crate::tree::{Aabbs, Hierarchy};
 use crate::{ensure, with_simd};
-use glam::{DVec3, Vec3};
+use fearless_simd::{f64x4, prelude::*};
+use glam::{DVec3, Vec3, Vec3A};
+
+const PREFETCHED_LEAVES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct CloudInput<'a> {
@@ -62,11 +65,27 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    fn bounds(&self) -> Aabb {
-        with_simd!(simd => {
-            let (centres, radii) = (Vectors::load(simd, &self.centres), Vectors([load(simd, &self.radii); 3]));
-            Aabbs { min: centres - radii, max: centres + radii }.reduce()
-        })
+    /// `keys` name one run, or several of one point each.
+    #[inline(always)]
+    fn new(keys: &[u64], input: &CloudInput, origin: DVec3) -> Self {
+        let (run, mut indices) = (Run::of(keys[0]), [0; LANES]);
+        for (lane, index) in indices.iter_mut().enumerate() {
+            *index = if run.count > 1 {
+                run.first + lane.min(run.count - 1)
+            } else {
+                Run::of(keys[lane.min(keys.len() - 1)]).first
+            } as u32;
+        }
+        let mut centres = [Vec3A::ZERO; LANES];
+        for (centre, &index) in centres.iter_mut().zip(&indices) {
+            *centre = input.points.rounded(index as usize, origin);
+        }
+        let radii = match input.radii {
+            Some(radii) => indices.map(|index| radii[index as usize] as f32),
+            None => [input.radius as f32; LANES],
+        };
+        let lanes = LaneSet::first(keys.len() + run.count - 1);
+        Self { centres: transposed(|lane| centres[lane]), radii, indices, lanes }
     }
 }
 
@@ -132,23 +151,33 @@ struct Survey {
 }
 
 impl Survey {
-    fn new(input: &CloudInput) -> Result<Self> {
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, input: &CloudInput) -> Result<Self> {
         let mut runs = reserved(input.points.count.min(MAX_PARTS))?;
-        let (mut count, mut centres, mut bounds) = (0, Bounds::EMPTY, Bounds::EMPTY);
-        let (mut run, mut previous) = (Run { first: 0, count: 0 }, DVec3::INFINITY);
-        input.for_each(|index, centre, radius| {
-            let is_near = (centre - previous).abs().cmplt(DVec3::splat(1.5 * radius)).all();
-            if !(is_near && run.count < LANES && run.first + run.count == index) {
-                runs.extend((run.count > 0).then(|| run.key()));
-                run = Run { first: index, count: 0 };
-            }
-            (run.count, count) = (run.count + 1, count + 1);
-            (previous, centres) = (centre, centres.with(centre));
-            if input.radii.is_some() {
-                bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
-            }
-            Ok(())
-        })?;
+        let (mut run, mut count, mut bounds) = (Run { first: 0, count: 0 }, 0, Bounds::EMPTY);
+        let far = f64x4::splat(simd, f64::INFINITY);
+        let (mut previous, mut min, mut max) = (far, far, -far);
+        input.for_each(
+            #[inline(always)]
+            |index, centre, radius| {
+                let point = f64x4::load_array(simd, [centre.x, centre.y, centre.z, 0.0]);
+                let is_near = (point - previous).abs().simd_lt(1.5 * radius).all_true();
+                if !(is_near && run.count < LANES && run.first + run.count == index) {
+                    runs.extend((run.count > 0).then(|| run.key()));
+                    run = Run { first: index, count: 0 };
+                }
+                (run.count, count) = (run.count + 1, count + 1);
+                (previous, min, max) = (point, min.min(point), max.max(point));
+                if input.radii.is_some() {
+                    bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
+                }
+                Ok(())
+            },
+        )?;
+        let centres = Bounds {
+            min: DVec3::from_slice(min.as_array()),
+            max: DVec3::from_slice(max.as_array()),
+        };
         runs.extend((run.count > 0).then(|| run.key()));
         if input.radii.is_none() {
             bounds = centres.grown(DVec3::splat(input.radius));
@@ -159,7 +188,8 @@ impl Survey {
 
 impl Tree {
     pub fn cloud(input: &CloudInput) -> Result<Self> {
-        let Survey { runs: mut keys, count, centres, bounds } = Survey::new(input)?;
+        let Survey { runs: mut keys, count, centres, bounds } =
+            with_simd!(simd => Survey::new(simd, input))?;
         // Unless runs would fill most of their leaves, each point finds its own place.
         let leaf_size = if 5 * keys.len() <= count { 1 } else { LANES };
         if leaf_size > 1 {
@@ -183,20 +213,21 @@ impl Tree {
 
         let radius_of = |index: usize| input.radii.map_or(input.radius, |radii| radii[index]);
         let mut leaves = reserved(leaf_ends.len())?;
-        let mut start = 0;
-        for end in leaf_ends {
-            let keys = &keys[std::mem::replace(&mut start, end as usize)..end as usize];
-            let count = keys.len() + Run::of(keys[0]).count - 1;
-            let mut leaf = Leaf { lanes: LaneSet::first(count), ..Leaf::default() };
-            for (lane, index) in leaf.indices.iter_mut().enumerate() {
-                let run = Run::of(keys[lane.min(keys.len() - 1)]);
-                *index = (run.first + lane.min(run.count - 1)) as u32;
+        hierarchy.fit(&mut |leaf| {
+            let start = leaf.checked_sub(1).map_or(0, |before| leaf_ends[before] as usize);
+            if leaf % PREFETCHED_LEAVES == 0 {
+                let runs = keys[start..].iter().take(PREFETCHED_LEAVES * leaf_size).map(|&key| Run::of(key));
+                let byte = |index: usize| u32::from(points.bytes[index * points.stride]);
+                prefetch(runs.map(|run| byte(run.first) | byte(run.first + run.count - 1)));
             }
-            leaf.centres = transposed(|lane| points.rounded(leaf.indices[lane] as usize, origin));
-            leaf.radii = leaf.indices.map(|index| radius_of(index as usize) as f32);
-            leaves.push(leaf);
-        }
-        hierarchy.fit(&|leaf| leaves[leaf].bounds());
+            let keys = &keys[start..leaf_ends[leaf] as usize];
+            with_simd!(simd => {
+                leaves.push(Leaf::new(keys, input, origin));
+                let leaf = &leaves[leaf];
+                let (centres, radii) = (Vectors::load(simd, &leaf.centres), Vectors([load(simd, &leaf.radii); 3]));
+                Aabbs { min: centres - radii, max: centres + radii }.reduce()
+            })
+        });
         hierarchy.mark_seeds(|_| true);
         let mut cloud = Cloud {
             leaves,

@@ -27,7 +27,7 @@ impl<'a> Points<'a> {
     }
 
     #[inline(always)]
-    fn read<T: bytemuck::Pod>(&self, index: usize) -> T {
+    pub(super) fn read<T: bytemuck::Pod>(&self, index: usize) -> T {
         bytemuck::pod_read_unaligned(&self.bytes[index * self.stride..][..size_of::<T>()])
     }
 

@@ -83,14 +83,14 @@ impl Hierarchy {
         bytes_of(&self.nodes) + bytes_of(&self.turned)
     }
 
-    /// Sets every node's axis-aligned boxes from the leaves', and returns the root's.
-    pub fn fit(&mut self, leaf_box: &impl Fn(usize) -> Aabb) -> Aabb {
+    /// Sets every node's axis-aligned boxes from the leaves', taken in order, and returns the root's.
+    pub fn fit(&mut self, leaf_box: &mut impl FnMut(usize) -> Aabb) -> Aabb {
         self.fold(leaf_box, &|node, boxes| node.set_boxes(boxes)).unwrap_or(Aabb::EMPTY)
     }
 
     /// Marks the way to each leaf that holds a seed.
-    pub fn mark_seeds(&mut self, holds_seed: impl Fn(usize) -> bool) {
-        self.fold(&holds_seed, &|node, seeded| {
+    pub fn mark_seeds(&mut self, mut holds_seed: impl Fn(usize) -> bool) {
+        self.fold(&mut holds_seed, &|node, seeded| {
             node.seeded =
                 LaneSet(seeded.iter().rev().fold(0, |set, &holds| set << 1 | u8::from(holds)));
             !node.seeded.is_empty()
@@ -99,14 +99,14 @@ impl Hierarchy {
 
     fn fold<T>(
         &mut self,
-        leaf: &impl Fn(usize) -> T,
+        leaf: &mut impl FnMut(usize) -> T,
         join: &impl Fn(&mut Node, &[T]) -> T,
     ) -> Option<T> {
         fn below<T>(
             nodes: &mut [Node],
             index: usize,
             height: u32,
-            leaf: &impl Fn(usize) -> T,
+            leaf: &mut impl FnMut(usize) -> T,
             join: &impl Fn(&mut Node, &[T]) -> T,
         ) -> T {
             let first = nodes[index].first as usize;

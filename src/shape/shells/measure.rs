@@ -6,6 +6,8 @@ use super::{Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::memory::{filled, push};
+use crate::{three, with_simd};
+use fearless_simd::{f64x4, prelude::*};
 use glam::DVec3;
 
 /// A shell is closed if lids of at most this share of its area would close it.
@@ -70,28 +72,44 @@ impl Shell {
 
     /// Adds faces of the shell, each with its entry in the topology.
     #[inline(always)]
-    fn add(&mut self, welded: &Welded, faces: &[[u32; 3]], links: &[u32]) {
+    fn add<S: Simd>(&mut self, simd: S, welded: &Welded, faces: &[[u32; 3]], links: &[u32]) {
         if self.bounds.is_empty() {
             self.anchor = welded.corners(&faces[0])[0];
         }
-        let (mut bounds, mut sums) = (self.bounds, DVec3::ZERO);
-        for (face, link) in faces.iter().zip(links) {
-            let ([a, b, c], facing) = (welded.corners(face), [1.0, -1.0][*link as usize & 1]);
-            let (volume, area) = self.cone([a, b, c]);
-            sums += DVec3::new(facing * volume, facing * area, area);
-            bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+        let zero = f64x4::splat(simd, 0.0);
+        let anchor = three!(i => zero + self.anchor[i]);
+        let (mut min, mut max) = (anchor, anchor);
+        let (mut volume, mut agreement, mut area) = (zero, zero, zero);
+        for first in (0..links.len()).step_by(4) {
+            // Spare lanes repeat the last face, and count for nothing.
+            let (mut corners, mut facing) = ([[[0.0; 4]; 3]; 3], [0.0; 4]);
+            for lane in 0..4 {
+                let face = welded.corners(&faces[(first + lane).min(links.len() - 1)]);
+                for (corner, position) in corners.iter_mut().zip(face) {
+                    [corner[0][lane], corner[1][lane], corner[2][lane]] = position.to_array();
+                }
+                facing[lane] =
+                    links.get(first + lane).map_or(0.0, |link| [1.0, -1.0][*link as usize & 1]);
+            }
+            let [a, b, c] = three!(i => three!(j => f64x4::load_array(simd, corners[i][j])));
+            let (u, v) = (three!(i => b[i] - a[i]), three!(i => c[i] - a[i]));
+            let normal =
+                three!(i => u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3]);
+            let [x, y, z] = three!(i => normal[i] * (a[i] - anchor[i]));
+            let facing = f64x4::load_array(simd, facing);
+            volume += facing * (x + y + z);
+            let [x, y, z] = three!(i => normal[i] * normal[i]);
+            let signed_area = facing * (x + y + z).sqrt();
+            (agreement, area) = (agreement + signed_area, area + signed_area.abs());
+            min = three!(i => min[i].min(a[i].min(b[i]).min(c[i])));
+            max = three!(i => max[i].max(a[i].max(b[i]).max(c[i])));
         }
-        self.bounds = bounds;
-        self.volume += sums.x;
-        self.agreement += sums.y;
-        self.area += sums.z;
-    }
-
-    /// A triangle's share of the volume, and its doubled area.
-    #[inline(always)]
-    fn cone(&self, [a, b, c]: [DVec3; 3]) -> (f64, f64) {
-        let normal = (b - a).cross(c - a);
-        (normal.dot(a - self.anchor), normal.length())
+        let (min, max) = (three!(i => min[i].reduce_min()), three!(i => max[i].reduce_max()));
+        self.bounds = self.bounds.union(Bounds { min: min.into(), max: max.into() });
+        // Summed in one order at every SIMD level.
+        self.volume += volume.to_array().iter().sum::<f64>();
+        self.agreement += agreement.to_array().iter().sum::<f64>();
+        self.area += area.to_array().iter().sum::<f64>();
     }
 
     /// Puts a lid on a hole, unless that shows the shell to be open.
@@ -107,8 +125,9 @@ impl Shell {
         let thinnest = WELD * welded.bounds.diagonal();
         let (mut whole_area, mut largest) = (0.0, (0.0, [DVec3::ZERO; 3]));
         ears.cut(rim.len(), corner, |lid| {
-            let (volume, area) = self.cone(lid);
-            self.volume += volume;
+            let normal = (lid[1] - lid[0]).cross(lid[2] - lid[0]);
+            let area = normal.length();
+            self.volume += normal.dot(lid[0] - self.anchor);
             whole_area += area;
             if area > largest.0 {
                 largest = (area, lid);
@@ -148,7 +167,7 @@ pub fn measure(welded: &Welded, topology: &Topology) -> Result<Vec<Shell>> {
     let mut first = 0;
     for links in topology.shells.chunk_by(|a, b| a >> 1 == b >> 1) {
         if let Some((shell, _)) = topology.shell_of(first as u32) {
-            shells[shell].add(welded, &welded.faces[first..], links);
+            with_simd!(simd => shells[shell].add(simd, welded, &welded.faces[first..], links));
         }
         first += links.len();
     }

@@ -3,9 +3,9 @@
 use super::NONE;
 use crate::error::Result;
 use crate::math::{Bounds, MAX_COORDINATE, check_point};
-use crate::memory::{collected, filled, push, reserved};
-use crate::shape::MeshInput;
-use glam::DVec3;
+use crate::memory::{collected, filled, prefetch, push, reserved};
+use crate::shape::{MeshInput, Points};
+use glam::{DVec3, Vec3};
 use std::borrow::Cow;
 
 /// Vertices on a crack are one if they are within this share of the mesh's diagonal.
@@ -31,13 +31,14 @@ impl Table {
     }
 
     #[inline(always)]
-    fn home(&self, [x, y, z]: [u64; 3]) -> usize {
-        let fold = |a: u64, b: u64| {
+    fn home<const N: usize>(&self, key: [u64; N]) -> usize {
+        let fold = |a: u64, b: &u64| {
             let product =
                 u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x1319_8a2e_0370_7345);
             product as u64 ^ (product >> 64) as u64
         };
-        (fold(fold(x, y), z).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize
+        (key[1..].iter().fold(key[0], fold).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift)
+            as usize
     }
 
     /// The first slot from `slot` on whose content `suits`.
@@ -55,48 +56,89 @@ fn bits(position: DVec3) -> [u64; 3] {
     crate::three!(i => position[i].to_bits())
 }
 
-#[inline(always)]
-fn differing_bits(a: DVec3, b: DVec3) -> u64 {
-    let (a, b) = (bits(a), bits(b));
-    (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])
+/// Numbers the distinct keys in the order in which they come, and returns them. Each key is written
+/// down as if new, and an empty slot then matches it: a branch on that would be hard to predict.
+fn number_keys<const N: usize>(
+    numbers: &mut [u32],
+    table_size: usize,
+    key: impl Fn(usize) -> [u64; N],
+) -> Result<Vec<[u64; N]>> {
+    const BATCH: usize = 64;
+    let mut table = Table::new(table_size)?;
+    let mut distinct = reserved(numbers.len().min(table_size / 4) + BATCH)?;
+    let mut count = 0;
+    let mut batch = [([0; N], 0); BATCH];
+    for (first, numbers) in (0..).step_by(BATCH).zip(numbers.chunks_mut(BATCH)) {
+        for (place, entry) in (first..).zip(&mut batch[..numbers.len()]) {
+            let key = key(place);
+            *entry = (key, table.home(key));
+        }
+        if table_size > 1 << 15 {
+            prefetch(batch.iter().map(|entry| table.slots[entry.1]));
+        }
+        let room = count as usize + numbers.len();
+        distinct.try_reserve(room.saturating_sub(distinct.len()))?;
+        distinct.resize(room, [0; N]);
+        let known = &mut distinct[..];
+        for (number, &(key, home)) in numbers.iter_mut().zip(&batch) {
+            known[count as usize] = key;
+            let slot = table.probe(home, |seen| {
+                known[seen.min(count) as usize].iter().zip(&key).all(|(a, b)| a == b)
+            });
+            let found = count.min(*slot);
+            (*slot, *number) = (found, found);
+            count += u32::from(found == count);
+        }
+    }
+    distinct.truncate(count as usize);
+    Ok(distinct)
+}
+
+/// Likewise for the points that `index` names. Adding zero makes -0 and 0 the same bits.
+fn number_points(
+    numbers: &mut [u32],
+    table_size: usize,
+    points: Points,
+    index: impl Fn(usize) -> usize,
+) -> Result<Vec<DVec3>> {
+    if points.is_double {
+        let keys = number_keys(numbers, table_size, |place| bits(points.get(index(place)) + 0.0))?;
+        return collected(keys.iter().map(|key| DVec3::from_array(key.map(f64::from_bits))));
+    }
+    let keys = number_keys::<2>(numbers, table_size, |place| {
+        let [x, y, z]: [f32; 3] = points.read(index(place));
+        bytemuck::cast([x + 0.0, y + 0.0, z + 0.0, 0.0])
+    })?;
+    collected(
+        keys.iter().map(|&key| Vec3::from_slice(&bytemuck::cast::<_, [f32; 4]>(key)).as_dvec3()),
+    )
 }
 
 impl<'a> Welded<'a> {
     pub fn new(input: &MeshInput) -> Result<Self> {
-        const BATCH: usize = 64;
-        let corner_count = 3 * input.triangle_count;
-        let mut table =
-            Table::new((corner_count + corner_count / 4).min(6 * input.vertices.count))?;
-        let mut positions = reserved(input.triangle_count.min(input.vertices.count) + BATCH)?;
         let mut faces = filled([0; 3], input.triangle_count)?;
+        let corners = faces.as_flattened_mut();
+        let table_size = (corners.len() / 4 * 5 + 4).min(4 * input.vertices.count);
+        let Some(indices) = input.indices else {
+            let positions = number_points(corners, table_size, input.vertices, |corner| corner)?;
+            return Self::checked(faces.into(), positions, input, false);
+        };
+        // Indices are numbered first, so that each vertex is looked up once.
+        let mut places = filled(NONE, input.vertices.count)?;
+        let mut used = filled(0, places.len().min(corners.len()) + 1)?;
         let mut count = 0;
-        let mut batch = [(DVec3::ZERO, 0); BATCH];
-        for (first, numbers) in (0..).step_by(BATCH).zip(faces.as_flattened_mut().chunks_mut(BATCH))
-        {
-            for (corner, entry) in (first..).zip(&mut batch[..numbers.len()]) {
-                // Adding zero makes -0 and 0 the same bits.
-                let position = input.corner(corner) + 0.0;
-                *entry = (position, table.home(bits(position)));
-            }
-            // Reading all the slots first lets their cache misses overlap.
-            std::hint::black_box(batch.iter().fold(0, |any, entry| any | table.slots[entry.1]));
-            positions.try_reserve(BATCH)?;
-            positions.resize(count as usize + numbers.len(), DVec3::ZERO);
-            let known = &mut positions[..];
-            // Each corner is written down as a new vertex, which an empty slot then matches. So no
-            // branch asks whether it is new, which would be hard to predict.
-            for (number, &(position, home)) in numbers.iter_mut().zip(&batch) {
-                known[count as usize] = position;
-                let slot = table.probe(home, |vertex| {
-                    differing_bits(known[vertex.min(count) as usize], position) == 0
-                });
-                *number = count.min(*slot);
-                *slot = *number;
-                count += u32::from(*number == count);
-            }
-            positions.truncate(count as usize);
+        for (corner, &index) in corners.iter_mut().zip(indices.as_flattened()) {
+            let place = count.min(places[index as usize]);
+            (used[count as usize], places[index as usize], *corner) = (index, place, place);
+            count += u32::from(place == count);
         }
-        Self::checked(faces.into(), positions, input)
+        let numbers = &mut places[..count as usize];
+        let positions =
+            number_points(numbers, table_size, input.vertices, |place| used[place] as usize)?;
+        if positions.len() < numbers.len() {
+            corners.iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
+        }
+        Self::checked(faces.into(), positions, input, numbers.len() < input.vertices.count)
     }
 
     /// For each vertex, the first corner at it.
@@ -116,24 +158,25 @@ impl<'a> Welded<'a> {
     ) -> Result<Option<Self>> {
         let positions =
             collected(first_corners.iter().map(|&corner| moved.corner(corner as usize) + 0.0))?;
-        let corners = faces.as_flattened().iter().enumerate();
-        let differing = corners.fold(0, |differing, (corner, &vertex)| {
-            differing | differing_bits(positions[vertex as usize], moved.corner(corner) + 0.0)
-        });
-        (differing == 0).then(|| Self::checked(faces.into(), positions, moved)).transpose()
+        let mut corners = faces.as_flattened().iter().enumerate();
+        let holds =
+            corners.all(|(corner, &vertex)| positions[vertex as usize] == moved.corner(corner));
+        let may_skip = moved.indices.is_some() && positions.len() < moved.vertices.count;
+        holds.then(|| Self::checked(faces.into(), positions, moved, may_skip)).transpose()
     }
 
+    /// Vertices that the indices `may_skip` must be finite all the same.
     fn checked(
         faces: Cow<'a, [[u32; 3]]>,
         positions: Vec<DVec3>,
         input: &MeshInput,
+        may_skip: bool,
     ) -> Result<Self> {
         let (bounds, sum) =
             positions.iter().fold((Bounds::EMPTY, 0.0), |(bounds, sum), &position| {
                 (bounds.with(position), sum + position.element_sum())
             });
-        // Indices may skip vertices, which must be finite all the same.
-        if input.indices.is_some() || sum.is_nan() || bounds.reach() > MAX_COORDINATE {
+        if may_skip || sum.is_nan() || bounds.reach() > MAX_COORDINATE {
             for index in 0..input.vertices.count {
                 check_point(format_args!("vertex {index}"), input.vertices.get(index))?;
             }
