@@ -4,6 +4,7 @@ use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
+use crate::math::Bounds;
 use crate::math::lanes::{LANES, LaneSet, Vectors, transposed};
 use crate::memory::{bytes_of, collected};
 use crate::tree::Hierarchy;
@@ -139,7 +140,7 @@ impl Mesh {
     }
 
     /// Fills each slot with the face that its tag names.
-    fn gather(welded: &Welded, vertices: &Vertices, tag: impl Fn(usize) -> Tag) -> Result<Self> {
+    fn gather(welded: &Welded, vertices: Vertices, tag: impl Fn(usize) -> Tag) -> Result<Self> {
         let (faces, count) = (&welded.faces[..], welded.faces.len());
         let leaves = collected((0..count.div_ceil(LANES)).map(|leaf| {
             let mut tags = [Tag(0); LANES];
@@ -163,29 +164,30 @@ impl Tree {
     pub fn mesh(input: &MeshInput) -> Result<Self> {
         let welded = Welded::new(&input.checked()?)?;
         let topology = Topology::new(&welded, input.is_surface)?;
-        let vertices = Vertices::new(&welded)?;
+        let mut tree = Self::bare_mesh(&welded)?;
+        solid::classify(&mut tree, &welded, &topology, false)?;
+        Ok(tree)
+    }
+
+    /// Triangles and boxes, with no solids or seeds yet.
+    pub(super) fn bare_mesh(welded: &Welded) -> Result<Self> {
+        let vertices = Vertices::new(welded)?;
         let mut splitter = TriangleSplitter::new(&welded.faces, &vertices)?;
         let (hierarchy, _) = Hierarchy::plan(welded.faces.len(), &mut splitter)?;
         let order = splitter.into_order();
-        let mesh = Mesh::gather(&welded, &vertices, move |slot| Tag(order(slot)))?;
-        drop(vertices);
-        Self::finish(mesh, hierarchy, None, &welded, &topology)
+        let mesh = Mesh::gather(welded, vertices, move |slot| Tag(order(slot)))?;
+        Self::fitted(mesh, hierarchy, None, welded.bounds)
     }
 
-    /// Fits the boxes, keeping the axes of `previous` if there is one, and finds the solids.
-    fn finish(
+    /// Fits the boxes, keeping the axes of `previous` if there is one.
+    fn fitted(
         mesh: Mesh,
         mut hierarchy: Hierarchy,
         previous: Option<&Self>,
-        welded: &Welded,
-        topology: &Topology,
+        bounds: Bounds,
     ) -> Result<Self> {
         let root = fit::fit(&mut hierarchy, &mesh.leaves, previous.map(|tree| tree.root.axes))?;
-        let mut tree =
-            Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&welded.bounds), welded.bounds);
-        tree.root = root;
-        solid::classify(&mut tree, welded, topology, previous.is_some())?;
-        Ok(tree)
+        Ok(Self { root, ..Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&bounds), bounds) })
     }
 
     /// The same triangles at new vertices. Unless the surface tears or closes, this is a refit.
@@ -213,10 +215,13 @@ impl Tree {
             return Self::mesh(moved);
         }
         let vertices = Vertices::new(&welded)?;
-        let mut refitted = Mesh::gather(&welded, &vertices, |slot| mesh.tag(slot as u32))?;
+        let mut refitted = Mesh::gather(&welded, vertices, |slot| mesh.tag(slot as u32))?;
         refitted.weights = collected(mesh.weights.iter().copied())?;
         refitted.rest = rest.clone().into();
-        Self::finish(refitted, self.hierarchy.try_clone()?, Some(self), &welded, &rest.topology)
+        let mut tree =
+            Self::fitted(refitted, self.hierarchy.try_clone()?, Some(self), welded.bounds)?;
+        solid::classify(&mut tree, &welded, &rest.topology, true)?;
+        Ok(tree)
     }
 
     fn rest(&self, mesh: &Mesh, is_surface: bool) -> Result<Rest> {

@@ -3,10 +3,11 @@
 
 use super::ray::{Crossing, Ray};
 use super::shells::{Groups, Seal, Shell, Topology, WELD, Welded, measure};
-use super::{Mesh, MeshInput, Shape, Tag, Tree};
+use super::{Mesh, Shape, Tag, Tree};
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{collected, filled, push};
+use crate::memory::{collected, filled};
+use crate::three;
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
@@ -96,12 +97,11 @@ pub(super) fn classify(
     for (shell, &weight) in shells.iter().zip(&weights).filter(|(_, weight)| **weight != 0) {
         bounds = bounds.union(shell.bounds);
         for &[a, b, c] in &shell.caps {
-            push(&mut caps, if weight > 0 { [a, b, c] } else { [a, c, b] }.map(<[f64; 3]>::from))?;
+            caps.try_reserve(3)?;
+            caps.extend(if weight > 0 { [a, b, c] } else { [a, c, b] });
         }
     }
-    let vertices = super::Points::packed(caps.as_flattened());
-    let lids = MeshInput { vertices, indices: None, triangle_count: caps.len(), is_surface: true };
-    let caps = (!caps.is_empty()).then(|| Tree::mesh(&lids).map(Box::new)).transpose()?;
+    let caps = (!caps.is_empty()).then(|| lids(caps).map(Box::new)).transpose()?;
 
     (tree.smallest_piece, tree.is_one_piece) =
         (topology.pieces.smallest(welded)?, topology.pieces.count() == 1);
@@ -122,6 +122,14 @@ pub(super) fn classify(
         mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
     });
     Ok(())
+}
+
+/// A tree that only rays will meet, so that it needs neither welds nor shells.
+fn lids(corners: Vec<DVec3>) -> Result<Tree> {
+    let faces =
+        collected((0..corners.len() as u32 / 3).map(|face| three!(i => 3 * face + i as u32)))?;
+    let bounds = corners.iter().fold(Bounds::EMPTY, |bounds, &corner| bounds.with(corner));
+    Tree::bare_mesh(&Welded { faces: faces.into(), positions: corners, bounds })
 }
 
 /// Discounts each seal that a solid base covers. The mouth of a bin with a solid frame is not covered.
@@ -183,7 +191,7 @@ fn find_cavities(
     let mut windings = filled(0, shells.len())?;
     let mut hosts = ArrayVec::<usize, MAX_HOST_CROSSINGS>::new();
 
-    for &inner in &order[1..] {
+    for &inner in order[1..].iter().filter(|&&shell| shells[shell].seals.is_empty()) {
         let own = &faces.items[faces.range(inner as u32)];
         let corners = |face: u32| welded.corners(&welded.faces[face as usize]);
         let may_host = |tag: Tag| {

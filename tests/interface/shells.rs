@@ -151,6 +151,18 @@ fn an_island_in_a_cavity() {
 }
 
 #[test]
+fn very_deep_nesting_errs_towards_solid() {
+    let shell =
+        |i: i32| if i % 2 == 0 { cube(f64::from(i)) } else { inside_out(&cube(f64::from(i))) };
+    let (body, point) =
+        (Tree::mesh(&(1..=600).flat_map(shell).collect::<Vec<_>>()), Tree::sphere(0.0));
+    for i in 1..=600 {
+        let hit = body.at(ORIGIN).hits(point.at(at(f64::from(i) / 2.0 - 0.2, 0.1, 0.05)), 0.0);
+        assert!(if i % 2 == 0 { hit } else { !hit || i < 400 }, "just inside shell {i}");
+    }
+}
+
+#[test]
 fn overlapping() {
     let other = moved(&cube(2.0), dvec3(0.5, 0.6, 0.45));
     let inside = [&CORE[..], &RIND, &[[1.25; 3]]].concat();

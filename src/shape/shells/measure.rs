@@ -28,6 +28,7 @@ pub struct Shell {
     /// Six times the volume; negative if the shell's own winding faces inwards.
     pub volume: f64,
     pub caps: Vec<[DVec3; 3]>,
+    /// Each side is exactly another one, reversed.
     pub is_watertight: bool,
     pub seals: Vec<Seal>,
     /// Volumes are summed about this point of the shell.
@@ -155,7 +156,7 @@ pub fn measure(welded: &Welded, topology: &Topology) -> Result<Vec<Shell>> {
         bounds: Bounds::EMPTY,
         volume: 0.0,
         caps: Vec::new(),
-        is_watertight: true,
+        is_watertight: topology.near_pairs.is_empty(),
         seals: Vec::new(),
         anchor: DVec3::ZERO,
         area: 0.0,

@@ -23,7 +23,7 @@ pub struct Topology {
     pub pieces: Pieces,
     /// Vertices on edges that are not plain, and which of them were welded.
     rim: Vec<u32>,
-    near_pairs: Vec<[u32; 2]>,
+    pub(super) near_pairs: Vec<[u32; 2]>,
 }
 
 impl Topology {
