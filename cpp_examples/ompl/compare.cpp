@@ -3,8 +3,8 @@
 #include <ompl/geometric/planners/rrt/RRTConnect.h>
 
 #include <bpa/ompl.hpp>
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <iostream>
 
 #include "robots/peer_robot.hpp"
@@ -64,11 +64,12 @@ void plan(const ob::SpaceInformationPtr& information, const robots::Problem& pro
   planner.setProblemDefinition(definition);
   planner.setup();
 
-  const auto began = std::chrono::steady_clock::now();
+  // Processor time, which other programs on the machine change little.
+  const std::clock_t began = std::clock();
   const ob::PlannerStatus status = planner.solve(ob::timedPlannerTerminationCondition(kPatience));
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+  const double taken = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
   const bool solved = status == ob::PlannerStatus::EXACT_SOLUTION;
-  outcomes.seconds.push_back(solved ? taken.count() : INFINITY);
+  outcomes.seconds.push_back(solved ? taken : INFINITY);
   if (!solved) return;
 
   std::vector<State> path;
