@@ -109,7 +109,7 @@ impl Core {
     }
 
     /// The outward normals about its axis, times `sign`.
-    fn side(&self, sign: f64) -> Side {
+    pub fn side(&self, sign: f64) -> Side {
         let (axes, slope) = match *self {
             Self::Posed { form: Form::Cone, half, pose } => {
                 (pose.rotation, DVec2::new(2.0 * half.z, half.x).normalize_or(DVec2::X))

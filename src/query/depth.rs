@@ -7,14 +7,14 @@ use super::distance::nearest;
 use super::hit::{Witness, witnesses};
 use super::primitives::Primitives;
 use super::{Contact, Nearest, hits};
-use crate::convex::{Convex, Goal, Side, signed_separate};
+use crate::convex::{Convex, Goal, Part, Separation, Side, signed_separate};
 use crate::error::Result;
 use crate::fail;
 use crate::math::{Pose, Tolerance};
-use crate::shape::Tree;
+use crate::shape::{Shape, Tree};
 use crate::walk::{Body, tolerance};
 use arrayvec::ArrayVec;
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 use std::ops::ControlFlow;
 
 /// How many pairs of parts are asked for their normals, and how many distinct normals are kept.
@@ -61,11 +61,35 @@ fn depth(a: Body, b: Body) -> Result<Contact> {
     Ok(Contact { distance: 0.0 - depth, normal, ..touching.contact }.moved(a.pose))
 }
 
-struct Posed<'a>(&'a Tree, &'a Pose);
+/// A tree's convex hull, less a primitive's radius: a polytope would only creep up on that.
+struct Hull<'a> {
+    tree: &'a Tree,
+    pose: &'a Pose,
+    part: Option<Part>,
+}
 
-impl Convex for Posed<'_> {
+impl<'a> Hull<'a> {
+    fn new(tree: &'a Tree, pose: &'a Pose) -> Self {
+        let part = matches!(tree.shape, Shape::Primitive(_)).then(|| tree.part(0, Some(pose)));
+        Self { tree, pose, part }
+    }
+
+    fn radius(&self) -> f64 {
+        self.part.map_or(0.0, |part| part.radius)
+    }
+
+    fn side(&self, sign: f64) -> Side {
+        let upright = Side { axes: self.pose.rotation, slope: DVec2::X };
+        self.part.map_or(upright, |part| part.core.side(sign))
+    }
+}
+
+impl Convex for Hull<'_> {
     fn support(&self, direction: DVec3) -> DVec3 {
-        self.1.apply(self.0.support(self.1.unrotate(direction)))
+        match &self.part {
+            Some(part) => part.core.support(direction),
+            None => self.pose.apply(self.tree.support(self.pose.unrotate(direction))),
+        }
     }
 }
 
@@ -81,24 +105,20 @@ impl Overlap<'_> {
 
     /// Nothing where a group holds a half-space, and so has no hull.
     fn hull_move(&self) -> Option<Move> {
-        let (a, b, up) = (self.a, Posed(self.b, &self.placement), self.placement.rotation.z_axis);
-        match (a.is_unbounded(), self.b.is_unbounded()) {
-            (false, false) => {
-                let between = self.placement.apply(self.b.bounds.centre()) - a.bounds.centre();
-                let goal = Goal::measure(f64::INFINITY, self.tolerance.accuracy);
-                let least = signed_separate(a, &b, between, goal, || {
-                    [DMat3::IDENTITY, self.placement.rotation]
-                        .map(|axes| Side { axes, slope: DVec2::X })
-                });
-                Some((least.normal, -least.distance))
-            }
-            (true, _) => a.members().is_none().then(|| (DVec3::Z, -b.support(DVec3::NEG_Z).z)),
-            (_, true) => self
-                .b
-                .members()
-                .is_none()
-                .then(|| (-up, (self.placement.position - a.support(-up)).dot(up))),
-        }
+        let (a, b) = (Hull::new(self.a, &Pose::IDENTITY), Hull::new(self.b, &self.placement));
+        let plane = |hull: &Hull| hull.part.and_then(|part| part.core.plane());
+        let least = if let Some((normal, origin)) = plane(&a) {
+            Separation::from_plane(normal, origin, &b)
+        } else if let Some((normal, origin)) = plane(&b) {
+            Separation::from_plane(normal, origin, &a).swapped()
+        } else if self.a.is_unbounded() || self.b.is_unbounded() {
+            return None;
+        } else {
+            let between = self.placement.apply(self.b.bounds.centre()) - self.a.bounds.centre();
+            let goal = Goal::measure(f64::INFINITY, self.tolerance.accuracy);
+            signed_separate(&a, &b, between, goal, || [a.side(1.0), b.side(-1.0)])
+        };
+        Some((least.normal, a.radius() + b.radius() - least.distance))
     }
 
     fn shortest_move(&self) -> Result<Move> {
