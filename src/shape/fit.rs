@@ -120,7 +120,7 @@ fn set_extents<S: Simd>(
     turned.set_extents(whole, extents.min, extents.max);
 }
 
-/// For each leaf, the best of its own triangles' frames. Two corners of each are enough to tell.
+/// For each leaf, the best of its own triangles' frames.
 #[inline(always)]
 fn leaf_axes<S: Simd>(simd: S, leaves: &[Leaf], scale: f32, axes: &mut [Mat3A; LANES]) {
     // A loop of its own lets the leaves' square roots overlap.
@@ -130,7 +130,7 @@ fn leaf_axes<S: Simd>(simd: S, leaves: &[Leaf], scale: f32, axes: &mut [Mat3A; L
         *frames = triangle_frames([(b - a) * scale, (c - b) * scale, (a - c) * scale]);
     }
     for ((axes, frames), leaf) in axes.iter_mut().zip(&candidates).zip(leaves) {
-        *axes = smallest(frames, &leaf.corners[..2], scale);
+        *axes = smallest(frames, &leaf.corners, scale);
     }
 }
 
