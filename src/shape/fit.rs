@@ -187,9 +187,10 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, heigh
 fn smallest<S: Simd>(frames: &Frames<S>, points: &[[[f32; LANES]; 3]], scale: f32) -> Mat3A {
     let simd = frames[0].simd();
     let mut extent = Aabbs::splat(simd, Aabb::EMPTY);
-    for points in points {
-        for lane in 0..LANES {
-            extent = extent.with(Vectors(three!(i => splat(simd, points[i][lane]))).along(frames));
+    for [x, y, z] in points {
+        for ((&x, &y), &z) in x.iter().zip(y).zip(z) {
+            extent = extent
+                .with(Vectors([splat(simd, x), splat(simd, y), splat(simd, z)]).along(frames));
         }
     }
     let sides = (extent.max - extent.min) * scale;

@@ -72,8 +72,8 @@ impl Edges {
             let neighbours =
                 three!(i => (others[i].face(), corners[others[i].corner()] == face[i]));
             let is_plain = a & b & c & (others[0].face() != others[1].face());
-            if !(is_plain && edges.patches.adopt(number as u32, neighbours)) && !is_collapsed(face)
-            {
+            let is_done = is_plain && edges.patches.adopt(number as u32, neighbours);
+            if !is_done && !is_collapsed(face) {
                 (0..3).try_for_each(|corner| edges.add(faces, next, Side::new(number, corner)))?;
             }
         }
