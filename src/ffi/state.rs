@@ -97,11 +97,9 @@ pub(super) unsafe fn list_states(
     );
     for (index, &body) in bodies.iter().enumerate() {
         let first = poses[index].placement(format_args!("poses[{index}]"))?;
-        let last = if is_one_state {
-            first
-        } else {
-            last_poses[index].placement(format_args!("to->poses[{index}]"))?
-        };
+        let last = (!is_one_state)
+            .then(|| last_poses[index].placement(format_args!("to->poses[{index}]")))
+            .transpose()?;
         trial.list_body(body, first, last)?;
     }
     for ((&joint, &first), &last) in joints.iter().zip(values).zip(last_values) {

@@ -25,6 +25,11 @@ pub struct Glide {
 }
 
 impl Glide {
+    #[inline(always)]
+    pub fn still((pivot, start): (DVec3, DQuat)) -> Self {
+        Self { start, screw: Screw { pivot, ..Screw::default() } }
+    }
+
     pub fn new((from, start): (DVec3, DQuat), (to, end): (DVec3, DQuat)) -> Self {
         let mut screw =
             Screw { pivot: from, linear: to - from, speed: from.distance(to), ..Screw::default() };
@@ -45,7 +50,7 @@ impl Glide {
         self.screw.rate == 0.0 && self.screw.speed == 0.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self, time: f64) -> Pose {
         let Screw { angular, rate, .. } = self.screw;
         let mut orientation = self.start;

@@ -6,6 +6,7 @@
 mod bodies;
 mod joint;
 mod mask;
+mod mover;
 mod pairs;
 mod queries;
 mod robot;

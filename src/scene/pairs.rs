@@ -1,8 +1,8 @@
 //! The broad phase: which pairs of bodies to test, and by what margin.
 
 use super::bodies::Stored;
+use super::mover::Mover;
 use super::slot_map::INLINE;
-use super::trial::Mover;
 use super::{GUEST, NONE, Trial};
 use crate::error::{Error, Result};
 use crate::math::Aabb;
@@ -12,7 +12,7 @@ use crate::walk::{Body, Hull, Hulls};
 use crate::{vectorized, with_simd};
 use arrayvec::ArrayVec;
 use fearless_simd::{prelude::*, u32x8};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 /// Up to this many resting bodies are quicker to list than to search.
 const FEW_BODIES: usize = 32;
@@ -190,14 +190,28 @@ impl<'a> Search<'_, '_, 'a, '_> {
         }
         if scene.bodies.len() <= trial.movers.len() + FEW_BODIES {
             for slot in 0..scene.bodies.len() as u32 {
-                self.resting_against_blocks(simd, slot, &blocks, count)?;
+                self.resting_against_blocks(simd, slot, &blocks, 0..count)?;
             }
         } else if around.size().element_sum() <= girths {
             // Movers that keep together, as a robot's links do, share one search.
             scene.boxes.near(around, self.cutoff, &mut |slot, _| {
-                vectorized!(simd, self.resting_against_blocks(simd, slot, &blocks, count))?;
+                vectorized!(simd, self.resting_against_blocks(simd, slot, &blocks, 0..count))?;
                 ControlFlow::Continue(self.cutoff)
             })?;
+        } else if self.cutoff as f32 * count as f32 <= girths {
+            let bounds = |place: usize| blocks[place / LANES].hulls.get(place % LANES).bounds;
+            scene.boxes.near_each(
+                simd,
+                count,
+                bounds,
+                self.cutoff as f32,
+                &mut |place, slot| {
+                    vectorized!(
+                        simd,
+                        self.resting_against_blocks(simd, slot, &blocks, place..place + 1)
+                    )
+                },
+            )?;
         } else {
             for place in 0..count {
                 let (block, lane) = (&blocks[place / LANES], place % LANES);
@@ -214,7 +228,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
                 quick,
                 || Some((actor, block.hulls.get(lane))),
                 &blocks,
-                place,
+                0..place,
             )?;
         }
         ControlFlow::Continue(())
@@ -226,7 +240,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         simd: S,
         slot: u32,
         blocks: &[Block],
-        count: usize,
+        places: Range<usize>,
     ) -> ControlFlow<()> {
         let (trial, stored) = (self.trial, self.trial.scene.body(slot));
         let Some(hull) = stored.hull.as_ref().filter(|_| trial.moved.get(slot) == NONE) else {
@@ -237,11 +251,11 @@ impl<'a> Search<'_, '_, 'a, '_> {
             (hull.bounds, stored.spared),
             || Some((trial.resting_actor(slot)?, *hull)),
             blocks,
-            count,
+            places,
         )
     }
 
-    /// One body against the first `count` movers. Mostly its box and whom it spares are all it takes.
+    /// One body against the movers at `places`. Mostly its box and whom it spares are all it takes.
     #[inline(always)]
     fn against_blocks<S: Simd>(
         &mut self,
@@ -249,10 +263,13 @@ impl<'a> Search<'_, '_, 'a, '_> {
         (bounds, spared): (Aabb, u64),
         body: impl Fn() -> Option<(Actor<'a>, Hull)>,
         blocks: &[Block],
-        count: usize,
+        places: Range<usize>,
     ) -> ControlFlow<()> {
         let bounds = Aabbs::splat(simd, bounds);
-        for (first, block) in (0..count).step_by(LANES).zip(blocks) {
+        for first in (places.start / LANES * LANES..places.end).step_by(LANES) {
+            let block = &blocks[first / LANES];
+            let chosen = LaneSet::first(places.end - first).0
+                & !LaneSet::first(places.start.saturating_sub(first)).0;
             let (low, high) = (
                 u32x8::load_array_ref(simd, &block.marks[0]),
                 u32x8::load_array_ref(simd, &block.marks[1]),
@@ -260,11 +277,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
             let tested = ((low & spared as u32) | (high & (spared >> 32) as u32))
                 .simd_eq(0)
                 .to_bitmask() as u8;
-            let near = block.hulls.near(
-                &bounds,
-                LaneSet(LaneSet::first(count - first).0 & tested),
-                self.cutoff as f32,
-            );
+            let near = block.hulls.near(&bounds, LaneSet(chosen & tested), self.cutoff as f32);
             let Some((actor, hull)) = (if near.is_empty() { None } else { body() }) else {
                 continue;
             };

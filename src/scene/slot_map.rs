@@ -11,7 +11,7 @@ pub const INLINE: usize = 256;
 pub struct SlotMap {
     entries: SmallVec<[(u32, u32); 2 * INLINE]>,
     count: usize,
-    /// While there is an entry for every slot, none collide.
+    /// A table with an entry for every slot need not grow.
     slot_count: usize,
 }
 
@@ -24,7 +24,7 @@ impl SlotMap {
     #[inline(always)]
     fn place(&self, slot: u32) -> usize {
         let last = self.entries.len() - 1;
-        let mut place = slot.wrapping_mul(0x9e37_79b9) as usize & last;
+        let mut place = (slot ^ (slot >> 9).wrapping_mul(0x9e37_79b9)) as usize & last;
         while self.entries[place].0 != slot && self.entries[place].0 != NONE {
             place = (place + 1) & last;
         }
@@ -41,7 +41,9 @@ impl SlotMap {
     #[inline(always)]
     pub fn insert(&mut self, slot: u32, number: u32) -> Result<u32> {
         if self.count == 0 {
-            self.entries.resize(self.slot_count.next_power_of_two().min(2 * INLINE), (NONE, NONE));
+            static EMPTY: [(u32, u32); 2 * INLINE] = [(NONE, NONE); 2 * INLINE];
+            self.entries
+                .extend_from_slice(&EMPTY[..self.slot_count.next_power_of_two().min(2 * INLINE)]);
         } else if 2 * self.count > self.entries.len() && self.entries.len() < self.slot_count {
             self.grow()?;
         }

@@ -108,7 +108,7 @@ impl Trial<'_> {
         let mut drift = Drift::still(actor.body.tree, actor.body.pose, half);
         let mut driver = self.driver(actor.mover);
         while let Some(mover) = self.movers.get(driver as usize) {
-            drift.carried_by(&self.screw(mover, &self.poses[driver as usize]));
+            drift.carried_by(&self.kinematics().screw(mover, &self.poses[driver as usize]));
             driver = self.driver(mover.parent);
         }
         drift
@@ -130,7 +130,7 @@ impl Motion for PairMotion<'_, '_> {
 impl PairMotion<'_, '_> {
     #[inline(always)]
     fn trace(&self, time: f64, half: f64, mover: usize) -> Instant {
-        let trial = self.trial;
+        let (trial, kinematics) = (self.trial, self.trial.kinematics());
         // Parents come first among the movers, so the later of the two is never the common one.
         let mut paths: [SmallVec<[u32; INLINE]>; 2] = Default::default();
         let mut tips = self.actors.each_ref().map(|actor| actor.mover);
@@ -147,16 +147,16 @@ impl PairMotion<'_, '_> {
         for side in [mover, 1 - mover] {
             own_screws = screws.len();
             let Some(&top) = paths[side].last() else { continue };
-            let mut pose = *common.unwrap_or(trial.anchor(&trial.movers[top as usize]));
+            let mut pose = *common.unwrap_or(kinematics.anchor(&trial.movers[top as usize]));
             for &index in paths[side].iter().rev() {
                 let link = &trial.movers[index as usize];
-                pose = if time == trial.time {
-                    trial.poses[index as usize]
+                if time == trial.time {
+                    pose = trial.poses[index as usize];
                 } else {
-                    trial.pose_below(link, &pose, time)
-                };
+                    kinematics.place(link, &{ pose }, time, &mut pose);
+                }
                 if link.driver == index {
-                    screws.push(trial.screw(link, &pose));
+                    screws.push(kinematics.screw(link, &pose));
                 }
             }
             poses[side] = pose;

@@ -1,6 +1,6 @@
 //! A state, or a motion between two, laid over a scene that stays as it is.
 
-use super::bodies::Stored;
+use super::mover::{Drive, Kinematics, Mover};
 use super::slot_map::{INLINE, SlotMap};
 use super::{GUEST, NONE, Scene};
 use crate::error::Result;
@@ -8,7 +8,6 @@ use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::{collected, make_room};
 use crate::query::Glide;
 use crate::shape::Tree;
-use crate::walk::Screw;
 use crate::{ensure, fail, with_simd};
 use glam::{DQuat, DVec3};
 use smallvec::SmallVec;
@@ -20,33 +19,6 @@ pub struct Guest<'a> {
     pub tree: &'a Tree,
     pub offset: Placement,
     pub parent: u32,
-}
-
-/// What places a moving body.
-#[derive(Clone, Copy)]
-pub(super) enum Drive {
-    /// Its stored pose in its parent's frame.
-    Carried,
-    /// Its joint's first value, and the change by time 1.
-    Joint(f64, f64),
-    /// This glide, in the world.
-    Free(u32),
-    /// A guest: the start of this glide, in its parent's frame.
-    Held(u32),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Mover<'a> {
-    /// The body, or a guest's parent.
-    pub stored: Option<&'a Stored>,
-    pub slot: u32,
-    pub id: u32,
-    pub tree: Option<&'a Tree>,
-    pub drive: Drive,
-    /// The mover that it hangs from.
-    pub parent: u32,
-    /// The nearest mover, this or above, whose own drive changes with time.
-    pub driver: u32,
 }
 
 pub struct Trial<'a> {
@@ -97,19 +69,19 @@ impl<'a> Trial<'a> {
     }
 
     #[inline(always)]
-    fn add_glide(&mut self, from: Placement, to: Placement) -> Result<u32> {
+    fn add_glide(&mut self, from: Placement, to: Option<Placement>) -> Result<u32> {
         make_room(&mut self.glides, 1)?;
-        self.glides.push(Glide::new(from, to));
+        self.glides.push(to.map_or(Glide::still(from), |to| Glide::new(from, to)));
         Ok(self.glides.len() as u32 - 1)
     }
 
-    #[inline]
-    pub fn list_body(&mut self, id: u32, from: Placement, to: Placement) -> Result<()> {
+    #[inline(always)]
+    pub fn list_body(&mut self, id: u32, from: Placement, to: Option<Placement>) -> Result<()> {
         let glide = self.add_glide(from, to)?;
         self.list(self.scene.slot(id)?, Drive::Free(glide))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn list_joint(&mut self, id: u32, from: f64, to: f64) -> Result<()> {
         let slot = self.scene.slot(id)?;
         let axis = self.scene.body(slot).axis.as_ref().filter(|axis| axis.leader.is_none());
@@ -179,7 +151,7 @@ impl<'a> Trial<'a> {
         } else {
             (Some(self.scene.body(slot)), self.moved.get(slot))
         };
-        let drive = Drive::Held(self.add_glide(guest.offset, guest.offset)?);
+        let drive = Drive::Held(self.add_glide(guest.offset, None)?);
         let tree = Some(guest.tree).filter(|tree| !tree.is_empty());
         self.add_mover(Mover { stored, slot, id: GUEST | index, tree, drive, parent, driver: NONE })
     }
@@ -197,8 +169,9 @@ impl<'a> Trial<'a> {
         mover.driver = if changes { self.movers.len() as u32 } else { self.driver(mover.parent) };
         make_room(&mut self.movers, 1)?;
         self.movers.push(mover);
-        let count = self.movers.len();
-        if count > INLINE { make_room(&mut self.poses, count) } else { Ok(()) }
+        make_room(&mut self.poses, 1)?;
+        self.poses.push(Pose::IDENTITY);
+        Ok(())
     }
 
     #[inline(always)]
@@ -210,50 +183,19 @@ impl<'a> Trial<'a> {
     #[inline]
     pub fn place(&mut self, time: f64) {
         self.time = time;
-        self.poses.clear();
+        let Self { scene, movers, poses, glides, .. } = self;
+        let (kinematics, poses) = (Kinematics { scene, glides }, &mut poses[..]);
         // Only for the wider registers: nothing here depends on the instruction set.
-        with_simd!(_simd => for index in 0..self.movers.len() {
-            let mover = &self.movers[index];
-            let pose = self.pose_below(mover, self.poses.get(mover.parent as usize).unwrap_or_else(|| self.anchor(mover)), time);
-            self.poses.push(pose);
+        with_simd!(_simd => for (index, mover) in movers.iter().enumerate() {
+            let (above, own) = poses.split_at_mut(index);
+            let above = above.get(mover.parent as usize).unwrap_or_else(|| kinematics.anchor(mover));
+            kinematics.place(mover, above, time, &mut own[0]);
         });
     }
 
-    /// A mover's pose, given that of the mover above it or else its anchor.
     #[inline(always)]
-    pub(super) fn pose_below(&self, mover: &Mover, above: &Pose, time: f64) -> Pose {
-        match (mover.drive, mover.stored) {
-            (Drive::Joint(from, change), Some(Stored { axis: Some(axis), .. })) => {
-                above * &axis.pose(from + change * time)
-            }
-            (Drive::Free(glide), _) => self.glides[glide as usize].pose(time),
-            (Drive::Held(glide), _) => above * &self.glides[glide as usize].pose(time),
-            (_, stored) => above * stored.map_or(&Pose::IDENTITY, |stored| &stored.local),
-        }
-    }
-
-    /// The stored pose of what a mover hangs from.
-    #[inline(always)]
-    pub(super) fn anchor<'s>(&'s self, mover: &Mover<'s>) -> &'s Pose {
-        let parent = match mover.drive {
-            Drive::Held(_) => mover.stored,
-            _ => mover.stored.and_then(|stored| self.scene.bodies.get(stored.parent as usize)),
-        };
-        parent.map_or(&Pose::IDENTITY, |parent| &parent.pose)
-    }
-
-    /// A driver's own motion, when it is at `pose`.
-    #[inline(always)]
-    pub(super) fn screw(&self, mover: &Mover, pose: &Pose) -> Screw {
-        match (mover.drive, mover.stored) {
-            (Drive::Free(glide), _) => {
-                Screw { pivot: pose.position, ..self.glides[glide as usize].screw(0.0) }
-            }
-            (Drive::Joint(_, change), Some(Stored { axis: Some(axis), .. })) => {
-                axis.screw(pose, change)
-            }
-            _ => Screw::default(),
-        }
+    pub(super) fn kinematics(&self) -> Kinematics<'_> {
+        Kinematics { scene: self.scene, glides: &self.glides }
     }
 
     fn slot_pose(&self, slot: u32) -> &Pose {
@@ -268,16 +210,13 @@ impl<'a> Trial<'a> {
     pub(super) fn placements(&self) -> Result<Vec<(u32, Pose, Pose)>> {
         collected(self.movers.iter().zip(&self.poses).map(|(mover, pose)| {
             let parent = self.scene.body(mover.slot).parent;
-            let is_rehung = matches!(mover.drive, Drive::Free(_)) && parent != NONE;
-            (
-                mover.slot,
-                *pose,
-                if is_rehung {
-                    self.slot_pose(parent).relative(pose).squared_up()
-                } else {
-                    self.pose_below(mover, &Pose::IDENTITY, self.time)
-                },
-            )
+            let mut local = Pose::IDENTITY;
+            if matches!(mover.drive, Drive::Free(_)) && parent != NONE {
+                local = self.slot_pose(parent).relative(pose).squared_up();
+            } else {
+                self.kinematics().place(mover, &Pose::IDENTITY, self.time, &mut local);
+            }
+            (mover.slot, *pose, local)
         }))
     }
 }

@@ -9,6 +9,7 @@ use crate::math::lanes::LANES;
 use crate::memory::{bytes_of, collected};
 use crate::with_simd;
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 use glam::Vec3Swizzles;
 use std::ops::ControlFlow;
 
@@ -128,6 +129,56 @@ impl BoxTree {
                 |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
             )
         })
+    }
+
+    /// Visits each probe's index with each item within `cutoff` of it. The probes go down together,
+    /// so their waits for memory overlap.
+    #[inline(always)]
+    pub fn near_each<S: Simd>(
+        &self,
+        simd: S,
+        count: usize,
+        probe: impl Fn(usize) -> Aabb,
+        cutoff: f32,
+        visit: &mut dyn FnMut(usize, u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        const BATCH: usize = 16;
+        for &item in &self.unbounded {
+            (0..count).try_for_each(|index| visit(index, item))?;
+        }
+        let Some((root, top)) = self.root else { return ControlFlow::Continue(()) };
+        let mut levels =
+            ArrayVec::<ArrayVec<(u32, u32), { BATCH * LANES }>, { MAX_HEIGHT + 1 }>::new();
+        for first in (0..count).step_by(BATCH) {
+            levels.push(
+                (first..count.min(first + BATCH)).map(|index| (index as u32, root)).collect(),
+            );
+            while let Some(depth) = levels.len().checked_sub(1) {
+                if depth == top as usize {
+                    levels[depth]
+                        .drain(..)
+                        .try_for_each(|(index, item)| visit(index as usize, item))?;
+                }
+                if levels[depth].is_empty() {
+                    levels.truncate(depth);
+                    continue;
+                }
+                levels.push(ArrayVec::new());
+                let [.., level, below] = &mut levels[..] else {
+                    unreachable!("one was just added")
+                };
+                for (index, node) in level.drain(level.len().saturating_sub(BATCH)..) {
+                    let (node, children) = &self.nodes[node as usize];
+                    let gaps = node
+                        .boxes(simd)
+                        .distances(&Aabbs::splat(simd, probe(index as usize)), false);
+                    for lane in node.children.within(gaps, cutoff) {
+                        below.push((index, children[lane]));
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     fn bounds(&self, node: u32) -> Aabb {
