@@ -7,7 +7,7 @@ use super::{
 use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
 use crate::math::{Pose, check_length};
-use crate::query::{FreeMotion, Glide, Sweep, contacts, distance, hits, sweep};
+use crate::query::{FreeMotion, Glide, Sweep, contacts, distance, hits};
 use crate::shape::{Shape, Tree};
 use crate::walk::Body;
 use libc::c_void;
@@ -136,7 +136,8 @@ pub unsafe extern "C" fn bpa_contacts(
 /// that hits gives 0. A clear start that moves away is not a hit, however close. time may be NULL,
 /// which is faster. A tolerance of 0 means 1e-4 of the smaller body's diagonal.
 ///
-/// Work is bounded: past 500,000 intervals the result is BPA_ERROR_LIMIT, with the time proved.
+/// Work is bounded, at 500,000 intervals or 8 million tests of parts. Past that the result is
+/// BPA_ERROR_LIMIT, with the time proved.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_sweep(
     a: *const bpa_tree,
@@ -158,6 +159,6 @@ pub unsafe extern "C" fn bpa_sweep(
         ];
         let motion = FreeMotion { trees: [read_tree("a", a)?, read_tree("b", b)?], glides };
         let margin = check_length("margin", margin)?;
-        timed_sweep(tolerance, time, |work| Ok(sweep(&motion, margin, work)?.map(|stop| stop.0)))
+        timed_sweep(tolerance, time, |work| work.run(&mut (&motion, margin)))
     })
 }

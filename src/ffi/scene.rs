@@ -133,11 +133,12 @@ pub unsafe extern "C" fn bpa_scene_add(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_remove(scene: *mut bpa_scene, body: u32) -> i32 {
     let remove = |bpa_scene { scene, robots }: &mut bpa_scene| {
-        scene.remove(body)?;
-        robots.retain(|&root, (joints, _)| {
-            joints.retain(|joint| scene.holds(joint.id));
-            scene.holds(root)
-        });
+        if scene.remove(body)? {
+            robots.retain(|&root, (joints, _)| {
+                joints.retain(|joint| scene.holds(joint.id));
+                scene.holds(root)
+            });
+        }
         Ok(())
     };
     unsafe { change(scene, remove) }
@@ -224,9 +225,10 @@ pub unsafe extern "C" fn bpa_robot_joints(
     guard(|| unsafe {
         let (joints, count) = (output(joints, std::ptr::null()), output(count, 0));
         let (joints, count) = (required("joints", joints)?, required("count", count)?);
-        let (own, _) = input("scene", scene)?
-            .robots
+        let bpa_scene { scene, robots } = input("scene", scene)?;
+        let (own, _) = robots
             .get(&root)
+            .filter(|_| scene.holds(root))
             .ok_or_else(|| fail!(Argument, "root is {root}, which is not a robot's id"))?;
         (*joints, *count) = (own.as_ptr(), own.len());
         Ok(())

@@ -1,12 +1,13 @@
 //! Pieces of one body that lie inside a solid mesh, where no surfaces meet.
 
 use super::Contact;
-use crate::convex::Core;
+use crate::convex::{Core, Part};
+use crate::error::Result;
 use crate::math::Pose;
 use crate::math::lanes::{LANES, Lanes, Vectors, greatest};
 use crate::shape::{Shape, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, TurnedBox, search};
-use crate::walk::{Pair, Slots};
+use crate::walk::{Body, Pair, SLACK, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A};
@@ -67,7 +68,29 @@ impl Pair<'_> {
     }
 }
 
+/// Whether a piece of one body is inside the other, whatever their surfaces do.
+pub fn is_enclosed(a: Body, b: Body) -> Result<bool> {
+    let enclosed = |pair: &Pair| pair.enclosed(|_| ControlFlow::Break(())).map_continue(|()| 0.0);
+    Ok(for_each_pair(a, b, tolerance(a, b)?, 0.0, enclosed).is_break())
+}
+
+impl Part {
+    /// The point that stands for a seed.
+    pub(super) fn seed_point(&self) -> DVec3 {
+        match self.core {
+            Core::Triangle([corner, ..]) => corner,
+            core => core.centre(),
+        }
+    }
+}
+
 impl Tree {
+    /// Each part of a cloud is a piece of its own.
+    #[inline(always)]
+    pub(super) fn is_seed(&self, slot: u32) -> bool {
+        !matches!(&self.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed())
+    }
+
     /// The solid, if it is large enough to hold some piece of `other`.
     #[inline(always)]
     pub(super) fn solid_that_fits(&self, other: &Self) -> Option<&Solid> {
@@ -87,14 +110,11 @@ fn seeds_near(
     if tree.is_one_piece && !room.contains(&tree.bounds) {
         return ControlFlow::Continue(());
     }
-    let mut visit_slot = |slot: u32| match tree.part(slot, None).core {
-        Core::Triangle([corner, ..]) => visit(slot, corner),
-        core => visit(slot, core.centre()),
-    };
+    let mut visit_slot = |slot: u32| visit(slot, tree.part(slot, None).seed_point());
     if tree.hierarchy.height == 0 {
         return visit_slot(0);
     }
-    let slack = 3e-6 * (tree.span + holder.span + room.shifted(-tree.origin).reach());
+    let slack = SLACK * (tree.span + holder.span + room.shifted(-tree.origin).reach());
     let room = room.shifted(-tree.origin).grown(DVec3::splat(slack)).to_aabb();
     // The holder's turned box is mostly far tighter than `room`.
     let centre =
@@ -120,7 +140,7 @@ fn seeds_near(
                     _ => tree.leaf_lanes(leaf),
                 };
                 let slots = seeds.map(|lane| leaf * LANES as u32 + lane as u32);
-                let mut seeds = slots.filter(|&slot| !matches!(&tree.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed()));
+                let mut seeds = slots.filter(|&slot| tree.is_seed(slot));
                 seeds.try_for_each(&mut visit_slot).map_continue(|()| 0.0)
             },
         )

@@ -8,11 +8,13 @@ mod inside;
 mod motion;
 mod pace;
 mod primitives;
+mod proof;
 mod sweep;
 
 pub use contact::Contact;
 pub use depth::distance;
 pub use distance::Nearest;
 pub use hit::{any_contact, contacts, hits};
+pub use inside::is_enclosed;
 pub use motion::{FreeMotion, Glide, Instant, Motion};
-pub use sweep::{Stop, Sweep, sweep};
+pub use sweep::{Course, Sweep, Test};

@@ -9,7 +9,15 @@ const MAX_CURL: f64 = 0.07;
 /// An interval that takes more tests of parts is halved, and the next may take twice as many.
 const FIRST_PATIENCE: u32 = 6;
 
+/// After this many intervals are blocked with no contact, the bodies change roles.
+const BLOCKS_PER_ROLE: u32 = 5;
+
 pub struct Pace {
+    /// The body that is swept, as the other sees it. The bounds grow with its size, so the smaller
+    /// goes first; but a face that pivots over a corner is far quicker to prove the other way round.
+    pub mover: usize,
+    may_swap: bool,
+    blocks: u32,
     curl: f64,
     patience: u32,
     width: f64,
@@ -23,7 +31,19 @@ impl Pace {
     pub fn new(trees: [&Tree; 2], width: f64) -> Self {
         let has_primitive = trees.iter().any(|tree| tree.hierarchy.height == 0);
         let curl = if has_primitive { 2.5 * MAX_CURL } else { MAX_CURL };
-        Self { curl, patience: FIRST_PATIENCE, width, growth: 1.0, steady: width, allowance: 0 }
+        let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
+        let may_swap = !trees[1 - mover].is_unbounded();
+        Self {
+            mover,
+            may_swap,
+            blocks: 0,
+            curl,
+            patience: FIRST_PATIENCE,
+            width,
+            growth: 1.0,
+            steady: width,
+            allowance: 0,
+        }
     }
 
     /// Where the next interval ends. What remains is divided evenly, so that the last is no sliver.
@@ -59,6 +79,12 @@ impl Pace {
         } else {
             0.5 * self.width
         });
+    }
+
+    pub fn blocked(&mut self) {
+        self.blocks += 1;
+        self.mover ^= usize::from(self.may_swap && self.blocks.is_multiple_of(BLOCKS_PER_ROLE));
+        self.shorten(0.5 * self.width);
     }
 
     pub fn shorten(&mut self, width: f64) {

@@ -1,23 +1,31 @@
-//! The one advancement routine: it proves a motion clear, interval by interval.
-//!
-//! An interval is proved when no part of the mover, swept along its straight lines and grown by
-//! the bend, comes within the margin. Because that test follows each part's own direction, a long
-//! slide at a tiny gap is one interval. The parts that spoil a proof are chased to their contact,
-//! if they have one; if not, the interval is halved.
+//! The one advancement routine: it proves a motion clear, interval by interval. The parts that
+//! spoil a proof are chased to their contact, if they have one; if not, the interval is halved.
 
 use super::pace::Pace;
-use super::{FreeMotion, Instant, Motion, hits};
-use crate::convex::{Goal, Part, Separation, separate};
+use super::proof::{Attempt, Chase, Interval, Proof};
+use super::{FreeMotion, Instant, Motion, hits, is_enclosed};
 use crate::ensure;
 use crate::error::Result;
-use crate::math::{Tolerance, check_length};
+use crate::math::check_length;
 use crate::shape::Tree;
-use crate::walk::{Body, Drift, Pair, Swept, Walked, for_each_pair, tolerance};
-use std::ops::ControlFlow;
+use crate::walk::{Body, tolerance};
 
-/// The most intervals that one call tries.
-const MAX_INTERVALS: u32 = 500_000;
-const MAX_CHASE_STEPS: usize = 10;
+/// Work is counted in tests of two parts. An interval costs a few more of its own.
+const MAX_WORK: u32 = 8_000_000;
+const INTERVAL_WORK: u32 = 16;
+/// Each pair of bodies brings this much, so that a large scene of easy pairs never runs out.
+const PAIR_WORK: u32 = 16 * INTERVAL_WORK;
+
+/// Whether two bodies hit, within a margin.
+pub type Test = fn(Body, Body, f64) -> Result<bool>;
+
+/// What is swept: two bodies, or a scene.
+pub trait Course {
+    fn any_at(&mut self, time: f64, test: Test) -> Result<bool>;
+
+    /// Runs `Sweep::advance` on each pair.
+    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>>;
+}
 
 /// What a sweep is asked, and what is left of its allowance of work.
 #[derive(Clone, Copy)]
@@ -26,34 +34,25 @@ pub struct Sweep {
     tolerance: f64,
     /// Whether the first contact is wanted, or any.
     pub wants_first: bool,
-    intervals: u32,
+    work_left: u32,
     /// How far the motion was proved when the work ran out.
     pub proved: f64,
 }
 
-/// A time at which the gap is within the tolerance of the margin. If the first contact was wanted,
-/// the motion is proved up to it.
-#[derive(Clone, Copy, Debug)]
-pub struct Stop(pub f64);
-
-/// The two parts that spoiled a proof, each in its own body's frame, and the margin between them.
-struct Blocker {
-    parts: [Part; 2],
-    margin: f64,
-}
-
-pub fn sweep(motion: &FreeMotion, margin: f64, sweep: &mut Sweep) -> Result<Option<Stop>> {
-    for &time in sweep.samples() {
-        let poses = motion.glides.each_ref().map(|glide| glide.pose(time));
-        if hits(
-            Body::new(motion.trees[0], &poses[0]),
-            Body::new(motion.trees[1], &poses[1]),
+/// Two bodies and their margin.
+impl Course for (&FreeMotion<'_>, f64) {
+    fn any_at(&mut self, time: f64, test: Test) -> Result<bool> {
+        let (FreeMotion { trees, glides }, margin) = *self;
+        test(
+            Body::new(trees[0], &glides[0].pose(time)),
+            Body::new(trees[1], &glides[1].pose(time)),
             margin,
-        )? {
-            return Ok(Some(Stop(time)));
-        }
+        )
     }
-    sweep.advance(motion.trees, motion, margin, 0.0, 1.0)
+
+    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
+        sweep.advance(self.0.trees, self.0, self.1, 0.0, 1.0)
+    }
 }
 
 impl Sweep {
@@ -61,18 +60,42 @@ impl Sweep {
         Ok(Self {
             tolerance: check_length("tolerance", tolerance)?,
             wants_first,
-            intervals: MAX_INTERVALS,
+            work_left: MAX_WORK,
             proved: 0.0,
         })
     }
 
-    /// Times to try first. While no surfaces meet, what is inside a solid stays inside, so any one
-    /// time settles that; and most motions that hit do so at the end or in the middle.
-    pub fn samples(&self) -> &'static [f64] {
-        if self.wants_first { &[0.0] } else { &[1.0, 0.5] }
+    /// A time at which the gap is within the tolerance of the margin, if there is one. If the first
+    /// contact is wanted, the motion is proved up to it.
+    pub fn run(&mut self, course: &mut impl Course) -> Result<Option<f64>> {
+        // Most motions that hit do so at the end or in the middle.
+        for &time in if self.wants_first { &[0.0][..] } else { &[1.0, 0.5] } {
+            if course.any_at(time, hits)? {
+                return Ok(Some(time));
+            }
+        }
+        let stop = course.advance(self)?;
+        // Where no surfaces meet, a point can still slip in or out of a solid by a welded crack.
+        let enclosed: Test = |a, b, _| is_enclosed(a, b);
+        if !self.wants_first {
+            return Ok(if stop.is_none() && course.any_at(0.0, enclosed)? {
+                Some(0.0)
+            } else {
+                stop
+            });
+        }
+        let (mut outside, mut inside) = (0.0, stop.unwrap_or(1.0));
+        if !course.any_at(inside, enclosed)? {
+            return Ok(stop);
+        }
+        while inside - outside > f64::EPSILON {
+            let middle = 0.5 * (outside + inside);
+            *(if course.any_at(middle, enclosed)? { &mut inside } else { &mut outside }) = middle;
+        }
+        Ok(Some(outside))
     }
 
-    /// Proves the times from `start` to `end` free of contact between surfaces.
+    /// Proves the times from `start` to `end` free of contact between surfaces, or gives the stop.
     pub fn advance(
         &mut self,
         trees: [&Tree; 2],
@@ -80,63 +103,75 @@ impl Sweep {
         margin: f64,
         start: f64,
         mut end: f64,
-    ) -> Result<Option<Stop>> {
+    ) -> Result<Option<f64>> {
         self.proved = start;
         if trees[0].is_empty() || trees[1].is_empty() {
             return Ok(None);
         }
-        // The larger body does the seeing, since the bounds grow with the mover's size.
-        let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
-        let allowed_gap =
-            if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * trees[mover].diagonal };
+        self.work_left = (self.work_left + PAIR_WORK).min(MAX_WORK);
+        let smaller = trees[0].diagonal.min(trees[1].diagonal);
+        let allowed_gap = if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * smaller };
         let (mut pace, mut stop) = (Pace::new(trees, end - start), None);
         while self.proved < end {
             ensure!(
-                self.intervals > 0,
+                self.work_left > 0,
                 Limit,
-                "the sweep gave up after {MAX_INTERVALS} intervals; the bodies turn too near each other for too long"
+                "the sweep ran out of work at time {}; the bodies turn too near each other for too long",
+                self.proved
             );
-            self.intervals -= 1;
-            let until = pace.until(self.proved, end);
+            let (until, mover) = (pace.until(self.proved, end), pace.mover);
             let half = 0.5 * (until - self.proved);
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
             let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
+            let interval = Interval {
+                bodies,
+                mover,
+                drift: &drift,
+                tolerance,
+                allowance: pace.allowance(&drift),
+            };
+            let Attempt { proof, tests } = interval.prove(margin);
+            self.work_left = self.work_left.saturating_sub(tests).saturating_sub(INTERVAL_WORK);
+            let blocker = match proof {
+                Proof::Clear => {
+                    self.proved = until;
+                    pace.proved(tests);
+                    continue;
+                }
+                Proof::Abandoned => {
+                    pace.abandoned();
+                    continue;
+                }
+                Proof::Blocked(blocker) => blocker,
+            };
             // A point has no size to take a share of, and no gap is finer than the rounding.
             let allowed_gap = allowed_gap.max(8.0 * tolerance.touch);
-            let blocker =
-                match prove(bodies, &drift, mover, margin, tolerance, pace.allowance(&drift)) {
-                    Proof::Clear(tests) => {
-                        self.proved = until;
-                        pace.proved(tests);
-                        continue;
-                    }
-                    Proof::Abandoned => {
-                        pace.abandoned();
-                        continue;
-                    }
-                    Proof::Blocked(blocker) => blocker,
-                };
             let overshoot = if self.wants_first { 0.0 } else { allowed_gap };
-            match blocker.chase(motion, mover, [self.proved, end], overshoot, tolerance) {
-                Some(contact) if !self.wants_first => return Ok(Some(Stop(contact))),
-                Some(contact) => {
+            let chase = blocker.chase(motion, mover, [self.proved, end], overshoot, tolerance);
+            match chase {
+                Chase::Contact(time) if !self.wants_first => return Ok(Some(time)),
+                Chase::Contact(time) => {
                     end = back_off(
                         motion,
                         mover,
-                        contact,
+                        time,
                         self.proved,
                         0.9 * allowed_gap - tolerance.touch,
                     );
-                    stop = Some(Stop(end));
+                    stop = Some(end);
                     pace.shorten(0.75 * (end - self.proved));
                 }
-                None => pace.shorten(half),
+                Chase::Lost | Chase::Parting => pace.blocked(),
             }
+            // Parts that block so short an interval are within the tolerance. Even so, those that are
+            // moving apart are given up on only at the limit of precision.
+            let shortest =
+                if matches!(chase, Chase::Parting) { tolerance.touch } else { allowed_gap };
             let is_settled = drift.bend() <= 0.25 * tolerance.touch
-                && 4.0 * half * drift.top_speed() <= allowed_gap;
+                && 4.0 * half * drift.top_speed() <= shortest;
             if is_settled || half <= f64::EPSILON * self.proved {
-                return Ok(Some(Stop(self.proved)));
+                return Ok(Some(self.proved));
             }
         }
         Ok(stop)
@@ -146,140 +181,8 @@ impl Sweep {
 /// The earliest time since `start` from which nothing travels more than `allowed_gap` by `contact`.
 fn back_off(motion: &dyn Motion, mover: usize, contact: f64, start: f64, allowed_gap: f64) -> f64 {
     let within = |half: f64| {
-        allowed_gap.max(0.0)
-            / (motion.at(contact, half, mover).drift.top_speed() + f64::MIN_POSITIVE)
+        allowed_gap / (motion.at(contact, half, mover).drift.top_speed() + f64::MIN_POSITIVE)
     };
     let guess = within(0.0).min(contact - start);
     (contact - guess.min(within(guess))).max(start)
-}
-
-enum Proof {
-    /// After this many tests of parts.
-    Clear(u32),
-    /// The interval is too long to be worth proving whole.
-    Abandoned,
-    Blocked(Blocker),
-}
-
-/// Gives up after `allowance` tests of parts; with 0, as soon as a tree would have to be opened.
-fn prove(
-    bodies: [Body; 2],
-    drift: &Drift,
-    mover: usize,
-    margin: f64,
-    tolerance: Tolerance,
-    allowance: u32,
-) -> Proof {
-    let (mut blocker, mut tests) = (None, 0);
-    let mut test = |pair: &Pair, margin: f64| {
-        let (drift, guest_moves) =
-            (drift.in_frame(pair.host.pose), (mover == 1) != pair.is_swapped);
-        // Half of `touch`, so that a start which is only just clear can still be proved to move away.
-        let threshold = margin + drift.bend() + 0.5 * tolerance.touch;
-        let walked = pair.walk_swept(margin, &drift, guest_moves, allowance == 0, &mut |slots| {
-            tests += 1;
-            if tests > allowance.max(1) {
-                return ControlFlow::Break(());
-            }
-            let [host, guest] = pair.parts(slots);
-            let (still, moving) = if guest_moves { (&host, &guest) } else { (&guest, &host) };
-            if swept_gap(still, moving, &drift, Goal::decide(threshold, 0.1 * tolerance.touch))
-                > threshold
-            {
-                return ControlFlow::Continue(margin.into());
-            }
-            let members = pair.ordered([(pair.host, slots[0]), (pair.guest, slots[1])]);
-            let parts = [0, 1].map(|i| {
-                members[i]
-                    .0
-                    .tree
-                    .part(members[i].1, Some(&bodies[i].pose.relative(members[i].0.pose)))
-            });
-            blocker = Some(Blocker { parts, margin });
-            ControlFlow::Break(())
-        });
-        if walked == Walked::Stopped {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(walked)
-        }
-    };
-    let reach = margin + drift.top_speed() * drift.half;
-    let flow = for_each_pair(bodies[0], bodies[1], tolerance, reach, |pair| {
-        if test(pair, margin)? == Walked::Apart {
-            return ControlFlow::Continue(reach);
-        }
-        // A small body could enter a nearly closed shell by a hole, touching only its lid.
-        let members = pair.ordered([pair.host, pair.guest]);
-        for holder in 0..2 {
-            if let Some(caps) = members[holder]
-                .tree
-                .solid_that_fits(members[1 - holder].tree)
-                .and_then(|solid| solid.caps.as_deref())
-            {
-                let mut lidded = members;
-                lidded[holder].tree = caps;
-                test(&Pair::new(lidded[0], lidded[1], tolerance), 0.0)?;
-            }
-        }
-        ControlFlow::Continue(reach)
-    });
-    if flow.is_continue() {
-        Proof::Clear(tests)
-    } else {
-        blocker.map_or(Proof::Abandoned, Proof::Blocked)
-    }
-}
-
-/// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.
-fn swept_gap(still: &Part, moving: &Part, drift: &Drift, goal: Goal) -> f64 {
-    let (swept, radii) = (Swept(&moving.core, drift), still.radius + moving.radius);
-    let separation = match still.core.plane() {
-        Some((normal, origin)) => Separation::from_plane(normal, origin, &swept),
-        None => separate(
-            &still.core,
-            &swept,
-            moving.core.centre() - still.core.centre(),
-            goal.grown(radii),
-        ),
-    };
-    separation.lower - radii
-}
-
-impl Blocker {
-    /// A time at which the two parts really are within the margin, by Newton's method. It proves nothing.
-    fn chase(
-        &self,
-        motion: &dyn Motion,
-        mover: usize,
-        [start, end]: [f64; 2],
-        mut overshoot: f64,
-        tolerance: Tolerance,
-    ) -> Option<f64> {
-        let (mut time, mut accuracy) = (start, 1e3 * tolerance.accuracy);
-        for step in 0..MAX_CHASE_STEPS {
-            let Instant { poses, drift } = motion.at(time, 0.0, mover);
-            let frame = &poses[1 - mover];
-            let moving = self.parts[mover].moved(&frame.relative(&poses[mover]));
-            let goal = Goal { near: self.margin, far: f64::INFINITY, accuracy };
-            let separation = self.parts[1 - mover].separation(&moving, goal);
-            let gap = separation.distance - self.margin;
-            if gap <= 0.5 * tolerance.touch {
-                return Some(time);
-            }
-            // Aiming past the contact ends the chase at once, unless the parts are too thin for it.
-            let has_passed = step > 0 && gap <= 2.0 * overshoot;
-            if has_passed {
-                overshoot = 0.0;
-            }
-            let closing =
-                -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
-            time += (gap + overshoot) / closing;
-            accuracy = (1e-2 * gap).min(accuracy).max(tolerance.touch);
-            if !((closing > 0.0 || has_passed) && (start..=end).contains(&time)) {
-                break;
-            }
-        }
-        None
-    }
 }

@@ -4,7 +4,7 @@ use super::joint::Axis;
 use super::{GUEST, NONE, Trial};
 use crate::error::Result;
 use crate::math::{Pose, check_length};
-use crate::memory::{collected, push};
+use crate::memory::collected;
 use crate::shape::Tree;
 use crate::tree::BoxTree;
 use crate::walk::Hull;
@@ -26,6 +26,8 @@ pub(super) struct Stored {
     pub padding: f64,
     pub tree: Option<Arc<Tree>>,
     pub children: Vec<u32>,
+    /// Its place among its parent's children.
+    rank: usize,
     /// In order.
     pub allowed: Vec<u32>,
     /// The first 64 bodies to be in allowed pairs get a bit each, which lets the broad phase drop
@@ -64,6 +66,7 @@ impl Stored {
             padding: 0.0,
             tree,
             children,
+            rank: 0,
             allowed,
             axis: None,
             pose,
@@ -173,7 +176,7 @@ impl Scene {
         self.boxes.reserve(slots)
     }
 
-    /// Gives a body its slot and id. It is not yet among its parent's children.
+    /// Gives a body its slot and id.
     pub(super) fn insert(&mut self, mut body: Stored) -> u32 {
         let slot = self.free.pop().unwrap_or(self.bodies.len() as u32);
         body.id = self.next_id;
@@ -185,6 +188,7 @@ impl Scene {
             Some(place) => *place = body,
             None => self.bodies.push(body),
         }
+        self.join_parent(slot, self.body(slot).parent);
         self.update_box(slot);
         slot
     }
@@ -213,12 +217,26 @@ impl Scene {
     fn leave_parent(&mut self, slot: u32) {
         let parent = std::mem::replace(&mut self.body_mut(slot).parent, NONE);
         if parent != NONE {
-            self.body_mut(parent).children.retain(|&child| child != slot);
+            let rank = self.body(slot).rank;
+            self.body_mut(parent).children.swap_remove(rank);
+            if let Some(&sibling) = self.body(parent).children.get(rank) {
+                self.body_mut(sibling).rank = rank;
+            }
         }
     }
 
-    pub fn remove(&mut self, id: u32) -> Result<()> {
+    fn join_parent(&mut self, slot: u32, parent: u32) {
+        self.body_mut(slot).parent = parent;
+        if parent != NONE {
+            self.body_mut(slot).rank = self.body(parent).children.len();
+            self.body_mut(parent).children.push(slot);
+        }
+    }
+
+    /// Says whether any link of a robot went.
+    pub fn remove(&mut self, id: u32) -> Result<bool> {
         let family = self.family(self.slot(id)?)?;
+        let has_links = family.iter().any(|&slot| self.body(slot).is_link);
         self.leave_parent(family[0]);
         for slot in family {
             let body =
@@ -237,7 +255,7 @@ impl Scene {
             self.boxes.remove(slot);
             self.free.push(slot);
         }
-        Ok(())
+        Ok(has_links)
     }
 
     pub fn attach(&mut self, id: u32, parent_id: u32) -> Result<()> {
@@ -261,10 +279,8 @@ impl Scene {
                 (self.body(parent).root, self.body(parent).pose.relative(&local).squared_up());
         }
         self.leave_parent(slot);
-        if parent != NONE {
-            push(&mut self.body_mut(parent).children, slot)?;
-        }
-        (self.body_mut(slot).parent, self.body_mut(slot).local) = (parent, local);
+        self.join_parent(slot, parent);
+        self.body_mut(slot).local = local;
         family.into_iter().for_each(|member| self.body_mut(member).root = root);
         Ok(())
     }

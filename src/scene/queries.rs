@@ -3,7 +3,8 @@
 use super::pairs::Candidate;
 use super::{Filter, Trial};
 use crate::error::Result;
-use crate::query::{Contact, any_contact, distance, hits};
+use crate::query::{Contact, Nearest, Test, any_contact, distance, hits};
+use crate::walk::tolerance;
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
@@ -31,20 +32,30 @@ impl Candidate<'_> {
     pub(super) fn nearest(&self, limit: f64, is_signed: bool) -> Result<Option<BodyContact>> {
         let nearest = distance(self.actors[0].body, self.actors[1].body, limit, is_signed)
             .map_err(|error| self.blame(error))?;
-        Ok(nearest.map(|nearest| self.padded(nearest.contact, nearest.is_hit, is_signed)))
+        let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
+        // A distance may be a little too long, so only a proof shows that the paddings do not touch.
+        let (total, [a, b]) =
+            (self.paddings[0] + self.paddings[1], self.actors.map(|actor| actor.body));
+        let tolerance = tolerance(a, b)?;
+        let is_in_doubt = total > 0.0
+            && (total..=total + 4.0 * tolerance.sole_accuracy() + tolerance.touch)
+                .contains(&contact.distance);
+        if is_in_doubt && self.test(hits, total)? {
+            contact.distance = total;
+        }
+        Ok(Some(self.padded(contact, is_hit, is_signed)))
     }
 
-    #[inline]
-    pub(super) fn hits(&self) -> Result<bool> {
-        hits(self.actors[0].body, self.actors[1].body, self.margin)
-            .map_err(|error| self.blame(error))
+    #[inline(always)]
+    fn test(&self, test: Test, margin: f64) -> Result<bool> {
+        test(self.actors[0].body, self.actors[1].body, margin).map_err(|error| self.blame(error))
     }
 }
 
 impl Trial<'_> {
     /// Visits the pairs that may be within their margins, until `visit` says to stop.
     #[inline(always)]
-    pub(super) fn within_margins<'a>(
+    fn within_margins<'a>(
         &'a self,
         filter: &Filter,
         mut visit: impl FnMut(Candidate<'a>) -> Result<ControlFlow<()>>,
@@ -56,12 +67,17 @@ impl Trial<'_> {
     }
 
     pub fn hits(&self, filter: &Filter) -> Result<bool> {
-        let mut is_hit = false;
+        Ok(self.any_pair(filter, hits)?.is_some())
+    }
+
+    /// The ids of a pair that `test` holds for.
+    pub(super) fn any_pair(&self, filter: &Filter, test: Test) -> Result<Option<[u32; 2]>> {
+        let mut ids = None;
         self.within_margins(filter, |candidate| {
-            is_hit = candidate.hits()?;
-            Ok(if is_hit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            ids = candidate.test(test, candidate.margin)?.then(|| candidate.ids());
+            Ok(if ids.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        Ok(is_hit)
+        Ok(ids)
     }
 
     pub fn any_contact(&self, filter: &Filter, is_signed: bool) -> Result<Option<BodyContact>> {
@@ -116,12 +132,14 @@ impl Trial<'_> {
     }
 }
 
+const MAX_WAITING: usize = 96;
+
 /// Pairs wait here, so that the likeliest is measured first and its distance cuts off the rest.
 struct Least<'a> {
     best: Option<BodyContact>,
     limit: f64,
     is_signed: bool,
-    waiting: ArrayVec<Candidate<'a>, 128>,
+    waiting: ArrayVec<Candidate<'a>, MAX_WAITING>,
 }
 
 impl Least<'_> {
@@ -134,7 +152,7 @@ impl Least<'_> {
     }
 
     fn settle(&mut self) -> Result<()> {
-        let mut order: ArrayVec<(f32, u8), 128> =
+        let mut order: ArrayVec<(f32, u8), MAX_WAITING> =
             self.waiting.iter().zip(0..).map(|(candidate, place)| (candidate.gap, place)).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         for (gap, place) in order {

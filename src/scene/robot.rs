@@ -93,9 +93,7 @@ impl Scene {
         let mut slots = Vec::with_capacity(bodies.len());
         for (mut body, link) in bodies.into_iter().zip(&robot.links) {
             body.parent = link.parent.map_or(NONE, |parent| slots[parent]);
-            let slot = self.insert(body);
-            link.parent.inspect(|&parent| self.body_mut(slots[parent]).children.push(slot));
-            slots.push(slot);
+            slots.push(self.insert(body));
         }
         for (link, &slot) in robot.links.iter().zip(&slots) {
             let Some(mimic) = link.joint.as_ref().and_then(|joint| joint.mimic) else { continue };

@@ -4,19 +4,62 @@ use super::pairs::{Actor, Candidate};
 use super::slot_map::INLINE;
 use super::{BodyContact, Filter, NONE, Trial};
 use crate::error::Result;
-use crate::query::{Instant, Motion, Stop, Sweep};
+use crate::query::{Course, Instant, Motion, Sweep, Test};
 use crate::walk::{Drift, Screw};
 use crate::with_simd;
 use smallvec::SmallVec;
-use std::ops::ControlFlow;
 
 /// The most stages that a motion is cut into for the broad phase.
 const MAX_STAGES: f64 = 32.0;
 
-/// Where a sweep stopped, and at which two bodies.
-struct Halt {
-    time: f64,
+/// A scene's motion, and the last pair that stopped it.
+struct SceneCourse<'c, 'a> {
+    trial: &'c mut Trial<'a>,
+    filter: &'c Filter<'c>,
     ids: [u32; 2],
+}
+
+impl Course for SceneCourse<'_, '_> {
+    fn any_at(&mut self, time: f64, test: Test) -> Result<bool> {
+        self.trial.place(time);
+        Ok(self.trial.any_pair(self.filter, test)?.map(|ids| self.ids = ids).is_some())
+    }
+
+    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
+        let stages = self.trial.stages();
+        let (cutoff, mut stop) = (self.filter.margin.max(self.filter.self_margin), None);
+        for stage in 0..stages {
+            let [start, end] = [stage, stage + 1].map(|edge| f64::from(edge) / f64::from(stages));
+            let half = 0.5 * (end - start);
+            self.trial.place(start + half);
+            let trial = &*self.trial;
+            let advanced =
+                trial.for_each_candidate(self.filter, cutoff, Some(half), &mut |candidate| {
+                    let actors = &candidate.actors;
+                    if trial.driver(actors[0].mover) != trial.driver(actors[1].mover) {
+                        let (trees, motion) =
+                            (actors.map(|actor| actor.body.tree), PairMotion { trial, actors });
+                        let earlier = sweep.advance(
+                            trees,
+                            &motion,
+                            candidate.margin,
+                            start,
+                            stop.unwrap_or(end),
+                        );
+                        if let Some(time) = earlier.map_err(|error| candidate.blame(error))? {
+                            (stop, self.ids) = (Some(time), candidate.ids());
+                        }
+                    }
+                    Ok((stop.is_none() || sweep.wants_first).then_some(cutoff))
+                });
+            sweep.proved = start;
+            advanced?;
+            if stop.is_some() {
+                break;
+            }
+        }
+        Ok(stop)
+    }
 }
 
 impl Trial<'_> {
@@ -27,8 +70,9 @@ impl Trial<'_> {
         sweep: &mut Sweep,
         wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
-        let Some(Halt { time, ids }) = self.halt(filter, sweep)? else { return Ok(None) };
-        let mut contact = None;
+        let mut course = SceneCourse { trial: self, filter, ids: [NONE; 2] };
+        let Some(time) = sweep.run(&mut course)? else { return Ok(None) };
+        let (ids, mut contact) = (course.ids, None);
         if wants_contact {
             self.place(time);
             if let [Some(a), Some(b)] = ids.map(|id| self.actor(id)) {
@@ -36,52 +80,6 @@ impl Trial<'_> {
             }
         }
         Ok(Some((time, contact)))
-    }
-
-    fn halt(&mut self, filter: &Filter, sweep: &mut Sweep) -> Result<Option<Halt>> {
-        let mut halt = None;
-        for &time in sweep.samples() {
-            self.place(time);
-            self.within_margins(filter, |candidate| {
-                halt = candidate.hits()?.then(|| Halt { time, ids: candidate.ids() });
-                Ok(if halt.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-            })?;
-            if halt.is_some() {
-                return Ok(halt);
-            }
-        }
-        let stages = self.stages();
-        let cutoff = filter.margin.max(filter.self_margin);
-        for stage in 0..stages {
-            let (start, mut end) =
-                (f64::from(stage) / f64::from(stages), f64::from(stage + 1) / f64::from(stages));
-            let half = 0.5 * (end - start);
-            self.place(start + half);
-            let advanced = self.for_each_candidate(filter, cutoff, Some(half), &mut |candidate| {
-                let motion = PairMotion { trial: self, actors: &candidate.actors };
-                if self.driver(candidate.actors[0].mover) == self.driver(candidate.actors[1].mover)
-                {
-                    return Ok(Some(cutoff));
-                }
-                let stop = sweep.advance(
-                    candidate.actors.map(|actor| actor.body.tree),
-                    &motion,
-                    candidate.margin,
-                    start,
-                    end,
-                );
-                if let Some(Stop(time)) = stop.map_err(|error| candidate.blame(error))? {
-                    (end, halt) = (time, Some(Halt { time, ids: candidate.ids() }));
-                }
-                Ok((halt.is_none() || sweep.wants_first).then_some(cutoff))
-            });
-            sweep.proved = start;
-            advanced?;
-            if halt.is_some() {
-                break;
-            }
-        }
-        Ok(halt)
     }
 
     /// Enough stages that, in each, movers neither bend nor travel far beyond their own size.

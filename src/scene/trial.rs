@@ -90,9 +90,14 @@ impl<'a> Trial<'a> {
         })?;
         for value in [from, to] {
             ensure!(
-                value.abs() <= MAX_COORDINATE,
+                value.is_finite(),
                 Argument,
-                "the value of joint {id} is {value:?}; it must be finite and at most {MAX_COORDINATE:e}"
+                "the value of joint {id} is {value:?}; it must be finite"
+            );
+            ensure!(
+                value.abs() <= MAX_COORDINATE,
+                Limit,
+                "the value of joint {id} is {value:e}; the limit is {MAX_COORDINATE:e}"
             );
         }
         self.list(slot, Drive::Joint(from, to - from))?;

@@ -63,7 +63,7 @@ impl Tree {
         let mut boxes = BoxTree::default();
         boxes.reserve(members.len())?;
         for (item, member) in (0..).zip(&members) {
-            boxes.place(item, member.tree.box_at(&member.pose.shifted(-origin), DVec3::ZERO));
+            boxes.place(item, member.tree.box_at(&member.pose.shifted(-origin)));
         }
         census.depth += boxes.root().map_or(1, |(_, height)| height);
         census.node_bytes += boxes.bytes();

@@ -117,13 +117,13 @@ impl Tree {
         self.bounds.is_empty()
     }
 
-    /// A box around the posed tree, grown on each side.
+    /// A box around the posed tree.
     #[inline(always)]
-    pub fn box_at(&self, pose: &Pose, growth: DVec3) -> Aabb {
+    pub fn box_at(&self, pose: &Pose) -> Aabb {
         if self.is_unbounded() {
             return Aabb::EVERYTHING;
         }
-        self.bounds.posed(pose).grown(growth + 1e-14 * self.reach).to_aabb()
+        self.bounds.posed(pose).grown(DVec3::splat(1e-14 * self.reach)).to_aabb()
     }
 
     #[inline(always)]

@@ -142,7 +142,7 @@ impl BoxTree {
         cutoff: f32,
         visit: &mut dyn FnMut(usize, u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        const BATCH: usize = 16;
+        const BATCH: usize = 10;
         for &item in &self.unbounded {
             (0..count).try_for_each(|index| visit(index, item))?;
         }

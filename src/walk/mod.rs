@@ -12,6 +12,7 @@ mod triangles;
 
 pub use descent::{Cutoff, Slots, Walked};
 pub use drift::{Drift, Screw, Swept};
+pub use frame::SLACK;
 pub use hull::{Hull, Hulls};
 pub use pair::{Body, Pair, for_each_pair, tolerance};
 

@@ -5,7 +5,6 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::{Pose, Tolerance, greater, lesser};
 use crate::shape::{Group, Shape, Tree};
-use glam::DVec3;
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy)]
@@ -102,8 +101,7 @@ fn near_members(
     let Shape::Group(Group { members, boxes, .. }) = &body.tree.shape else {
         return visit(body, cutoff);
     };
-    let probe =
-        other.tree.box_at(&body.pose.relative(other.pose).shifted(-body.tree.origin), DVec3::ZERO);
+    let probe = other.tree.box_at(&body.pose.relative(other.pose).shifted(-body.tree.origin));
     let first_cutoff = cutoff + reach;
     let mut visit_item = |item: u32, _| {
         let member = &members[item as usize];

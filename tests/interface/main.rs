@@ -6,6 +6,7 @@ mod errors;
 mod input;
 mod library;
 mod meshes;
+mod proofs;
 mod real_time;
 #[cfg(feature = "reference")]
 mod reference;
