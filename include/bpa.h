@@ -464,7 +464,8 @@ int32_t bpa_contacts(const struct bpa_tree *a,
  * that hits gives 0. A clear start that moves away is not a hit, however close. time may be NULL,
  * which is faster. A tolerance of 0 means 1e-4 of the smaller body's diagonal.
  *
- * Work is bounded: past 500,000 intervals the result is BPA_ERROR_LIMIT, with the time proved.
+ * Work is bounded, at 500,000 intervals or 8 million tests of parts. Past that the result is
+ * BPA_ERROR_LIMIT, with the time proved.
  */
 BPA_API
 int32_t bpa_sweep(const struct bpa_tree *a,
