@@ -5,7 +5,7 @@ use crate::convex::{Core, Part};
 use crate::error::Result;
 use crate::math::Pose;
 use crate::math::lanes::{LANES, Lanes, Vectors, greatest};
-use crate::shape::{Shape, Solid, Tree};
+use crate::shape::{Mesh, Shape, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, TurnedBox, search};
 use crate::walk::{Body, Pair, SLACK, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
@@ -115,27 +115,28 @@ fn seeds_near(
         return visit_slot(0);
     }
     let slack = SLACK * (tree.span + holder.span + room.shifted(-tree.origin).reach());
-    let room = room.shifted(-tree.origin).grown(DVec3::splat(slack)).to_aabb();
     // The holder's turned box is mostly far tighter than `room`.
     let centre =
         (pose.apply(holder.origin + holder.root.centre.as_dvec3()) - tree.origin).as_vec3a();
     let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;
     with_simd!(simd => {
-        let room = Aabbs::splat(simd, room);
         let turned = Boxes::splat(simd, &TurnedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
+        if let Shape::Mesh(Mesh { seeds: Some(seeds), .. }) = &tree.shape {
+            return seeds.visit(simd, #[inline(always)] |points| beyond(&turned, points), &mut visit_slot);
+        }
         search(
             simd,
             &tree.hierarchy,
             0.0,
             #[inline(always)]
-            |node, boxes| (node.seeded, boxes.distances(&room, false).max(beyond(&turned, &boxes))),
+            |node, boxes| (node.seeded, beyond(&turned, &boxes)),
             #[inline(always)]
             |leaf, _| {
                 let seeds = match &tree.shape {
                     Shape::Cloud(cloud) => {
                         let centres = Vectors::load(simd, &cloud.leaves[leaf as usize].centres);
                         let points = Aabbs { min: centres, max: centres };
-                        tree.leaf_lanes(leaf).within(points.distances(&room, false).max(beyond(&turned, &points)), 0.0)
+                        tree.leaf_lanes(leaf).within(beyond(&turned, &points), 0.0)
                     }
                     _ => tree.leaf_lanes(leaf),
                 };

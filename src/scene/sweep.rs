@@ -28,7 +28,13 @@ impl Course for SceneCourse<'_, '_> {
     fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
         let stages = self.trial.stages();
         let (cutoff, mut stop) = (self.filter.margin.max(self.filter.self_margin), None);
-        for stage in 0..stages {
+        // Any contact is found soonest by going from coarse to fine, and from the far end.
+        let (slots, wants_first) = (stages.next_power_of_two(), sweep.wants_first);
+        let scattered =
+            |turn: u32| (turn.reverse_bits() >> 1 >> (31 - slots.trailing_zeros())) ^ (slots / 4);
+        let order = (0..slots)
+            .map(|turn| if wants_first { turn } else { stages.wrapping_sub(1 + scattered(turn)) });
+        for stage in order.filter(|&stage| stage < stages) {
             let [start, end] = [stage, stage + 1].map(|edge| f64::from(edge) / f64::from(stages));
             let half = 0.5 * (end - start);
             self.trial.place(start + half);

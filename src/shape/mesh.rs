@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::math::Bounds;
 use crate::math::lanes::{LANES, LaneSet, Vectors, transposed};
 use crate::memory::{bytes_of, collected};
-use crate::tree::Hierarchy;
+use crate::tree::{BoxList, Hierarchy};
 use crate::{ensure, fail};
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3, Vec3A};
@@ -90,6 +90,8 @@ pub struct Mesh {
     /// The caller's own vertices by slot, kept only if the lanes round any.
     exact: Vec<[DVec3; 3]>,
     pub solid: Option<Solid>,
+    /// The slots of the seeds, if there are a few. Among many, the nodes' marks find them.
+    pub seeds: Option<BoxList>,
     /// The weight of each shell's own winding.
     pub(super) weights: Vec<i8>,
     pub solid_shells: usize,
@@ -137,6 +139,12 @@ impl Mesh {
             + bytes_of(&self.weights)
             + caps.map_or(0, |caps| caps.census().bytes)
             + rest
+            + self
+                .seeds
+                .iter()
+                .chain(self.solid.iter().flat_map(|solid| &solid.shells))
+                .map(BoxList::bytes)
+                .sum::<usize>()
     }
 
     /// Fills each slot with the face that its tag names.

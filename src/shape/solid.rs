@@ -5,11 +5,13 @@ use super::ray::{Crossing, Ray};
 use super::shells::{Groups, Seal, Shell, Topology, WELD, Welded, measure};
 use super::{Mesh, Shape, Tag, Tree};
 use crate::error::Result;
-use crate::math::Bounds;
+use crate::math::{Aabb, Bounds};
 use crate::memory::{collected, filled};
-use crate::three;
+use crate::tree::{Aabbs, BoxList};
+use crate::{three, with_simd};
 use arrayvec::ArrayVec;
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
+use std::ops::ControlFlow;
 
 #[derive(Debug)]
 pub struct Solid {
@@ -17,6 +19,8 @@ pub struct Solid {
     pub diagonal: f64,
     /// Lids on the holes of nearly closed shells, facing outwards.
     pub caps: Option<Box<Tree>>,
+    /// Around each shell, if there are several: most of a room is in none of them.
+    pub(super) shells: Option<BoxList>,
 }
 
 /// Sideways parts of the rays that are tried in turn. No mesh is likely to line up with them.
@@ -58,6 +62,13 @@ impl Tree {
         else {
             return false;
         };
+        if solid
+            .shells
+            .as_ref()
+            .is_some_and(|shells| !any_holds(shells, (point - self.origin).as_vec3a()))
+        {
+            return false;
+        }
         let mut votes = 0;
         for ray in rays(point, &solid.bounds, self.diagonal) {
             let (mut winding, mut is_doubtful) = (0, false);
@@ -78,6 +89,13 @@ impl Tree {
         }
         2 * votes > TILTS.len()
     }
+}
+
+fn any_holds(boxes: &BoxList, point: Vec3A) -> bool {
+    with_simd!(simd => {
+        let point = Aabbs::splat(simd, Aabb::point(point));
+        boxes.visit(simd, #[inline(always)] |boxes| boxes.distances(&point, false), |_| ControlFlow::Break(())).is_break()
+    })
 }
 
 /// Sets a new mesh's weights, seeds and solid. If it `is_tagged`, its tags suit its old weights.
@@ -106,21 +124,30 @@ pub(super) fn classify(
     (tree.smallest_piece, tree.is_one_piece) =
         (topology.pieces.smallest(welded)?, topology.pieces.count() == 1);
     let Shape::Mesh(mesh) = &mut tree.shape else { unreachable!("only meshes have shells") };
-    mesh.solid = (!bounds.is_empty()).then(|| Solid { bounds, diagonal: bounds.diagonal(), caps });
-    mesh.solid_shells = weights.iter().filter(|&&weight| weight != 0).count();
+    let solids = shells.iter().zip(&weights).filter(|(_, weight)| **weight != 0);
+    mesh.solid_shells = solids.clone().count();
+    let boxes = solids.map(|(shell, _)| (0, shell.bounds.shifted(-tree.origin).to_aabb()));
+    let shells = if mesh.solid_shells > 1 { BoxList::new(boxes)? } else { None };
+    mesh.solid =
+        (!bounds.is_empty()).then(|| Solid { bounds, diagonal: bounds.diagonal(), caps, shells });
     mesh.open_shells = topology.shell_count + topology.lone_faces - mesh.solid_shells;
     let narrow = collected(weights.iter().map(|&weight| weight as i8))?;
-    if std::mem::replace(&mut mesh.weights, narrow) == mesh.weights && is_tagged {
-        return Ok(());
+    if std::mem::replace(&mut mesh.weights, narrow) != mesh.weights || !is_tagged {
+        for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
+            let face = tag.index();
+            let weight =
+                topology.shell_of(face).map_or(0, |(shell, facing)| weights[shell] * facing);
+            *tag = Tag::new(face, weight, topology.pieces.is_seed[face as usize]);
+        }
+        tree.hierarchy.mark_seeds(|leaf| {
+            mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
+        });
     }
-    for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
-        let face = tag.index();
-        let weight = topology.shell_of(face).map_or(0, |(shell, facing)| weights[shell] * facing);
-        *tag = Tag::new(face, weight, topology.pieces.is_seed[face as usize]);
+    if !tree.is_one_piece {
+        let seeds = (0..mesh.count as u32).filter(|&slot| mesh.tag(slot).is_seed());
+        let corner = |slot| (mesh.triangle(slot, tree.origin)[0] - tree.origin).as_vec3a();
+        mesh.seeds = BoxList::new(seeds.map(|slot| (slot, Aabb::point(corner(slot)))))?;
     }
-    tree.hierarchy.mark_seeds(|leaf| {
-        mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
-    });
     Ok(())
 }
 

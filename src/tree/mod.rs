@@ -2,6 +2,7 @@
 
 mod dynamic;
 mod hierarchy;
+mod list;
 mod node;
 mod search;
 mod turned;
@@ -10,6 +11,7 @@ pub mod validate;
 
 pub use dynamic::BoxTree;
 pub use hierarchy::{Hierarchy, Splitter};
+pub use list::BoxList;
 pub use node::{Aabbs, Node};
 pub use search::{Nodes, search};
 pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};

@@ -13,7 +13,8 @@ pub trait Nodes {
     fn child(&self, index: u32, lane: usize) -> u32;
 }
 
-/// Visits each leaf whose gap, and its ancestors', is within the cut-off; a node's least comes first.
+/// Visits each leaf whose gap, and its ancestors', is within the cut-off. A node's least comes
+/// first, unless the cut-off is 0 and so cannot shrink.
 ///
 /// `measure` gives the children to consider and their gaps. `visit` gets a leaf and its gap, and
 /// gives the new cut-off.
@@ -38,7 +39,8 @@ pub fn search<S: Simd>(
         let node = tree.node(index);
         let (children, gaps) = measure(node, node.boxes(simd));
         let mut near = children.within(gaps, cutoff);
-        let nearest = if near.len() > 1 { Some(near.take_least(gaps)) } else { None };
+        let nearest =
+            if cutoff != 0.0 && near.len() > 1 { Some(near.take_least(gaps)) } else { None };
         for lane in near.chain(nearest) {
             stack.push((tree.child(index, lane), height - 1, gaps.as_array()[lane]));
         }
