@@ -460,9 +460,10 @@ int32_t bpa_contacts(const struct bpa_tree *a,
  * Each body moves along a straight line and the shorter slerp, as in OMPL's SE(3), over the times
  * 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1.
  *
- * On BPA_HIT, [0, *time] is proved clear and the gap at *time is at most margin + tolerance; a start
- * that hits gives 0. A clear start that moves away is not a hit, however close. time may be NULL,
- * which is faster. A tolerance of 0 means 1e-4 of the smaller body's diagonal.
+ * On BPA_HIT, [0, *time] is proved clear and the gap at *time is at most margin + tolerance, or the
+ * body is about to enter a solid by a hole; a start that hits gives 0. A clear start that moves away
+ * is not a hit, down to gaps of about 1e-12 of the larger body. time may be NULL, which is faster.
+ * A tolerance of 0 means 1e-4 of the smaller body's diagonal.
  *
  * Work is bounded, at 500,000 intervals or 8 million tests of parts. Past that the result is
  * BPA_ERROR_LIMIT, with the time proved.
