@@ -36,8 +36,9 @@ impl Trial<'_> {
         touched: &mut [bool],
     ) -> Result<bool> {
         let mut movers = reserved(self.movers.len())?;
-        let actors = (0..self.movers.len() as u32).filter_map(|mover| self.moving_actor(mover));
-        movers.extend(actors.map(|actor| (actor, actor.bounds())));
+        movers.extend(self.moving_actors().map(|actor| {
+            (actor, Hull::new(actor.body.tree, actor.body.pose, actor.padding(), None).bounds)
+        }));
         let mut masker = Masker {
             trial: self,
             pose,
@@ -58,12 +59,6 @@ impl Trial<'_> {
         })?;
         masker.mask(&run, touched)?;
         Ok(touched.contains(&true))
-    }
-}
-
-impl Actor<'_> {
-    fn bounds(&self) -> Aabb {
-        Hull::new(self.body.tree, self.body.pose, self.padding(), None).bounds
     }
 }
 
@@ -91,10 +86,11 @@ impl Masker<'_, '_> {
             .try_for_each(|&mover| push(&mut self.near, mover))?;
         let (scene, mut pushed) = (self.trial.scene, Ok(()));
         let _ = scene.boxes.near(around, 0.0, &mut |slot, _| {
-            pushed = self
-                .trial
-                .resting_actor(slot)
-                .map_or(Ok(()), |actor| push(&mut self.near, (actor, actor.bounds())));
+            if let (Some(actor), Some(hull)) =
+                (self.trial.resting_actor(slot), &scene.body(slot).hull)
+            {
+                pushed = push(&mut self.near, (actor, hull.bounds));
+            }
             if pushed.is_ok() { ControlFlow::Continue(0.0) } else { ControlFlow::Break(()) }
         });
         pushed?;

@@ -18,7 +18,7 @@ pub use bodies::Scene;
 pub use joint::JointKind;
 pub use pairs::Filter;
 pub use queries::BodyContact;
-pub use robot::{Joint, JointInfo, Link, Mimic, Robot};
+pub use robot::{Joint, Link, Mimic, Robot};
 pub use trial::{Guest, Placement, Trial};
 
 /// No body.

@@ -115,7 +115,7 @@ struct Search<'s, 'v, 'a, 't> {
 
 impl Trial<'_> {
     #[inline(always)]
-    pub(super) fn moving_actor(&self, index: u32) -> Option<Actor<'_>> {
+    fn moving_actor(&self, index: u32) -> Option<Actor<'_>> {
         let &Mover { id, tree, stored, slot, .. } = &self.movers[index as usize];
         Some(Actor {
             id,
@@ -124,6 +124,12 @@ impl Trial<'_> {
             stored,
             slot,
         })
+    }
+
+    /// The movers that have geometry.
+    #[inline(always)]
+    pub(super) fn moving_actors(&self) -> impl Iterator<Item = Actor<'_>> {
+        (0..self.movers.len() as u32).filter_map(|index| self.moving_actor(index))
     }
 
     /// Nothing for a mover, or for a body with no geometry.
@@ -176,7 +182,7 @@ impl<'a> Search<'_, '_, 'a, '_> {
         let (trial, scene) = (self.trial, self.trial.scene);
         let mut blocks = ArrayVec::<Block, { INLINE / LANES }>::new();
         let (mut count, mut around, mut girths) = (0, Aabb::EMPTY, 0.0);
-        for actor in (0..trial.movers.len() as u32).filter_map(|index| trial.moving_actor(index)) {
+        for actor in trial.moving_actors() {
             if count % LANES == 0 {
                 blocks.push(Block::default());
             }
@@ -295,15 +301,13 @@ impl<'a> Search<'_, '_, 'a, '_> {
     fn crowd(&mut self) -> Result<ControlFlow<()>> {
         let (trial, mut boxes) = (self.trial, BoxTree::default());
         boxes.reserve(trial.movers.len())?;
-        Ok((0..trial.movers.len() as u32)
-            .filter_map(|index| trial.moving_actor(index))
-            .try_for_each(|actor| {
-                let bounds = self.hull(&actor).bounds;
-                self.against_resting(&actor, bounds, NONE)?;
-                self.against_tree(&actor, bounds, &boxes, &|index| trial.moving_actor(index))?;
-                boxes.place(actor.mover, bounds);
-                ControlFlow::Continue(())
-            }))
+        Ok(trial.moving_actors().try_for_each(|actor| {
+            let bounds = self.hull(&actor).bounds;
+            self.against_resting(&actor, bounds, NONE)?;
+            self.against_tree(&actor, bounds, &boxes, &|index| trial.moving_actor(index))?;
+            boxes.place(actor.mover, bounds);
+            ControlFlow::Continue(())
+        }))
     }
 
     fn all_resting(&mut self) -> ControlFlow<()> {

@@ -91,10 +91,7 @@ impl Trial<'_> {
     /// Enough stages that, in each, movers neither bend nor travel far beyond their own size.
     fn stages(&self) -> u32 {
         let (mut size, mut travel, mut bend) = (f64::MIN_POSITIVE, 0.0, 0.0);
-        for actor in (0..self.movers.len() as u32)
-            .filter(|&mover| self.driver(mover) != NONE)
-            .filter_map(|mover| self.moving_actor(mover))
-        {
+        for actor in self.moving_actors().filter(|actor| self.driver(actor.mover) != NONE) {
             if !actor.body.tree.is_unbounded() {
                 let drift = self.world_drift(&actor, 0.25);
                 (size, travel, bend) = (

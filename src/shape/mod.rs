@@ -15,7 +15,7 @@ mod support;
 mod tests;
 
 pub use cloud::{Cloud, CloudInput, element};
-pub use group::{Group, MAX_MEMBERS, Member};
+pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use mesh::{Mesh, Tag};
 pub use solid::Solid;

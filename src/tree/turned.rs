@@ -60,12 +60,6 @@ impl<S: Simd> Boxes<S> {
             radius: splat(self.radius.simd, self.radius.as_array()[lane % LANES]),
         }
     }
-
-    /// Half the extent along `direction`, without the radius.
-    #[inline(always)]
-    pub fn reach(&self, direction: Vectors<S>) -> Lanes<S> {
-        direction.along(&self.axes).abs().dot(self.half)
-    }
 }
 
 /// The turned boxes of one node's children, quantised and rounded outwards.
