@@ -27,6 +27,8 @@ pub struct Side {
 
 /// Like `separate`, but sets that overlap are minus their depth apart: moving `b` that far along the
 /// normal parts them. `sides` gives directions that may tie for it.
+// Its polytope is large, and should not stay on the stack of a caller that goes on to a descent.
+#[inline(never)]
 pub fn signed_separate(
     a: &impl Convex,
     b: &impl Convex,

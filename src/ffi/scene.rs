@@ -1,13 +1,13 @@
 //! Making and changing scenes.
 
 use super::{
-    BPA_NONE, bpa_pose, bpa_state, bpa_tree, guard, input, list_states, output, read_pose,
-    required, share,
+    BPA_NONE, bpa_pose, bpa_state, bpa_tree, guard, input, output, read_pose, required, share,
+    with_state,
 };
 use crate::error::Result;
 use crate::fail;
 use crate::math::Pose;
-use crate::scene::{JointKind, Robot, Scene, Trial};
+use crate::scene::{JointKind, Robot, Scene};
 use libc::c_char;
 use std::collections::HashMap;
 use std::ffi::CStr;
@@ -185,7 +185,7 @@ pub unsafe extern "C" fn bpa_scene_find(
 /// Stores a state.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_move(scene: *mut bpa_scene, state: *const bpa_state) -> i32 {
-    unsafe { change(scene, |scene| scene.scene.store(|trial| list_states(trial, state, state))) }
+    unsafe { change(scene, |scene| with_state([state; 2], &[], |state| scene.scene.store(state))) }
 }
 
 /// A body's name, tree and world pose in a state. Each output may be NULL. The name and the tree are
@@ -204,10 +204,13 @@ pub unsafe extern "C" fn bpa_scene_body(
         output(tree, std::ptr::null());
         let scene = &input("scene", scene)?.scene;
         let (own_name, own_tree) = scene.name_and_tree(body)?;
-        let mut trial = Trial::new(scene);
-        list_states(&mut trial, state, state)?;
-        trial.place(0.0);
-        output(pose, trial.pose(body)?.into());
+        let placed = with_state([state; 2], &[], |state| {
+            scene.with_trial(state, |trial| {
+                trial.place(0.0);
+                trial.pose(body)
+            })
+        })?;
+        output(pose, placed.into());
         output(name, own_name.map_or(std::ptr::null(), CStr::as_ptr));
         output(tree, own_tree.map_or(std::ptr::null(), |tree| Arc::as_ptr(tree).cast()));
         Ok(())

@@ -6,8 +6,11 @@ use super::{
 use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
-use crate::scene::{Filter, Guest, Trial};
+use crate::memory::make_room;
+use crate::query::Glide;
+use crate::scene::{Filter, Guest, INLINE, State, Trial};
 use libc::c_void;
+use smallvec::SmallVec;
 
 /// cbindgen:ignore
 pub const BPA_NONE: u32 = crate::scene::NONE;
@@ -66,56 +69,97 @@ pub struct bpa_options {
     pub user: *mut c_void,
 }
 
-/// Lists a motion in a trial. For one state, `from` and `to` are the same.
+/// Lends a motion with its guests. For one state, `from` and `to` are the same.
 #[inline(always)]
-pub(super) unsafe fn list_states(
-    trial: &mut Trial,
-    from: *const bpa_state,
-    to: *const bpa_state,
-) -> Result<()> {
-    let read = |state: *const bpa_state| unsafe {
-        let state = state.as_ref().copied().unwrap_or_default();
-        let bodies = (
-            array("bodies", state.bodies, state.body_count)?,
-            array("poses", state.poses, state.body_count)?,
-        );
-        Result::Ok((
-            bodies,
-            (
-                array("joints", state.joints, state.joint_count)?,
-                array("values", state.values, state.joint_count)?,
-            ),
-        ))
-    };
-    let ((bodies, poses), (joints, values)) = read(from)?;
-    let ((last_bodies, last_poses), (last_joints, last_values)) = read(to)?;
+pub(super) unsafe fn with_state<T>(
+    [from, to]: [*const bpa_state; 2],
+    guests: &[bpa_guest],
+    work: impl FnOnce(&State) -> Result<T>,
+) -> Result<T> {
+    let (first, last) = unsafe { (Lists::read(from)?, Lists::read(to)?) };
     let is_one_state = std::ptr::eq(from, to);
     ensure!(
-        is_one_state || (bodies, joints) == (last_bodies, last_joints),
+        is_one_state || (first.bodies, first.joints) == (last.bodies, last.joints),
         Argument,
         "from and to must list the same bodies and joints, in the same order"
     );
-    for (index, &body) in bodies.iter().enumerate() {
-        let first = poses[index].placement(format_args!("poses[{index}]"))?;
-        let last = (!is_one_state)
-            .then(|| last_poses[index].placement(format_args!("to->poses[{index}]")))
-            .transpose()?;
-        trial.list_body(body, first, last)?;
+    let state = State {
+        bodies: first.bodies,
+        joints: first.joints,
+        values: [first.values, last.values],
+        ..State::default()
+    };
+    if first.poses.is_empty() && guests.is_empty() {
+        return work(&state);
     }
-    for ((&joint, &first), &last) in joints.iter().zip(values).zip(last_values) {
-        trial.list_joint(joint, first, last)?;
+    unsafe { with_poses(state, first.poses, (!is_one_state).then_some(last.poses), guests, work) }
+}
+
+struct Lists<'a> {
+    bodies: &'a [u32],
+    poses: &'a [bpa_pose],
+    joints: &'a [u32],
+    values: &'a [f64],
+}
+
+impl Lists<'_> {
+    #[inline(always)]
+    unsafe fn read(state: *const bpa_state) -> Result<Self> {
+        unsafe {
+            let state = state.as_ref().copied().unwrap_or_default();
+            Ok(Self {
+                bodies: array("bodies", state.bodies, state.body_count)?,
+                poses: array("poses", state.poses, state.body_count)?,
+                joints: array("joints", state.joints, state.joint_count)?,
+                values: array("values", state.values, state.joint_count)?,
+            })
+        }
     }
-    trial.follow()
+}
+
+/// Out of line, so that a state of joints alone does not pay for this stack.
+#[inline(never)]
+unsafe fn with_poses<T>(
+    state: State,
+    from: &[bpa_pose],
+    to: Option<&[bpa_pose]>,
+    listed_guests: &[bpa_guest],
+    work: impl FnOnce(&State) -> Result<T>,
+) -> Result<T> {
+    let (mut glides, mut guests) =
+        (SmallVec::<[Glide; INLINE]>::new(), SmallVec::<[Guest; INLINE]>::new());
+    make_room(&mut glides, from.len() + listed_guests.len())?;
+    make_room(&mut guests, listed_guests.len())?;
+    for (index, pose) in from.iter().enumerate() {
+        let first = pose.placement(format_args!("poses[{index}]"))?;
+        glides.push(match to {
+            Some(to) => Glide::new(first, to[index].placement(format_args!("to->poses[{index}]"))?),
+            None => Glide::still(first),
+        });
+    }
+    for (index, guest) in listed_guests.iter().enumerate() {
+        let mut add = || {
+            check_flags("flags", guest.flags, 0)?;
+            guests.push(Guest {
+                tree: unsafe { read_tree("tree", guest.tree)? },
+                parent: guest.parent,
+            });
+            glides.push(Glide::still(guest.offset.placement("offset")?));
+            Result::Ok(())
+        };
+        add().map_err(|error| error.within(format_args!("guests[{index}]")))?;
+    }
+    work(&State { guests: &guests, glides: &glides, ..state })
 }
 
 /// Runs `query` on a trial, not yet placed, with its filter and whether depths are wanted.
 #[inline(always)]
-pub(super) unsafe fn with_trial<T>(
+pub(super) unsafe fn with_trial(
     scene: *const bpa_scene,
-    [from, to]: [*const bpa_state; 2],
+    states: [*const bpa_state; 2],
     options: *const bpa_options,
-    query: impl FnOnce(&mut Trial, &Filter, bool) -> Result<T>,
-) -> Result<T> {
+    query: impl FnOnce(&mut Trial, &Filter, bool) -> Result<bool>,
+) -> Result<bool> {
     let options = if options.is_null() {
         bpa_options::default()
     } else {
@@ -130,8 +174,7 @@ pub(super) unsafe fn with_trial<T>(
         no_world: options.flags & BPA_NO_WORLD != 0,
         skip: skip.as_ref().map(|skip| skip as _),
     };
-    let mut trial = Trial::new(&unsafe { input("scene", scene)? }.scene);
-    unsafe { list_states(&mut trial, from, to)? };
+    let scene = &unsafe { input("scene", scene)? }.scene;
     ensure!(
         options.guest_count < BPA_GUEST as usize,
         Limit,
@@ -139,18 +182,10 @@ pub(super) unsafe fn with_trial<T>(
         options.guest_count,
         BPA_GUEST - 1
     );
-    for (index, guest) in
-        (0..).zip(unsafe { array("guests", options.guests, options.guest_count)? })
-    {
-        let mut add = || {
-            check_flags("flags", guest.flags, 0)?;
-            let tree = unsafe { read_tree("tree", guest.tree)? };
-            trial.add_guest(
-                index,
-                &Guest { tree, offset: guest.offset.placement("offset")?, parent: guest.parent },
-            )
-        };
-        add().map_err(|error| error.within(format_args!("guests[{index}]")))?;
+    let is_signed = options.flags & BPA_SIGNED != 0;
+    unsafe {
+        with_state(states, array("guests", options.guests, options.guest_count)?, |state| {
+            scene.with_trial(state, |trial| query(trial, &filter, is_signed))
+        })
     }
-    query(&mut trial, &filter, options.flags & BPA_SIGNED != 0)
 }

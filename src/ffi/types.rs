@@ -5,7 +5,6 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::{MAX_COORDINATE, Pose, check_point};
 use crate::query::Contact;
-use crate::scene::Placement;
 use glam::{DQuat, DVec3, DVec4};
 use std::fmt::Display;
 
@@ -68,7 +67,7 @@ impl bpa_pose {
     }
 
     #[inline(always)]
-    pub(super) fn placement(&self, name: impl Display) -> Result<Placement> {
+    pub(super) fn placement(&self, name: impl Display) -> Result<(DVec3, DQuat)> {
         self.numbers(name).map(|(position, quaternion)| (position, quaternion.normalize()))
     }
 

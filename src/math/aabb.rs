@@ -38,6 +38,13 @@ impl Aabb {
         (self.max + self.min) * 0.5
     }
 
+    /// By a little more than `by`. Rounding to the nearest never puts a sum past another f32.
+    #[inline(always)]
+    pub fn grown(self, by: f64) -> Self {
+        let by = by as f32 * (1.0 + 2.0 * f32::EPSILON);
+        Self { min: self.min - by, max: self.max + by }
+    }
+
     #[inline(always)]
     pub fn overlaps(self, other: Self) -> bool {
         (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()

@@ -1,10 +1,12 @@
-//! Sine and cosine with no branch on the angle, so that a robot's joints overlap in the processor.
+//! Sine and cosine with no branch on the angle, so that a robot's joints share the lanes.
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 /// A quarter turn in two parts. The first has 27 bits, so its multiples are exact (Cody and Waite, 1980).
 const QUARTER_HIGH: f64 = f64::from_bits(FRAC_PI_2.to_bits() >> 26 << 26);
 const QUARTER_LOW: f64 = (FRAC_PI_2 - QUARTER_HIGH) + 6.123_233_995_736_766e-17;
+/// Past this, multiples of those parts are not precise enough.
+const MAX_REDUCED: f64 = 1e6;
 /// Adding this leaves the nearest integer in the low bits.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
@@ -22,24 +24,34 @@ const TERMS: [[f64; 2]; 9] = {
 
 #[inline(always)]
 pub fn sin_cos(angle: f64) -> (f64, f64) {
-    if angle.abs() > 1e6 {
-        return angle.sin_cos();
+    let [[sine], [cosine]] = sines_and_cosines([angle]);
+    (sine, cosine)
+}
+
+#[inline(always)]
+pub fn sines_and_cosines<const N: usize>(angles: [f64; N]) -> [[f64; N]; 2] {
+    let [mut sines, mut cosines] = [[0.0; N]; 2];
+    for i in 0..N {
+        let rounded = angles[i] * FRAC_2_PI + ROUNDER;
+        let (quarters, quadrant) = (rounded - ROUNDER, rounded.to_bits());
+        let rest = angles[i] - quarters * QUARTER_HIGH - quarters * QUARTER_LOW;
+        let (sine, cosine) = ((series(rest, 0) * rest).to_bits(), series(rest, 1).to_bits());
+        let swap = (sine ^ cosine) & (quadrant & 1).wrapping_neg();
+        sines[i] = f64::from_bits(sine ^ swap ^ (quadrant & 2) << 62);
+        cosines[i] = f64::from_bits(cosine ^ swap ^ (quadrant.wrapping_add(1) & 2) << 62);
     }
-    let rounded = angle * FRAC_2_PI + ROUNDER;
-    let (quarters, quadrant) = (rounded - ROUNDER, rounded.to_bits());
-    let rest = angle - quarters * QUARTER_HIGH - quarters * QUARTER_LOW;
-    let square = glam::DVec2::splat(rest * rest);
-    let term = |power: usize| {
-        glam::DVec2::from(TERMS[power]) + glam::DVec2::from(TERMS[power + 1]) * square
-    };
-    let fourth = square * square;
+    if angles.iter().fold(false, |any, angle| any | (angle.abs() > MAX_REDUCED)) {
+        return [angles.map(f64::sin), angles.map(f64::cos)];
+    }
+    [sines, cosines]
+}
+
+#[inline(always)]
+fn series(angle: f64, column: usize) -> f64 {
+    let (square, fourth) = (angle * angle, (angle * angle) * (angle * angle));
+    let term = |power: usize| TERMS[power][column] + TERMS[power + 1][column] * square;
     let high = term(5) + term(7) * fourth;
-    let series = 1.0 + square * (term(1) + term(3) * fourth + high * (fourth * fourth));
-    let values = [series.x * rest, series.y];
-    let turned = |quadrant: u64| {
-        f64::from_bits(values[quadrant as usize % 2].to_bits() ^ (quadrant & 2) << 62)
-    };
-    (turned(quadrant), turned(quadrant.wrapping_add(1)))
+    1.0 + square * (term(1) + term(3) * fourth + high * (fourth * fourth))
 }
 
 #[cfg(test)]

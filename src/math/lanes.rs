@@ -1,11 +1,10 @@
-//! Eight f32 lanes, vectors of them, and the choice of instruction set.
+//! Eight f32 lanes, and the choice of instruction set.
 //!
-//! Nothing here fuses a multiply with an add, so every instruction set computes the same bits.
 //! Kernels are `#[inline(always)]`: they take their instruction set from the `with_simd!` around them.
 
-use fearless_simd::{Level, f32x8, mask32x8, prelude::*};
-use glam::{Mat3A, Mat4, Vec3A, Vec3Swizzles};
-use std::ops::{Add, Mul, Neg, Sub};
+use super::{Both, Floats};
+use fearless_simd::{Level, f32x8, f32x16, mask32x8, prelude::*};
+use glam::{Mat4, Vec3A, Vec3Swizzles, Vec4};
 use std::sync::LazyLock;
 
 pub const LANES: usize = 8;
@@ -37,7 +36,7 @@ macro_rules! with_simd {
             fearless_simd::Level::Avx2($simd) => $crate::vectorized!($simd, $work),
             level => {
                 let $simd = level.as_sse2().expect("every x86-64 has SSE2");
-                $crate::vectorized!($simd, $work)
+                $crate::math::lanes::out_of_line($simd, #[inline(always)] || $work)
             }
         };
         #[cfg(not(target_arch = "x86_64"))]
@@ -56,6 +55,12 @@ macro_rules! vectorized {
             || $work,
         )
     };
+}
+
+/// Runs `work` in a stack frame of its own, which the caller does not pay for on its other paths.
+#[inline(never)]
+pub fn out_of_line<T>(simd: impl Simd, work: impl FnOnce() -> T) -> T {
+    simd.vectorize(work)
 }
 
 /// `[f(0), f(1), f(2)]` with no closure, which could be left out of line and lose its instruction set.
@@ -99,17 +104,17 @@ pub fn widen<S: Simd, T: Copy + Into<i32>>(simd: S, values: &[T; LANES]) -> Lane
 }
 
 #[inline(always)]
-pub fn clamp<S: Simd>(value: Lanes<S>, low: Lanes<S>, high: Lanes<S>) -> Lanes<S> {
+pub fn clamp<L: Floats>(value: L, low: L, high: L) -> L {
     value.max(low).min(high)
 }
 
 #[inline(always)]
-pub fn least<S: Simd>([a, b, c]: [Lanes<S>; 3]) -> Lanes<S> {
+pub fn least<L: Floats>([a, b, c]: [L; 3]) -> L {
     a.min(b).min(c)
 }
 
 #[inline(always)]
-pub fn greatest<S: Simd>([a, b, c]: [Lanes<S>; 3]) -> Lanes<S> {
+pub fn greatest<L: Floats>([a, b, c]: [L; 3]) -> L {
     a.max(b).max(c)
 }
 
@@ -133,6 +138,36 @@ pub fn transposed(vector: impl Fn(usize) -> Vec3A) -> [[f32; LANES]; 3] {
     rows
 }
 
+/// Likewise for sixteen numbers a lane.
+#[inline(always)]
+pub fn transposed_wide<S: Simd>(simd: S, numbers: impl Fn(usize) -> [Vec4; 4]) -> [Lanes<S>; 16] {
+    let mut rows = [f32x16::splat(simd, 0.0); LANES];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        let [a, b, c, d] = numbers(lane);
+        *row = f32x16::load_array(
+            simd,
+            bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]),
+        );
+    }
+    for _ in 0..LANES.ilog2() {
+        let before = rows;
+        for i in 0..LANES / 2 {
+            (rows[2 * i], rows[2 * i + 1]) = before[i].interleave(before[i + LANES / 2]);
+        }
+    }
+    let mut columns = [splat(simd, 0.0); 16];
+    for (i, row) in rows.into_iter().enumerate() {
+        (columns[2 * i], columns[2 * i + 1]) = row.split();
+    }
+    columns
+}
+
+/// Whether every gap is past the cut-off. A NaN is not.
+#[inline(always)]
+pub fn all_past<L: Floats>(gaps: L, cutoff: f32) -> bool {
+    gaps.simd_gt(cutoff).all_true()
+}
+
 /// A set of lanes. It iterates from the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LaneSet(pub u8);
@@ -147,6 +182,16 @@ impl LaneSet {
     #[inline(always)]
     pub fn within<S: Simd>(self, gaps: Lanes<S>, cutoff: f32) -> Self {
         Self(self.0 & !(gaps.simd_gt(cutoff).to_bitmask() as u8))
+    }
+
+    /// Likewise for a set in each way.
+    #[inline(always)]
+    pub fn each_within<L: Floats>([first, second]: Both<Self>, gaps: L, cutoff: f32) -> Both<Self> {
+        let near = !gaps.simd_gt(cutoff).to_bitmask();
+        [
+            Self(first.0 & near as u8),
+            Self(if L::WAYS > 1 { second.0 & (near >> LANES) as u8 } else { 0 }),
+        ]
     }
 
     #[inline(always)]
@@ -176,6 +221,23 @@ impl LaneSet {
         self.0 &= !(1 << lane);
         lane
     }
+
+    /// Removes the lowest lane for each way. A last one is given twice.
+    #[inline(always)]
+    pub fn take_ways<L: Floats>(&mut self) -> Option<Both<usize>> {
+        let first = self.next()?;
+        Some([first, if L::WAYS > 1 { self.next().unwrap_or(first) } else { first }])
+    }
+
+    /// Likewise the lanes of least key.
+    #[inline(always)]
+    pub fn take_least_ways<L: Floats>(&mut self, keys: Lanes<L::Simd>) -> Option<Both<usize>> {
+        if self.is_empty() {
+            return None;
+        }
+        let first = self.take_least(keys);
+        Some([first, if L::WAYS > 1 && !self.is_empty() { self.take_least(keys) } else { first }])
+    }
 }
 
 impl Iterator for LaneSet {
@@ -186,179 +248,5 @@ impl Iterator for LaneSet {
         let lane = self.0.trailing_zeros() as usize;
         self.0 &= self.0.wrapping_sub(1);
         (lane < LANES).then_some(lane)
-    }
-}
-
-/// Eight vectors, coordinate by coordinate.
-#[derive(Clone, Copy)]
-pub struct Vectors<S: Simd>(pub [Lanes<S>; 3]);
-
-impl<S: Simd> Vectors<S> {
-    #[inline(always)]
-    pub fn splat(simd: S, vector: Vec3A) -> Self {
-        Self(three!(i => splat(simd, vector[i])))
-    }
-
-    #[inline(always)]
-    pub fn load(simd: S, values: &[[f32; LANES]; 3]) -> Self {
-        Self(three!(i => load(simd, &values[i])))
-    }
-
-    #[inline(always)]
-    pub fn gather(simd: S, vector: impl Fn(usize) -> Vec3A) -> Self {
-        Self::load(simd, &transposed(vector))
-    }
-
-    #[inline(always)]
-    pub fn widen<T: Copy + Into<i32>>(simd: S, values: &[[T; LANES]; 3]) -> Self {
-        Self(three!(i => widen(simd, &values[i])))
-    }
-
-    #[inline(always)]
-    pub fn simd(&self) -> S {
-        self.0[0].simd
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec3A {
-        Vec3A::from_array(three!(i => self.0[i].as_array()[lane % LANES]))
-    }
-
-    #[inline(always)]
-    pub fn with_lane(self, lane: usize, value: Vec3A) -> Self {
-        Self(three!(i => with_lane(self.0[i], lane, value[i])))
-    }
-
-    /// One lane's vector in all lanes.
-    #[inline(always)]
-    pub fn spread(&self, lane: usize) -> Self {
-        Self(three!(i => splat(self.simd(), self.0[i].as_array()[lane % LANES])))
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Lanes<S> {
-        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self(
-            three!(i => self.0[(i + 1) % 3] * other.0[(i + 2) % 3] - self.0[(i + 2) % 3] * other.0[(i + 1) % 3]),
-        )
-    }
-
-    #[inline(always)]
-    pub fn length(self) -> Lanes<S> {
-        self.dot(self).sqrt()
-    }
-
-    /// At most 1 long; zero stays zero.
-    #[inline(always)]
-    pub fn unit(self) -> Self {
-        self * (splat(self.simd(), 1.0) / (self.dot(self) + TINY).sqrt())
-    }
-
-    #[inline(always)]
-    pub fn abs(self) -> Self {
-        Self(three!(i => self.0[i].abs()))
-    }
-
-    #[inline(always)]
-    pub fn min(self, other: Self) -> Self {
-        Self(three!(i => self.0[i].min(other.0[i])))
-    }
-
-    #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self(three!(i => self.0[i].max(other.0[i])))
-    }
-
-    /// Negative coordinates become zero.
-    #[inline(always)]
-    pub fn positive(self) -> Self {
-        self.max(Self::splat(self.simd(), Vec3A::ZERO))
-    }
-
-    #[inline(always)]
-    pub fn times(self, other: Self) -> Self {
-        Self(three!(i => self.0[i] * other.0[i]))
-    }
-
-    #[inline(always)]
-    pub fn select(mask: mask32x8<S>, chosen: Self, otherwise: Self) -> Self {
-        Self(three!(i => mask.select(chosen.0[i], otherwise.0[i])))
-    }
-
-    /// Coordinates along three axes.
-    #[inline(always)]
-    pub fn along(self, axes: &[Self; 3]) -> Self {
-        Self(three!(i => self.dot(axes[i])))
-    }
-
-    /// The vectors that have these coordinates along three axes.
-    #[inline(always)]
-    pub fn combine(self, axes: &[Self; 3]) -> Self {
-        axes[0] * self.0[0] + axes[1] * self.0[1] + axes[2] * self.0[2]
-    }
-
-    #[inline(always)]
-    pub fn columns(simd: S, matrix: &Mat3A) -> [Self; 3] {
-        three!(i => Self::splat(simd, matrix.col(i)))
-    }
-
-    /// The least of each coordinate over all lanes.
-    #[inline(always)]
-    pub fn reduce_min(self) -> Vec3A {
-        Vec3A::from_array(three!(i => self.0[i].reduce_min()))
-    }
-
-    #[inline(always)]
-    pub fn reduce_max(self) -> Vec3A {
-        Vec3A::from_array(three!(i => self.0[i].reduce_max()))
-    }
-}
-
-impl<S: Simd> Add for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(three!(i => self.0[i] + other.0[i]))
-    }
-}
-
-impl<S: Simd> Sub for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(three!(i => self.0[i] - other.0[i]))
-    }
-}
-
-impl<S: Simd> Neg for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(three!(i => -self.0[i]))
-    }
-}
-
-impl<S: Simd> Mul<Lanes<S>> for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: Lanes<S>) -> Self {
-        Self(three!(i => self.0[i] * factor))
-    }
-}
-
-impl<S: Simd> Mul<f32> for Vectors<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: f32) -> Self {
-        self * splat(self.simd(), factor)
     }
 }

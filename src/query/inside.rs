@@ -3,8 +3,8 @@
 use super::Contact;
 use crate::convex::{Core, Part};
 use crate::error::Result;
-use crate::math::Pose;
-use crate::math::lanes::{LANES, Lanes, Vectors, greatest};
+use crate::math::lanes::{LANES, Lanes, greatest};
+use crate::math::{Pose, Vectors};
 use crate::shape::{Mesh, Shape, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, TurnedBox, search};
 use crate::walk::{Body, Pair, SLACK, Slots, for_each_pair, tolerance};
@@ -116,8 +116,7 @@ fn seeds_near(
     }
     let slack = SLACK * (tree.span + holder.span + room.shifted(-tree.origin).reach());
     // The holder's turned box is mostly far tighter than `room`.
-    let centre =
-        (pose.apply(holder.origin + holder.root.centre.as_dvec3()) - tree.origin).as_vec3a();
+    let centre = (pose.apply(holder.centre) - tree.origin).as_vec3a();
     let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;
     with_simd!(simd => {
         let turned = Boxes::splat(simd, &TurnedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
@@ -150,7 +149,7 @@ fn seeds_near(
 
 /// Positive where a box lies beyond a face of `turned`.
 #[inline(always)]
-fn beyond<S: Simd>(turned: &Boxes<S>, boxes: &Aabbs<S>) -> Lanes<S> {
+fn beyond<S: Simd>(turned: &Boxes<Lanes<S>>, boxes: &Aabbs<S>) -> Lanes<S> {
     let (offset, half) =
         ((boxes.max + boxes.min) * 0.5 - turned.centre, (boxes.max - boxes.min) * 0.5);
     greatest(

@@ -17,4 +17,5 @@ pub use distance::Nearest;
 pub use hit::{any_contact, contacts, hits};
 pub use inside::is_enclosed;
 pub use motion::{FreeMotion, Glide, Instant, Motion};
+pub use proof::stay_apart;
 pub use sweep::{Course, Sweep, Test};

@@ -5,7 +5,7 @@ use crate::walk::Drift;
 
 /// When the mover strays from a plain slide by more than this share of its radius, swept boxes are
 /// so loose that only the outermost are worth testing. Against a primitive, it may be more.
-const MAX_CURL: f64 = 0.07;
+const MAX_CURL: f64 = 0.09;
 /// An interval that takes more tests of parts is halved, and the next may take twice as many.
 const FIRST_PATIENCE: u32 = 6;
 
@@ -30,7 +30,7 @@ pub struct Pace {
 impl Pace {
     pub fn new(trees: [&Tree; 2], width: f64) -> Self {
         let has_primitive = trees.iter().any(|tree| tree.hierarchy.height == 0);
-        let curl = if has_primitive { 2.5 * MAX_CURL } else { MAX_CURL };
+        let curl = if has_primitive { 2.0 * MAX_CURL } else { MAX_CURL };
         let mover = usize::from(trees[1].diagonal <= trees[0].diagonal);
         let may_swap = !trees[1 - mover].is_unbounded();
         Self {

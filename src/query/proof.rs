@@ -4,10 +4,11 @@
 //! the bend, comes within the margin. Because that follows each part's own direction, a long slide
 //! at a tiny gap is one interval.
 
-use super::{Instant, Motion};
+use super::{Instant, Motion, is_enclosed};
 use crate::convex::{Goal, Part, Primitive, Separation, separate};
+use crate::error::Result;
 use crate::math::{Pose, Tolerance};
-use crate::walk::{Body, Drift, Pair, Swept, Walked, for_each_pair};
+use crate::walk::{Body, Drift, Pair, Screw, Swept, Walked, for_each_pair, tolerance};
 use std::ops::ControlFlow;
 
 const MAX_CHASE_STEPS: usize = 10;
@@ -120,6 +121,24 @@ impl Interval<'_> {
         }
         ControlFlow::Break(())
     }
+}
+
+/// One quick try at proving that two bodies do not touch while `screw` moves the second, within
+/// `half` of now. False shows nothing.
+pub fn stay_apart(bodies: [Body; 2], screw: &Screw, half: f64) -> Result<bool> {
+    let diagonals = bodies.map(|body| body.tree.diagonal);
+    let mover = usize::from(diagonals[1] <= diagonals[0]);
+    let mut drift = Drift::still(bodies[mover].tree, bodies[mover].pose, half);
+    if mover == 1 {
+        drift.carried_by(screw)
+    } else {
+        drift.seen_from(screw)
+    }
+    let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
+    let interval = Interval { bodies, mover, drift: &drift, tolerance, allowance: 16 };
+    // Nothing so far apart slips through a welded crack.
+    let margin = 1e-5 * (diagonals[0] + diagonals[1]);
+    Ok(matches!(interval.prove(margin).proof, Proof::Clear) && !is_enclosed(bodies[0], bodies[1])?)
 }
 
 /// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.

@@ -1,54 +1,71 @@
 //! A scene's stored bodies. Each change checks and reserves first, so one that fails changes nothing.
 
 use super::joint::Axis;
-use super::{GUEST, NONE, Trial};
+use super::leeway::Leeway;
+use super::listing::Roster;
+use super::near::Outline;
+use super::{GUEST, NONE, State};
 use crate::error::Result;
-use crate::math::{Pose, check_length};
-use crate::memory::collected;
+use crate::math::{Affine, Pose, check_length};
+use crate::memory::{collected, make_room};
 use crate::shape::Tree;
 use crate::tree::BoxTree;
 use crate::walk::Hull;
 use crate::{ensure, fail};
+use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::Arc;
 
 pub const MAX_BODIES: usize = 10_000_000;
 
+/// Further robots are listed anew in each query.
+const MAX_ROSTERS: usize = 64;
+
 /// Bodies refer to each other by slot. Slots are reused; ids never are.
 #[derive(Clone, Debug)]
+// What a query reads of a mover comes first, and then what it reads of a resting body.
+#[repr(C, align(64))]
 pub(super) struct Stored {
     /// `NONE` in a free slot.
     pub id: u32,
     pub parent: u32,
     pub root: u32,
+    first_child: u32,
+    next_sibling: u32,
+    /// Whether it hangs from its parent as a robot's link.
+    pub is_link: bool,
+    has_geometry: bool,
     pub padding: f64,
-    pub tree: Option<Arc<Tree>>,
-    pub children: Vec<u32>,
-    /// Its place among its parent's children.
-    rank: usize,
-    /// In order.
-    pub allowed: Vec<u32>,
+    tree: Option<Arc<Tree>>,
+    pub axis: Option<Arc<Axis>>,
     /// The first 64 bodies to be in allowed pairs get a bit each, which lets the broad phase drop
     /// those pairs in its lanes. `spared` has the bits of this body's partners.
     pub mark: u64,
     pub spared: u64,
-    pub axis: Option<Box<Axis>>,
-    /// In the world, and in the parent's frame.
-    pub pose: Pose,
-    pub local: Pose,
+    /// In its parent's frame, and in the world.
+    pub local: Affine,
+    pub pose: Affine,
     /// Around the padded tree.
-    pub hull: Option<Hull>,
-    pub name: Option<Arc<CStr>>,
-    /// Whether it hangs from its parent as a robot's link.
-    pub is_link: bool,
+    pub outline: Option<Outline>,
+    /// On a robot's first joint.
+    pub roster: Option<Arc<Roster>>,
+    /// With links that were added before it.
+    pub leeways: Option<Arc<[Leeway]>>,
+    /// In order.
+    allowed: Vec<u32>,
+    name: Option<Arc<CStr>>,
+    previous_sibling: u32,
 }
 
 #[derive(Debug, Default)]
 pub struct Scene {
     pub(super) bodies: Vec<Stored>,
     pub(super) boxes: BoxTree,
+    /// The slots that have a roster.
+    pub(super) rostered: ArrayVec<u32, MAX_ROSTERS>,
     free: Vec<u32>,
     slots: FxHashMap<u32, u32>,
     names: HashMap<Arc<CStr>, u32>,
@@ -58,31 +75,49 @@ pub struct Scene {
 
 impl Stored {
     pub fn new(name: Option<Arc<CStr>>, tree: Option<Arc<Tree>>, pose: Pose) -> Self {
-        let (children, allowed) = (Vec::new(), Vec::new());
         Self {
             id: NONE,
             parent: NONE,
             root: NONE,
+            first_child: NONE,
+            next_sibling: NONE,
+            previous_sibling: NONE,
+            is_link: false,
+            has_geometry: tree.as_ref().is_some_and(|tree| !tree.is_empty()),
             padding: 0.0,
             tree,
-            children,
-            rank: 0,
-            allowed,
             axis: None,
-            pose,
-            local: pose,
-            hull: None,
             mark: 0,
             spared: 0,
+            outline: None,
+            pose: Affine::new(&pose),
+            local: Affine::new(&pose),
+            roster: None,
+            leeways: None,
+            allowed: Vec::new(),
             name,
-            is_link: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, slot: u32) -> bool {
+        self.allowed.binary_search(&slot).is_ok()
+    }
+
+    fn set_allowed(&mut self, slot: u32, mark: u64, is_allowed: bool) {
+        self.spared = if is_allowed { self.spared | mark } else { self.spared & !mark };
+        self.outline.iter_mut().for_each(|outline| outline.spared = self.spared);
+        match (self.allowed.binary_search(&slot), is_allowed) {
+            (Err(place), true) => self.allowed.insert(place, slot),
+            (Ok(place), false) => drop(self.allowed.remove(place)),
+            _ => {}
         }
     }
 
     /// The tree, unless there is nothing to collide with.
     #[inline(always)]
     pub fn geometry(&self) -> Option<&Tree> {
-        self.tree.as_deref().filter(|_| self.hull.is_some())
+        self.tree.as_deref().filter(|_| self.has_geometry)
     }
 }
 
@@ -91,6 +126,7 @@ impl Scene {
         let mut copy = Self {
             bodies: collected(self.bodies.iter().cloned())?,
             boxes: self.boxes.try_clone()?,
+            rostered: self.rostered.clone(),
             next_id: self.next_id,
             marks_in_use: self.marks_in_use,
             ..Self::default()
@@ -195,66 +231,81 @@ impl Scene {
 
     fn update_box(&mut self, slot: u32) {
         let body = &mut self.bodies[slot as usize];
-        let tree = body.tree.as_deref().filter(|tree| !tree.is_empty());
-        body.hull = tree.map(|tree| Hull::new(tree, &body.pose, body.padding, None));
-        if let Some(hull) = &body.hull {
-            self.boxes.place(slot, hull.bounds);
-        }
+        let Some(tree) = body.geometry() else { return };
+        let hull = Hull::new(tree, &body.pose, body.padding);
+        body.outline = Some(Outline { hull, spared: body.spared, slot, mover: NONE });
+        self.boxes.place(slot, hull.bounds);
+    }
+
+    #[inline(always)]
+    pub(super) fn children(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let some = |slot: u32| Some(slot).filter(|&slot| slot != NONE);
+        std::iter::successors(some(self.body(slot).first_child), move |&child| {
+            some(self.body(child).next_sibling)
+        })
     }
 
     /// A body and all that hangs from it, parents first.
-    fn family(&self, slot: u32) -> Result<Vec<u32>> {
-        let mut family = collected([slot].into_iter())?;
-        let mut next = 0;
-        while let Some(&member) = family.get(next) {
-            family.try_reserve(self.body(member).children.len())?;
-            family.extend(&self.body(member).children);
+    fn family(&self, slot: u32) -> Result<SmallVec<[u32; 8]>> {
+        let (mut family, mut next) = (smallvec![slot], 0);
+        while let Some(&member) = SmallVec::as_slice(&family).get(next) {
+            for child in self.children(member) {
+                make_room(&mut family, 1)?;
+                family.push(child);
+            }
             next += 1;
         }
         Ok(family)
     }
 
     fn leave_parent(&mut self, slot: u32) {
-        let parent = std::mem::replace(&mut self.body_mut(slot).parent, NONE);
-        if parent != NONE {
-            let rank = self.body(slot).rank;
-            self.body_mut(parent).children.swap_remove(rank);
-            if let Some(&sibling) = self.body(parent).children.get(rank) {
-                self.body_mut(sibling).rank = rank;
-            }
+        let &Stored { parent, previous_sibling, next_sibling, .. } = self.body(slot);
+        if next_sibling != NONE {
+            self.body_mut(next_sibling).previous_sibling = previous_sibling;
+        }
+        if previous_sibling != NONE {
+            self.body_mut(previous_sibling).next_sibling = next_sibling;
+        } else if parent != NONE {
+            self.body_mut(parent).first_child = next_sibling;
         }
     }
 
     fn join_parent(&mut self, slot: u32, parent: u32) {
-        self.body_mut(slot).parent = parent;
-        if parent != NONE {
-            self.body_mut(slot).rank = self.body(parent).children.len();
-            self.body_mut(parent).children.push(slot);
+        let first = self.bodies.get_mut(parent as usize).map(|parent| &mut parent.first_child);
+        let next = first.map_or(NONE, |first| std::mem::replace(first, slot));
+        if next != NONE {
+            self.body_mut(next).previous_sibling = slot;
         }
+        let body = self.body_mut(slot);
+        (body.parent, body.previous_sibling, body.next_sibling) = (parent, NONE, next);
     }
 
     /// Says whether any link of a robot went.
     pub fn remove(&mut self, id: u32) -> Result<bool> {
         let family = self.family(self.slot(id)?)?;
         let has_links = family.iter().any(|&slot| self.body(slot).is_link);
+        let root = self.body(family[0]).root;
         self.leave_parent(family[0]);
         for slot in family {
             let body =
                 std::mem::replace(self.body_mut(slot), Stored::new(None, None, Pose::IDENTITY));
             for &other in &body.allowed {
-                self.set_allowed(other, slot, false);
-                self.body_mut(other).spared &= !body.mark;
+                self.body_mut(other).set_allowed(slot, body.mark, false);
             }
             self.marks_in_use &= !body.mark;
             let leader = body.axis.as_ref().and_then(|axis| axis.leader);
             if let Some(axis) = leader.and_then(|leader| self.body_mut(leader).axis.as_mut()) {
-                axis.followers.retain(|follower| follower.0 != slot);
+                Arc::make_mut(axis).followers.retain(|&follower| follower != slot);
+            }
+            if body.roster.is_some() {
+                self.rostered.retain(|other| *other != slot);
             }
             self.slots.remove(&body.id);
             body.name.and_then(|name| self.names.remove(&name));
             self.boxes.remove(slot);
             self.free.push(slot);
         }
+        self.update_rosters(root);
         Ok(has_links)
     }
 
@@ -272,16 +323,17 @@ impl Scene {
             Argument,
             "parent {parent_id} is body {id} or hangs from it"
         );
-        let (mut root, mut local) = (slot, self.body(slot).pose);
+        let (old_root, mut root, mut local) = (self.body(slot).root, slot, self.body(slot).pose);
         if parent != NONE {
-            self.body_mut(parent).children.try_reserve(1)?;
-            (root, local) =
-                (self.body(parent).root, self.body(parent).pose.relative(&local).squared_up());
+            root = self.body(parent).root;
+            local =
+                Affine::new(&self.body(parent).pose.pose().relative(&local.pose()).squared_up());
         }
         self.leave_parent(slot);
         self.join_parent(slot, parent);
         self.body_mut(slot).local = local;
         family.into_iter().for_each(|member| self.body_mut(member).root = root);
+        [old_root, root].into_iter().for_each(|root| self.update_rosters(root));
         Ok(())
     }
 
@@ -302,30 +354,23 @@ impl Scene {
     }
 
     pub(super) fn set_allowed(&mut self, slot: u32, other: u32, is_allowed: bool) {
-        if is_allowed && self.body(other).mark == 0 && self.body(other).hull.is_some() {
+        if is_allowed && self.body(other).mark == 0 && self.body(other).has_geometry {
             let mark = !self.marks_in_use & self.marks_in_use.wrapping_add(1);
             self.body_mut(other).mark = mark;
             self.marks_in_use |= mark;
         }
         let mark = self.body(other).mark;
-        let body = self.body_mut(slot);
-        body.spared = if is_allowed { body.spared | mark } else { body.spared & !mark };
-        let allowed = &mut body.allowed;
-        match (allowed.binary_search(&other), is_allowed) {
-            (Err(place), true) => allowed.insert(place, other),
-            (Ok(place), false) => drop(allowed.remove(place)),
-            _ => {}
-        }
+        self.body_mut(slot).set_allowed(other, mark, is_allowed);
     }
 
-    /// Stores the state that `list` puts in a trial.
-    pub fn store(&mut self, list: impl FnOnce(&mut Trial) -> Result<()>) -> Result<()> {
-        let placed = {
-            let mut trial = Trial::new(self);
-            list(&mut trial)?;
+    pub fn store(&mut self, state: &State) -> Result<()> {
+        let (placed, frees_a_link) = self.with_trial(state, |trial| {
             trial.place(0.0);
-            trial.placements()?
-        };
+            Ok((trial.placements()?, trial.frees_a_link))
+        })?;
+        if frees_a_link {
+            self.bodies.iter_mut().for_each(|body| body.leeways = None);
+        }
         for (slot, pose, local) in placed {
             (self.body_mut(slot).pose, self.body_mut(slot).local) = (pose, local);
             self.update_box(slot);

@@ -36,9 +36,10 @@ impl Trial<'_> {
         touched: &mut [bool],
     ) -> Result<bool> {
         let mut movers = reserved(self.movers.len())?;
-        movers.extend(self.moving_actors().map(|actor| {
-            (actor, Hull::new(actor.body.tree, actor.body.pose, actor.padding(), None).bounds)
-        }));
+        movers.extend(
+            self.moving_actors()
+                .map(|actor| (actor, Hull::new(actor.tree, actor.pose, actor.padding()).bounds)),
+        );
         let mut masker = Masker {
             trial: self,
             pose,
@@ -86,10 +87,10 @@ impl Masker<'_, '_> {
             .try_for_each(|&mover| push(&mut self.near, mover))?;
         let (scene, mut pushed) = (self.trial.scene, Ok(()));
         let _ = scene.boxes.near(around, 0.0, &mut |slot, _| {
-            if let (Some(actor), Some(hull)) =
-                (self.trial.resting_actor(slot), &scene.body(slot).hull)
+            if let Some(outline) = self.trial.resting(slot)
+                && let Some(actor) = self.trial.outlined(outline)
             {
-                pushed = push(&mut self.near, (actor, hull.bounds));
+                pushed = push(&mut self.near, (actor, outline.hull.bounds));
             }
             if pushed.is_ok() { ControlFlow::Continue(0.0) } else { ControlFlow::Break(()) }
         });
@@ -108,7 +109,12 @@ impl Masker<'_, '_> {
         for (actor, _) in self.near.iter().filter(|near| near.1.overlaps(reach)) {
             let (point, margin) =
                 (Tree::primitive(element(radius, self.is_cubes)), self.margin + actor.padding());
-            if let Some(nearest) = distance(actor.body, Body::new(&point, &pose), margin, false)? {
+            if let Some(nearest) = distance(
+                Body::new(actor.tree, &actor.pose.pose()),
+                Body::new(&point, &pose),
+                margin,
+                false,
+            )? {
                 self.touching = (nearest.contact.point_a, margin);
                 return Ok(true);
             }

@@ -1,16 +1,21 @@
 //! Posed trees, and robots made of them.
 //!
-//! `bodies` stores and changes a scene. A query never does: `trial` lays a state over it, `pairs`
-//! finds the bodies near each other, and `queries` and `sweep` hand them to the two-body queries.
+//! `bodies` stores and changes a scene. A query never does: `trial` lays a state over it, `near`
+//! finds the bodies near each other, `pairs` says which count, and `queries`, `nearest` and `sweep` hand them to the two-body queries.
 
+mod block;
 mod bodies;
 mod joint;
+mod leeway;
+mod listing;
 mod mask;
-mod mover;
+mod near;
+mod nearest;
 mod pairs;
 mod queries;
 mod robot;
 mod slot_map;
+mod state;
 mod sweep;
 mod trial;
 
@@ -19,8 +24,11 @@ pub use joint::JointKind;
 pub use pairs::Filter;
 pub use queries::BodyContact;
 pub use robot::{Joint, Link, Mimic, Robot};
-pub use trial::{Guest, Placement, Trial};
+pub use state::{Guest, State};
+pub use trial::Trial;
 
+/// How many moving bodies a query takes without allocating.
+pub const INLINE: usize = 256;
 /// No body.
 pub const NONE: u32 = u32::MAX;
 /// Marks a guest's index as an id.

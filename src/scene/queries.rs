@@ -5,7 +5,6 @@ use super::{Filter, Trial};
 use crate::error::Result;
 use crate::query::{Contact, Nearest, Test, any_contact, distance, hits};
 use crate::walk::tolerance;
-use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
 /// A contact between padded bodies.
@@ -30,13 +29,10 @@ impl Candidate<'_> {
 
     /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.
     pub(super) fn nearest(&self, limit: f64, is_signed: bool) -> Result<Option<BodyContact>> {
-        let nearest = distance(self.actors[0].body, self.actors[1].body, limit, is_signed)
-            .map_err(|error| self.blame(error))?;
+        let nearest = self.ask(|a, b| distance(a, b, limit, is_signed))?;
         let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
         // A distance may be a little too long, so only a proof shows that the paddings do not touch.
-        let (total, [a, b]) =
-            (self.paddings[0] + self.paddings[1], self.actors.map(|actor| actor.body));
-        let tolerance = tolerance(a, b)?;
+        let (total, tolerance) = (self.paddings[0] + self.paddings[1], self.ask(tolerance)?);
         let is_in_doubt = total > 0.0
             && (total..=total + 4.0 * tolerance.sole_accuracy() + tolerance.touch)
                 .contains(&contact.distance);
@@ -48,7 +44,7 @@ impl Candidate<'_> {
 
     #[inline(always)]
     fn test(&self, test: Test, margin: f64) -> Result<bool> {
-        test(self.actors[0].body, self.actors[1].body, margin).map_err(|error| self.blame(error))
+        self.ask(|a, b| test(a, b, margin))
     }
 }
 
@@ -58,11 +54,12 @@ impl Trial<'_> {
     fn within_margins<'a>(
         &'a self,
         filter: &Filter,
-        mut visit: impl FnMut(Candidate<'a>) -> Result<ControlFlow<()>>,
+        mut visit: impl FnMut(&Candidate<'a>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let cutoff = filter.margin.max(filter.self_margin);
         self.for_each_candidate(filter, cutoff, None, &mut |candidate| {
-            Ok(visit(candidate)?.is_continue().then_some(cutoff))
+            let is_clear = candidate.margin == 0.0 && self.has_leeway(candidate, [self.time; 2]);
+            Ok((is_clear || visit(candidate)?.is_continue()).then_some(cutoff))
         })
     }
 
@@ -83,10 +80,7 @@ impl Trial<'_> {
     pub fn any_contact(&self, filter: &Filter, is_signed: bool) -> Result<Option<BodyContact>> {
         let mut any = None;
         self.within_margins(filter, |candidate| {
-            let [a, b] = candidate.actors.map(|actor| actor.body);
-            let Some(contact) =
-                any_contact(a, b, candidate.margin).map_err(|error| candidate.blame(error))?
-            else {
+            let Some(contact) = candidate.ask(|a, b| any_contact(a, b, candidate.margin))? else {
                 return Ok(ControlFlow::Continue(()));
             };
             let deepest = if is_signed { candidate.nearest(f64::INFINITY, true)? } else { None };
@@ -110,65 +104,5 @@ impl Trial<'_> {
             Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
         })?;
         Ok(is_hit)
-    }
-
-    /// The pair with the least distance less paddings, if that is within `limit`.
-    pub fn nearest(
-        &self,
-        filter: &Filter,
-        limit: f64,
-        is_signed: bool,
-    ) -> Result<Option<BodyContact>> {
-        let mut least = Least { best: None, limit, is_signed, waiting: ArrayVec::new() };
-        self.for_each_candidate(filter, limit, None, &mut |candidate| {
-            least.waiting.push(candidate);
-            if least.waiting.is_full() {
-                least.settle()?;
-            }
-            Ok(least.cutoff())
-        })?;
-        least.settle()?;
-        Ok(least.best)
-    }
-}
-
-const MAX_WAITING: usize = 96;
-
-/// Pairs wait here, so that the likeliest is measured first and its distance cuts off the rest.
-struct Least<'a> {
-    best: Option<BodyContact>,
-    limit: f64,
-    is_signed: bool,
-    waiting: ArrayVec<Candidate<'a>, MAX_WAITING>,
-}
-
-impl Least<'_> {
-    /// Nothing once no pair can do better.
-    fn cutoff(&self) -> Option<f64> {
-        match self.best {
-            Some(best) if best.is_hit && !self.is_signed => None,
-            best => Some(best.map_or(self.limit, |best| best.contact.distance.max(0.0))),
-        }
-    }
-
-    fn settle(&mut self) -> Result<()> {
-        let mut order: ArrayVec<(f32, u8), MAX_WAITING> =
-            self.waiting.iter().zip(0..).map(|(candidate, place)| (candidate.gap, place)).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (gap, place) in order {
-            let Some(cutoff) = self.cutoff().filter(|&cutoff| f64::from(gap) <= cutoff) else {
-                break;
-            };
-            let candidate = &self.waiting[usize::from(place)];
-            let found = candidate
-                .nearest(cutoff + candidate.paddings[0] + candidate.paddings[1], self.is_signed)?;
-            if found.is_some_and(|found| {
-                self.best.is_none_or(|best| found.contact.distance < best.contact.distance)
-            }) {
-                self.best = found;
-            }
-        }
-        self.waiting.clear();
-        Ok(())
     }
 }

@@ -2,10 +2,10 @@
 
 use super::bodies::Stored;
 use super::joint::Axis;
-use super::{JointKind, NONE, Scene};
+use super::{JointKind, NONE, Scene, leeway};
 use crate::error::Result;
 use crate::fail;
-use crate::math::Pose;
+use crate::math::{Affine, Pose};
 use crate::memory::reserved;
 use crate::shape::Tree;
 use glam::DVec3;
@@ -72,8 +72,8 @@ impl Scene {
             let mut body = Stored::new(Some(c_name(&link.name)?), link.tree.clone(), link.origin);
             if let Some(joint) = &link.joint {
                 let axis = Axis::new(link.origin, joint.kind, joint.axis);
-                body.local = axis.pose(joint.mimic.map_or(0.0, |mimic| mimic.offset));
-                body.axis = Some(Box::new(axis));
+                body.local = axis.pose_at(joint.mimic.map_or(0.0, |mimic| mimic.offset));
+                body.axis = Some(Arc::new(axis));
                 if joint.mimic.is_none() {
                     joints.push(JointInfo {
                         name: c_name(&joint.name)?,
@@ -84,10 +84,12 @@ impl Scene {
                     });
                 }
             }
-            body.pose = link.parent.map_or(base, |parent| &bodies[parent].pose * &body.local);
+            let placed = link.parent.map(|parent| &bodies[parent].pose.pose() * &body.local.pose());
+            body.pose = Affine::new(&placed.unwrap_or(base));
             body.is_link = link.parent.is_some();
             bodies.push(body);
         }
+        let leeways = leeway::find(robot)?;
         self.make_room(&bodies)?;
 
         let mut slots = Vec::with_capacity(bodies.len());
@@ -97,21 +99,28 @@ impl Scene {
         }
         for (link, &slot) in robot.links.iter().zip(&slots) {
             let Some(mimic) = link.joint.as_ref().and_then(|joint| joint.mimic) else { continue };
-            self.body_mut(slot)
-                .axis
-                .iter_mut()
-                .for_each(|axis| axis.leader = Some(slots[mimic.link]));
-            self.body_mut(slots[mimic.link])
-                .axis
-                .iter_mut()
-                .for_each(|axis| axis.followers.push((slot, mimic.multiplier, mimic.offset)));
+            let leader = slots[mimic.link];
+            if let Some(axis) = self.body_mut(slot).axis.as_mut().map(Arc::make_mut) {
+                (axis.leader, axis.multiplier, axis.offset) =
+                    (Some(leader), mimic.multiplier, mimic.offset);
+            }
+            if let Some(axis) = self.body_mut(leader).axis.as_mut().map(Arc::make_mut) {
+                axis.followers.push(slot);
+            }
         }
         for &(a, b) in &robot.allowed {
             self.set_allowed(slots[a], slots[b], true);
             self.set_allowed(slots[b], slots[a], true);
         }
         let root = self.body(slots[0]).id;
+        for (mut own, &slot) in leeways.into_iter().zip(&slots).filter(|(own, _)| !own.is_empty()) {
+            for leeway in &mut own {
+                (leeway.other, leeway.joint) = (root + leeway.other, slots[leeway.joint as usize]);
+            }
+            self.body_mut(slot).leeways = Some(own.into());
+        }
         joints.iter_mut().for_each(|joint| joint.id += root);
+        self.add_roster(&joints.iter().map(|joint| joint.id).collect::<Vec<_>>());
         Ok((root, joints))
     }
 }

@@ -1,12 +1,14 @@
 //! A proved motion of a scene. It supplies pairs and their motions to the one advancement routine.
 
 use super::pairs::{Actor, Candidate};
-use super::slot_map::INLINE;
-use super::{BodyContact, Filter, NONE, Trial};
+use super::{BodyContact, Filter, INLINE, NONE, Trial};
 use crate::error::Result;
+use crate::memory::Room;
 use crate::query::{Course, Instant, Motion, Sweep, Test};
-use crate::walk::{Drift, Screw};
+use crate::walk::{Drift, Screw, Twist};
 use crate::with_simd;
+use fearless_simd::Simd;
+use glam::DVec3;
 use smallvec::SmallVec;
 
 /// The most stages that a motion is cut into for the broad phase.
@@ -26,7 +28,9 @@ impl Course for SceneCourse<'_, '_> {
     }
 
     fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
-        let stages = self.trial.stages();
+        let mut twists = Room::<Twist, INLINE>::default();
+        let twists = twists.filled(Twist::default(), self.trial.movers.len())?;
+        let stages = self.trial.stages(twists);
         let (cutoff, mut stop) = (self.filter.margin.max(self.filter.self_margin), None);
         // Any contact is found soonest by going from coarse to fine, and from the far end.
         let (slots, wants_first) = (stages.next_power_of_two(), sweep.wants_first);
@@ -39,12 +43,22 @@ impl Course for SceneCourse<'_, '_> {
             let half = 0.5 * (end - start);
             self.trial.place(start + half);
             let trial = &*self.trial;
-            let advanced =
-                trial.for_each_candidate(self.filter, cutoff, Some(half), &mut |candidate| {
+            trial.find_twists(half, twists);
+            let advanced = trial.for_each_candidate(
+                self.filter,
+                cutoff,
+                Some((half, twists)),
+                &mut |candidate| {
                     let actors = &candidate.actors;
-                    if trial.driver(actors[0].mover) != trial.driver(actors[1].mover) {
+                    let driver = |actor: &Actor| {
+                        twists.get(actor.mover as usize).map_or(0, |twist| twist.driver)
+                    };
+                    let is_rigid = driver(&actors[0]) == driver(&actors[1]);
+                    if !(is_rigid
+                        || candidate.margin == 0.0 && trial.has_leeway(candidate, [start, end]))
+                    {
                         let (trees, motion) =
-                            (actors.map(|actor| actor.body.tree), PairMotion { trial, actors });
+                            (actors.map(|actor| actor.tree), PairMotion { trial, actors });
                         let earlier = sweep.advance(
                             trees,
                             &motion,
@@ -57,7 +71,8 @@ impl Course for SceneCourse<'_, '_> {
                         }
                     }
                     Ok((stop.is_none() || sweep.wants_first).then_some(cutoff))
-                });
+                },
+            );
             sweep.proved = start;
             advanced?;
             if stop.is_some() {
@@ -89,30 +104,32 @@ impl Trial<'_> {
     }
 
     /// Enough stages that, in each, movers neither bend nor travel far beyond their own size.
-    fn stages(&self) -> u32 {
+    fn stages(&self, twists: &mut [Twist]) -> u32 {
+        self.find_twists(0.5, twists);
         let (mut size, mut travel, mut bend) = (f64::MIN_POSITIVE, 0.0, 0.0);
-        for actor in self.moving_actors().filter(|actor| self.driver(actor.mover) != NONE) {
-            if !actor.body.tree.is_unbounded() {
-                let drift = self.world_drift(&actor, 0.25);
-                (size, travel, bend) = (
-                    size + actor.body.tree.diagonal,
-                    travel + drift.velocity.length(),
-                    bend + 4.0 * drift.bend(),
-                );
+        for Actor { tree, pose, mover, .. } in self.moving_actors() {
+            if twists[mover as usize].driver != 0 && !tree.is_unbounded() {
+                let (twist, offset) = (&twists[mover as usize], pose.pose().rotation * tree.centre);
+                size += tree.diagonal;
+                travel += twist.velocity_at(offset).length();
+                bend += twist.bend(offset.length() + 0.5 * tree.diagonal, 0.5);
             }
         }
-        (0.5 * travel / size).max((12.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
+        (0.5 * travel / size).max((20.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
     }
 
-    #[inline(always)]
-    pub(super) fn world_drift(&self, actor: &Actor, half: f64) -> Drift {
-        let mut drift = Drift::still(actor.body.tree, actor.body.pose, half);
-        let mut driver = self.driver(actor.mover);
-        while let Some(mover) = self.movers.get(driver as usize) {
-            drift.carried_by(&self.kinematics().screw(mover, &self.poses[driver as usize]));
-            driver = self.driver(mover.parent);
-        }
-        drift
+    /// How each mover moves within `half` of now.
+    fn find_twists(&self, half: f64, twists: &mut [Twist]) {
+        let (kinematics, poses) = (self.kinematics(), &*self.poses);
+        with_simd!(simd => for (index, (mover, pose)) in self.movers.iter().zip(poses).enumerate() {
+            let parent = mover.parent as usize;
+            let offset = poses.get(parent).map_or(DVec3::ZERO, |above| pose.position() - above.position());
+            let mut twist = twists.get(parent).map_or(Twist::default(), |above| above.shifted(offset));
+            if let Some(screw) = kinematics.screw(simd, mover, pose) {
+                twist.drive(&screw, half, index as u32 + 1);
+            }
+            twists[index] = twist;
+        });
     }
 }
 
@@ -124,13 +141,13 @@ struct PairMotion<'t, 'a> {
 
 impl Motion for PairMotion<'_, '_> {
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
-        with_simd!(_simd => self.trace(time, half, mover))
+        with_simd!(simd => self.trace(simd, time, half, mover))
     }
 }
 
 impl PairMotion<'_, '_> {
     #[inline(always)]
-    fn trace(&self, time: f64, half: f64, mover: usize) -> Instant {
+    fn trace<S: Simd>(&self, simd: S, time: f64, half: f64, mover: usize) -> Instant {
         let (trial, kinematics) = (self.trial, self.trial.kinematics());
         // Parents come first among the movers, so the later of the two is never the common one.
         let mut paths: [SmallVec<[u32; INLINE]>; 2] = Default::default();
@@ -143,7 +160,7 @@ impl PairMotion<'_, '_> {
         // Whatever carries both does not matter, so it stays where it was placed.
         let common = trial.poses.get(tips[0] as usize);
         let mut screws = SmallVec::<[Screw; INLINE]>::new();
-        let mut poses = self.actors.each_ref().map(|actor| *actor.body.pose);
+        let mut poses = self.actors.each_ref().map(|actor| *actor.pose);
         let mut own_screws = 0;
         for side in [mover, 1 - mover] {
             own_screws = screws.len();
@@ -151,18 +168,19 @@ impl PairMotion<'_, '_> {
             let mut pose = *common.unwrap_or(kinematics.anchor(&trial.movers[top as usize]));
             for &index in paths[side].iter().rev() {
                 let link = &trial.movers[index as usize];
-                if time == trial.time {
-                    pose = trial.poses[index as usize];
+                pose = if time == trial.time {
+                    trial.poses[index as usize]
                 } else {
-                    kinematics.place(link, &{ pose }, time, &mut pose);
-                }
-                if link.driver == index {
-                    screws.push(kinematics.screw(link, &pose));
+                    kinematics.pose(simd, link, &pose, time, [&[]; 2])
+                };
+                if let Some(screw) = kinematics.screw(simd, link, &pose) {
+                    screws.push(screw);
                 }
             }
             poses[side] = pose;
         }
-        let mut drift = Drift::still(self.actors[mover].body.tree, &poses[mover], half);
+        let poses = [poses[0].pose(), poses[1].pose()];
+        let mut drift = Drift::still(self.actors[mover].tree, &poses[mover], half);
         screws[..own_screws].iter().rev().for_each(|screw| drift.carried_by(screw));
         screws[own_screws..].iter().for_each(|screw| drift.seen_from(screw));
         Instant { poses, drift }

@@ -2,8 +2,8 @@
 
 use super::mesh::Leaf;
 use crate::error::Result;
-use crate::math::Aabb;
-use crate::math::lanes::{LANES, LaneSet, Lanes, TINY, Vectors, load, splat};
+use crate::math::lanes::{LANES, LaneSet, Lanes, TINY, load, splat};
+use crate::math::{Aabb, Arrangement, Vectors};
 use crate::memory::filled;
 use crate::tree::{Aabbs, Hierarchy, TurnedBox, TurnedNode};
 use crate::{three, vectorized, with_simd};
@@ -12,7 +12,7 @@ use glam::{Mat3A, Vec3A};
 use std::ops::Range;
 
 /// Eight frames.
-type Frames<S> = [Vectors<S>; 3];
+type Frames<S> = [Vectors<Lanes<S>>; 3];
 
 /// Fits all boxes and returns the root's. With `root_axes`, every box keeps its axes.
 pub fn fit(
@@ -30,7 +30,7 @@ pub fn fit(
         let mut above = TurnedNode::default();
         above.set_axes(&Vectors::columns(simd, &root_axes.unwrap_or(whole.axes)));
         set_extents(simd, &mut above, whole.boxes.reduce(), leaves, &[0, leaves.len()]);
-        let root = above.boxes(simd, 1.0);
+        let root = TurnedNode::boxes(simd, [&above; 2], 1.0);
         TurnedBox { centre: root.centre.lane(0), axes: frame(&root.axes, 0), half: root.half.lane(0) }
     }))
 }
@@ -107,7 +107,7 @@ fn set_extents<S: Simd>(
     let origin = Vectors::splat(simd, whole.centre());
     let mut extents = [Aabbs::splat(simd, Aabb::point(Vec3A::ZERO)); LANES];
     for (lane, ends) in fences.windows(2).enumerate() {
-        let axes = three!(i => frames[i].spread(lane));
+        let axes = three!(i => frames[i].rearranged(Arrangement::Spread(lane)));
         let mut extent = Aabbs::splat(simd, Aabb::EMPTY);
         for leaf in &leaves[ends[0]..ends[1]] {
             for corner in leaf.triangles(simd) {
@@ -136,7 +136,7 @@ fn leaf_axes<S: Simd>(simd: S, leaves: &[Leaf], scale: f32, axes: &mut [Mat3A; L
 
 /// Each triangle's normal and middle-length edge, which is a side where two triangles make a rectangle.
 #[inline(always)]
-fn triangle_frames<S: Simd>(edges: [Vectors<S>; 3]) -> Frames<S> {
+fn triangle_frames<S: Simd>(edges: [Vectors<Lanes<S>>; 3]) -> Frames<S> {
     let [first, second, third] = three!(i => edges[i].dot(edges[i]));
     let (over_second, over_third) = (first.simd_gt(second), first.simd_gt(third));
     let other = Vectors::select(over_second ^ second.simd_gt(third), edges[2], edges[1]);

@@ -5,8 +5,8 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::{Bounds, Pose, check_point};
 use crate::memory::{bytes_of, reserved};
-use crate::tree::{BoxTree, Hierarchy, Nodes};
-use glam::DVec3;
+use crate::tree::{BoxTree, Hierarchy, Nodes, TurnedBox};
+use glam::{DVec3, Mat3A};
 use std::sync::Arc;
 
 /// The most shapes in a group, counting those in the groups within it.
@@ -73,6 +73,15 @@ impl Tree {
             .map(|member| member.tree.reach + member.pose.position.abs().max_element())
             .fold(0.0, f64::max);
         let is_unbounded = members.iter().any(|member| member.tree.is_unbounded());
+        // A URDF's link is mostly one shape at an offset, whose own box is far tighter than `bounds`.
+        let sole_root = match &members[..] {
+            [Member { tree, pose, .. }] => {
+                let centre = (pose.apply(tree.centre) - origin).as_vec3a();
+                let axes = Mat3A::from(pose.rotation.as_mat3()) * tree.root.axes;
+                Some((TurnedBox { centre, axes, ..tree.root }, tree.radius))
+            }
+            _ => None,
+        };
         let mut tree = Self::new(
             Shape::Group(Group { members, boxes, census }),
             Hierarchy::default(),
@@ -81,8 +90,11 @@ impl Tree {
         );
         // A member far from its own origin is rounded at that scale, wherever it ends up.
         tree.reach = tree.reach.max(inner_reach);
+        if let Some((root, radius)) = sole_root {
+            tree = tree.with_root(root, radius);
+        }
         if is_unbounded {
-            tree.diagonal = f64::INFINITY;
+            (tree.diagonal, tree.radius) = (f64::INFINITY, f64::INFINITY);
         }
         Ok(tree)
     }

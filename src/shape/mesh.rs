@@ -4,8 +4,8 @@ use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
-use crate::math::Bounds;
-use crate::math::lanes::{LANES, LaneSet, Vectors, transposed};
+use crate::math::lanes::{LANES, LaneSet, Lanes, transposed};
+use crate::math::{Bounds, Vectors};
 use crate::memory::{bytes_of, collected};
 use crate::tree::{BoxList, Hierarchy};
 use crate::{ensure, fail};
@@ -55,7 +55,7 @@ const _: () = assert!(size_of::<Leaf>() == 320);
 
 impl Leaf {
     #[inline(always)]
-    pub(super) fn triangles<S: Simd>(&self, simd: S) -> [Vectors<S>; 3] {
+    pub fn triangles<S: Simd>(&self, simd: S) -> [Vectors<Lanes<S>>; 3] {
         crate::three!(i => Vectors::load(simd, &self.corners[i]))
     }
 }
@@ -195,7 +195,8 @@ impl Tree {
         bounds: Bounds,
     ) -> Result<Self> {
         let root = fit::fit(&mut hierarchy, &mesh.leaves, previous.map(|tree| tree.root.axes))?;
-        Ok(Self { root, ..Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&bounds), bounds) })
+        Ok(Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&bounds), bounds)
+            .with_root(root, 0.0))
     }
 
     /// The same triangles at new vertices. Unless the surface tears or closes, this is a refit.

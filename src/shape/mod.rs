@@ -7,6 +7,7 @@ mod group;
 mod input;
 mod mesh;
 mod ray;
+mod revolve;
 mod shells;
 mod solid;
 mod split;
@@ -36,25 +37,31 @@ pub enum Shape {
 
 /// Immutable geometry in its own frame.
 #[derive(Debug)]
+// What a broad phase reads comes first, in two cache lines.
+#[repr(C, align(64))]
 pub struct Tree {
-    pub shape: Shape,
-    /// Over a mesh's or a cloud's leaves. A primitive is a lone leaf.
-    pub hierarchy: Hierarchy,
-    /// Lanes hold coordinates less this, so that a body far from its origin keeps its precision.
-    pub origin: DVec3,
-    /// Around everything but a primitive's radius, in the lanes' coordinates.
+    /// In the lanes' coordinates. Everything is within `radius` of it.
     pub root: TurnedBox,
-    /// Empty for an empty cloud; a half-space adds only its origin.
-    pub bounds: Bounds,
-    /// Of `bounds`, but infinite with a half-space.
-    pub diagonal: f64,
+    /// Of `root`, in the tree's own frame.
+    pub centre: DVec3,
+    /// Infinite with a half-space.
+    pub radius: f64,
     /// The largest coordinate of `bounds`, or that placing a member involves.
     pub reach: f64,
     /// The farthest that any of it is from `origin`.
     pub span: f64,
+    /// Lanes hold coordinates less this, so that a body far from its origin keeps its precision.
+    pub origin: DVec3,
+    /// Empty for an empty cloud; a half-space adds only its origin.
+    pub bounds: Bounds,
+    /// Of `bounds`, but infinite with a half-space.
+    pub diagonal: f64,
     /// No connected piece fits in a smaller box diagonal.
     pub smallest_piece: f64,
     pub is_one_piece: bool,
+    /// Over a mesh's or a cloud's leaves. A primitive is a lone leaf.
+    pub hierarchy: Hierarchy,
+    pub shape: Shape,
 }
 
 /// What `bpa_tree_info` reports.
@@ -81,6 +88,8 @@ impl Tree {
             hierarchy,
             origin,
             root,
+            centre: origin + root.centre.as_dvec3(),
+            radius: 0.0,
             bounds,
             diagonal,
             reach,
@@ -88,6 +97,10 @@ impl Tree {
             smallest_piece: 0.0,
             is_one_piece: false,
         }
+    }
+
+    fn with_root(self, root: TurnedBox, radius: f64) -> Self {
+        Self { root, centre: self.origin + root.centre.as_dvec3(), radius, ..self }
     }
 
     pub fn primitive(primitive: Primitive) -> Self {
@@ -100,9 +113,10 @@ impl Tree {
         tree.root.half = order.map(|axis| primitive.half[axis] as f32).into();
         tree.root.axes =
             glam::Mat3A::from_cols_array_2d(&order.map(|axis| glam::Vec3::AXES[axis].into()));
+        tree.radius = primitive.radius;
         (tree.smallest_piece, tree.is_one_piece) = (2.0 * bounds.reach(), true);
         if primitive.form == Form::HalfSpace {
-            (tree.diagonal, tree.smallest_piece) = (f64::INFINITY, f64::INFINITY);
+            [tree.diagonal, tree.radius, tree.smallest_piece] = [f64::INFINITY; 3];
         }
         tree
     }

@@ -1,7 +1,8 @@
 //! Where a ray crosses a mesh.
 
 use super::{Tag, Tree};
-use crate::math::lanes::{LANES, TINY, Vectors, greatest, least, splat};
+use crate::math::Vectors;
+use crate::math::lanes::{LANES, TINY, greatest, least, splat};
 use crate::tree::search;
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;

@@ -3,8 +3,8 @@
 
 use super::mesh::Vertices;
 use crate::error::Result;
-use crate::math::Aabb;
-use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, load, splat};
+use crate::math::lanes::{LANES, LaneSet, Lanes, load, splat};
+use crate::math::{Aabb, Vectors};
 use crate::memory::filled;
 use crate::tree::{Aabbs, Splitter};
 use crate::{three, with_simd};

@@ -2,7 +2,8 @@
 
 use super::{Shape, Tree};
 use crate::convex::{Convex, Part};
-use crate::math::lanes::{LANES, LaneSet, Vectors};
+use crate::math::Vectors;
+use crate::math::lanes::{LANES, LaneSet};
 use crate::tree::search;
 use crate::with_simd;
 use glam::DVec3;

@@ -3,8 +3,9 @@
 use super::{CloudInput, MeshInput, Points, Shape, Tree};
 use crate::convex::Convex;
 use crate::math::Aabb;
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, Lanes};
 use crate::tree::validate::validate;
+use crate::tree::{Boxes, TurnedNode};
 use crate::with_simd;
 use glam::DVec3;
 
@@ -68,7 +69,7 @@ fn check_turned(tree: &Tree, index: usize, height: u32) -> Vec<DVec3> {
     let check_child = |lane: usize| {
         let corners = check_turned(tree, node.first as usize + lane, height - 1);
         let (centre, axes, half) = with_simd!(simd => {
-            let boxes = tree.hierarchy.turned[index].boxes(simd, 1.0);
+            let boxes: Boxes<Lanes<_>> = TurnedNode::boxes(simd, [&tree.hierarchy.turned[index]; 2], 1.0);
             (boxes.centre.lane(lane), boxes.axes.map(|axis| axis.lane(lane).as_dvec3()), boxes.half.lane(lane))
         });
         for (i, axis) in axes.iter().enumerate() {

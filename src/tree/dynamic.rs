@@ -137,43 +137,35 @@ impl BoxTree {
     pub fn near_each<S: Simd>(
         &self,
         simd: S,
-        count: usize,
+        count: u16,
         probe: impl Fn(usize) -> Aabb,
         cutoff: f32,
         visit: &mut dyn FnMut(usize, u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        const BATCH: usize = 10;
+        const BATCH: usize = 12;
+        /// Past this many waiting, they go one at a time, which bounds the stack.
+        const CROWDED: usize = 96;
         for &item in &self.unbounded {
-            (0..count).try_for_each(|index| visit(index, item))?;
+            (0..count).try_for_each(|index| visit(index.into(), item))?;
         }
         let Some((root, top)) = self.root else { return ControlFlow::Continue(()) };
-        let mut levels =
-            ArrayVec::<ArrayVec<(u32, u32), { BATCH * LANES }>, { MAX_HEIGHT + 1 }>::new();
+        let mut stack =
+            ArrayVec::<(u16, u16, u32), { CROWDED + LANES * (BATCH + MAX_HEIGHT) }>::new();
         for first in (0..count).step_by(BATCH) {
-            levels.push(
-                (first..count.min(first + BATCH)).map(|index| (index as u32, root)).collect(),
-            );
-            while let Some(depth) = levels.len().checked_sub(1) {
-                if depth == top as usize {
-                    levels[depth]
-                        .drain(..)
-                        .try_for_each(|(index, item)| visit(index as usize, item))?;
-                }
-                if levels[depth].is_empty() {
-                    levels.truncate(depth);
-                    continue;
-                }
-                levels.push(ArrayVec::new());
-                let [.., level, below] = &mut levels[..] else {
-                    unreachable!("one was just added")
-                };
-                for (index, node) in level.drain(level.len().saturating_sub(BATCH)..) {
+            stack.extend((first..count).take(BATCH).map(|index| (index, top as u16, root)));
+            while !stack.is_empty() {
+                let taken = if stack.len() > CROWDED { 1 } else { BATCH.min(stack.len()) };
+                let batch: ArrayVec<_, BATCH> = stack.drain(stack.len() - taken..).collect();
+                for (index, height, node) in batch {
+                    if height == 0 {
+                        visit(index.into(), node)?;
+                        continue;
+                    }
                     let (node, children) = &self.nodes[node as usize];
-                    let gaps = node
-                        .boxes(simd)
-                        .distances(&Aabbs::splat(simd, probe(index as usize)), false);
+                    let gaps =
+                        node.boxes(simd).distances(&Aabbs::splat(simd, probe(index.into())), false);
                     for lane in node.children.within(gaps, cutoff) {
-                        below.push((index, children[lane]));
+                        stack.push((index, height - 1, children[lane]));
                     }
                 }
             }

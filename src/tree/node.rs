@@ -1,8 +1,8 @@
 //! An inner node: eight axis-aligned boxes, quantised within their parent's and rounded outwards.
 
 use super::turned::quantise;
-use crate::math::Aabb;
-use crate::math::lanes::{LANES, LaneSet, Lanes, Vectors, greatest, transposed};
+use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed};
+use crate::math::{Aabb, Vectors};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -66,8 +66,8 @@ impl Node {
 /// Eight axis-aligned boxes.
 #[derive(Clone, Copy)]
 pub struct Aabbs<S: Simd> {
-    pub min: Vectors<S>,
-    pub max: Vectors<S>,
+    pub min: Vectors<Lanes<S>>,
+    pub max: Vectors<Lanes<S>>,
 }
 
 impl<S: Simd> Aabbs<S> {
@@ -77,12 +77,12 @@ impl<S: Simd> Aabbs<S> {
     }
 
     #[inline(always)]
-    pub fn point(point: Vectors<S>) -> Self {
+    pub fn point(point: Vectors<Lanes<S>>) -> Self {
         Self { min: point, max: point }
     }
 
     #[inline(always)]
-    pub fn with(self, point: Vectors<S>) -> Self {
+    pub fn with(self, point: Vectors<Lanes<S>>) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 

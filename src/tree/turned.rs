@@ -1,8 +1,8 @@
 //! Boxes that are turned to fit. A mesh keeps one for each child beside its axis-aligned box:
 //! they stay tight on smooth surfaces and on long diagonal slivers.
 
-use crate::math::Aabb;
-use crate::math::lanes::{LANES, Lanes, Vectors, splat};
+use crate::math::lanes::{LANES, Lanes, splat};
+use crate::math::{Aabb, Arrangement, Both, Floats, Vectors};
 use crate::three;
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
@@ -25,39 +25,43 @@ impl TurnedBox {
     }
 }
 
-/// Eight turned boxes, each grown by a radius.
+/// A turned box in each lane, grown by a radius.
 #[derive(Clone, Copy)]
-pub struct Boxes<S: Simd> {
-    pub centre: Vectors<S>,
-    pub axes: [Vectors<S>; 3],
-    pub half: Vectors<S>,
-    pub radius: Lanes<S>,
+pub struct Boxes<L> {
+    pub centre: Vectors<L>,
+    pub axes: [Vectors<L>; 3],
+    pub half: Vectors<L>,
+    pub radius: L,
 }
 
-impl<S: Simd> Boxes<S> {
+impl<L: Floats> Boxes<L> {
     #[inline(always)]
-    pub fn splat(simd: S, one: &TurnedBox, radius: f32) -> Self {
+    pub fn splat(simd: L::Simd, one: &TurnedBox, radius: f32) -> Self {
         Self {
-            centre: Vectors::splat(simd, one.centre),
-            axes: Vectors::columns(simd, &one.axes),
-            half: Vectors::splat(simd, one.half),
-            radius: splat(simd, radius),
+            centre: Vectors::uniform(simd, one.centre),
+            axes: three!(i => Vectors::uniform(simd, one.axes.col(i))),
+            half: Vectors::uniform(simd, one.half),
+            radius: L::splat(simd, radius),
         }
     }
 
     #[inline(always)]
-    pub fn aligned(centre: Vectors<S>, half: Vectors<S>, radius: Lanes<S>) -> Self {
-        Self { centre, axes: Vectors::columns(centre.simd(), &Mat3A::IDENTITY), half, radius }
+    pub fn aligned(centre: Vectors<L>, half: Vectors<L>, radius: L) -> Self {
+        Self {
+            centre,
+            axes: three!(i => Vectors::uniform(centre.simd(), Vec3A::AXES[i])),
+            half,
+            radius,
+        }
     }
 
-    /// One lane's box in all lanes.
     #[inline(always)]
-    pub fn spread(&self, lane: usize) -> Self {
+    pub fn rearranged(&self, how: Arrangement) -> Self {
         Self {
-            centre: self.centre.spread(lane),
-            axes: three!(i => self.axes[i].spread(lane)),
-            half: self.half.spread(lane),
-            radius: splat(self.radius.simd, self.radius.as_array()[lane % LANES]),
+            centre: self.centre.rearranged(how),
+            axes: three!(i => self.axes[i].rearranged(how)),
+            half: self.half.rearranged(how),
+            radius: how.of(&self.radius),
         }
     }
 }
@@ -77,7 +81,7 @@ const _: () = assert!(size_of::<TurnedNode>() == 256);
 
 /// The low 16 bits of the nearest integers.
 #[inline(always)]
-pub(super) fn quantise<S: Simd>(values: Vectors<S>) -> [[i16; LANES]; 3] {
+pub(super) fn quantise<S: Simd>(values: Vectors<Lanes<S>>) -> [[i16; LANES]; 3] {
     let mut narrow = [[0; LANES]; 3];
     for (row, lanes) in narrow.iter_mut().zip(values.0) {
         // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
@@ -92,18 +96,23 @@ pub(super) fn quantise<S: Simd>(values: Vectors<S>) -> [[i16; LANES]; 3] {
 impl TurnedNode {
     /// Each lane of `axes` must be orthonormal. Extents must be set afterwards.
     #[inline(always)]
-    pub fn set_axes<S: Simd>(&mut self, axes: &[Vectors<S>; 3]) {
+    pub fn set_axes<S: Simd>(&mut self, axes: &[Vectors<Lanes<S>>; 3]) {
         self.axes = three!(i => quantise(axes[i] * UNIT));
     }
 
     #[inline(always)]
-    pub fn axes<S: Simd>(&self, simd: S) -> [Vectors<S>; 3] {
-        three!(i => Vectors::widen(simd, &self.axes[i]) * (1.0 / UNIT))
+    pub fn axes<S: Simd>(&self, simd: S) -> [Vectors<Lanes<S>>; 3] {
+        axes(simd, [self; 2])
     }
 
     /// `low` and `high` are the children's extents along `axes()`, from the centre of `whole`.
     #[inline(always)]
-    pub fn set_extents<S: Simd>(&mut self, whole: Aabb, low: Vectors<S>, high: Vectors<S>) {
+    pub fn set_extents<S: Simd>(
+        &mut self,
+        whole: Aabb,
+        low: Vectors<Lanes<S>>,
+        high: Vectors<Lanes<S>>,
+    ) {
         let simd = low.simd();
         let axes = self.axes(simd);
         // A box's centre is within sqrt(3) half-diagonals of the whole's, and those within sqrt(3) half-sides.
@@ -119,16 +128,28 @@ impl TurnedNode {
         self.half = quantise(half + Vectors([growth; 3]));
     }
 
-    /// The boxes, with lengths multiplied by `scale`.
+    /// The boxes of a node in each way, with lengths multiplied by `scale`.
     #[inline(always)]
-    pub fn boxes<S: Simd>(&self, simd: S, scale: f32) -> Boxes<S> {
-        let step = self.step * scale;
+    pub fn boxes<L: Floats>(simd: L::Simd, [first, second]: Both<&Self>, scale: f32) -> Boxes<L> {
+        let origins =
+            [Vectors::splat(simd, first.origin.into()), Vectors::splat(simd, second.origin.into())];
+        let step = L::joined([splat(simd, first.step), splat(simd, second.step)]) * scale;
         Boxes {
-            centre: Vectors::splat(simd, Vec3A::from(self.origin) * scale)
-                + Vectors::widen(simd, &self.centre) * step,
-            axes: self.axes(simd),
-            half: Vectors::widen(simd, &self.half) * step,
-            radius: splat(simd, 0.0),
+            centre: widened(simd, [&first.centre, &second.centre])
+                .scaled_onto(step, Vectors::joined(origins) * scale),
+            axes: axes(simd, [first, second]),
+            half: widened::<L>(simd, [&first.half, &second.half]) * step,
+            radius: L::splat(simd, 0.0),
         }
     }
+}
+
+#[inline(always)]
+fn axes<L: Floats>(simd: L::Simd, [first, second]: Both<&TurnedNode>) -> [Vectors<L>; 3] {
+    three!(i => widened::<L>(simd, [&first.axes[i], &second.axes[i]]) * (1.0 / UNIT))
+}
+
+#[inline(always)]
+fn widened<L: Floats>(simd: L::Simd, [first, second]: Both<&[[i16; LANES]; 3]>) -> Vectors<L> {
+    Vectors(three!(i => L::widened(simd, [&first[i], &second[i]])))
 }

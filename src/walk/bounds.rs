@@ -4,7 +4,8 @@
 //! All work is in the frame of the one box.
 
 use crate::convex::Form;
-use crate::math::lanes::{Lanes, TINY, Vectors, clamp, greatest, least, splat};
+use crate::math::lanes::{TINY, clamp, greatest, least};
+use crate::math::{Floats, Vectors};
 use crate::three;
 use crate::tree::{AXIS_ERROR, Boxes};
 use fearless_simd::prelude::*;
@@ -12,30 +13,30 @@ use fearless_simd::prelude::*;
 /// Shrinks a gap that was measured along quantised axes to one that is sure.
 pub const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
-pub type Triangles<S> = [Vectors<S>; 3];
+pub type Triangles<L> = [Vectors<L>; 3];
 
 /// A box about the origin, or the cylinder or cone within it, whose z is the first axis.
 #[derive(Clone, Copy)]
-pub struct Solid<S: Simd> {
+pub struct Solid<L> {
     pub form: Form,
-    pub half: Vectors<S>,
+    pub half: Vectors<L>,
 }
 
-impl<S: Simd> Solid<S> {
+impl<L: Floats> Solid<L> {
     /// From the solid's nearest point to `point`. It need only be about right.
     #[inline(always)]
-    fn outward(self, point: Vectors<S>) -> Vectors<S> {
+    fn outward(self, point: Vectors<L>) -> Vectors<L> {
         let mut outward = point - point.max(-self.half).min(self.half);
         if matches!(self.form, Form::Cylinder | Form::Cone) {
             let ([z, x, y], [height, radius, _]) = (point.0, self.half.0);
-            let zero = splat(x.simd, 0.0);
+            let zero = x.filled(0.0);
             let from_axis = (x * x + y * y + TINY).sqrt();
             let mut sideways = (from_axis - radius).max(zero);
             if self.form == Form::Cone {
                 let (run, rise) = (from_axis - radius, z + height);
                 let share = (rise * height * 2.0 - run * radius)
                     / (radius * radius + height * height * 4.0 + TINY);
-                let share = clamp(share, zero, splat(x.simd, 1.0));
+                let share = clamp(share, zero, x.filled(1.0));
                 let is_below = rise.simd_lt(0.0);
                 sideways = is_below.select(sideways, run + radius * share);
                 outward.0[0] = is_below.select(rise, rise - height * share * 2.0);
@@ -48,7 +49,7 @@ impl<S: Simd> Solid<S> {
 
     /// The support function.
     #[inline(always)]
-    fn reach(self, direction: Vectors<S>) -> Lanes<S> {
+    fn reach(self, direction: Vectors<L>) -> L {
         if !matches!(self.form, Form::Cylinder | Form::Cone) {
             return direction.abs().dot(self.half);
         }
@@ -60,35 +61,35 @@ impl<S: Simd> Solid<S> {
 
 /// Two sets overlap along an axis while `|offset| <= reach`.
 #[derive(Clone, Copy)]
-pub struct Shadow<S: Simd> {
-    pub offset: Lanes<S>,
-    pub reach: Lanes<S>,
+pub struct Shadow<L> {
+    pub offset: L,
+    pub reach: L,
 }
 
-impl<S: Simd> Shadow<S> {
+impl<L: Floats> Shadow<L> {
     /// Of a set that spans `low` to `high`, and one that reaches `reach` both ways from zero.
     #[inline(always)]
-    pub fn between(low: Lanes<S>, high: Lanes<S>, reach: Lanes<S>) -> Self {
+    pub fn between(low: L, high: L, reach: L) -> Self {
         Self { offset: (high + low) * 0.5, reach: (high - low) * 0.5 + reach }
     }
 
     #[inline(always)]
-    pub fn gap(self) -> Lanes<S> {
+    pub fn gap(self) -> L {
         self.offset.abs() - self.reach
     }
 }
 
 /// A gap along an axis of any length.
 #[derive(Clone, Copy)]
-pub struct Gap<S: Simd> {
-    pub scaled: Lanes<S>,
-    pub axis: Vectors<S>,
+pub struct Gap<L> {
+    pub scaled: L,
+    pub axis: Vectors<L>,
 }
 
-impl<S: Simd> Gap<S> {
+impl<L: Floats> Gap<L> {
     /// The better of this and `known`. This counts only if it is positive.
     #[inline(always)]
-    pub fn or(self, known: Lanes<S>) -> Lanes<S> {
+    pub fn or(self, known: L) -> L {
         let gap = self.scaled / (self.axis.dot(self.axis) + TINY).sqrt();
         self.scaled.simd_gt(0.0).select(known.max(gap), known)
     }
@@ -97,35 +98,35 @@ impl<S: Simd> Gap<S> {
 /// `vector` along the axis that is square to x and to `edge`. Of the nine pairs of edges, those with
 /// a box's longest side settle nearly all that the faces leave.
 #[inline(always)]
-pub fn across<S: Simd>(edge: Vectors<S>, vector: Vectors<S>) -> Lanes<S> {
-    vector.0[2] * edge.0[1] - vector.0[1] * edge.0[2]
+pub fn across<L: Floats>(edge: Vectors<L>, vector: Vectors<L>) -> L {
+    vector.0[2].mul_sub(edge.0[1], vector.0[1] * edge.0[2])
 }
 
 /// How far a box reaches along that axis.
 #[inline(always)]
-fn reach_across<S: Simd>(edge: Vectors<S>, half: Vectors<S>) -> Lanes<S> {
-    edge.0[2].abs() * half.0[1] + edge.0[1].abs() * half.0[2]
+fn reach_across<L: Floats>(edge: Vectors<L>, half: Vectors<L>) -> L {
+    edge.0[2].abs().mul_add(half.0[1], edge.0[1].abs() * half.0[2])
 }
 
 /// That axis's length, or a little more.
 #[inline(always)]
-pub fn length_across<S: Simd>(edge: Vectors<S>) -> Lanes<S> {
+pub fn length_across<L: Floats>(edge: Vectors<L>) -> L {
     (edge.0[1] * edge.0[1] + edge.0[2] * edge.0[2] + TINY).sqrt()
 }
 
 /// Eight boxes in the frame of the one.
 #[derive(Clone, Copy)]
-pub struct SeenBoxes<S: Simd> {
-    pub centre: Vectors<S>,
-    pub axes: [Vectors<S>; 3],
-    pub half: Vectors<S>,
+pub struct SeenBoxes<L> {
+    pub centre: Vectors<L>,
+    pub axes: [Vectors<L>; 3],
+    pub half: Vectors<L>,
     /// `centre` along their own axes.
-    own_centre: Vectors<S>,
+    own_centre: Vectors<L>,
 }
 
-impl<S: Simd> SeenBoxes<S> {
+impl<L: Floats> SeenBoxes<L> {
     #[inline(always)]
-    pub fn new(one: &Boxes<S>, boxes: &Boxes<S>) -> Self {
+    pub fn new(one: &Boxes<L>, boxes: &Boxes<L>) -> Self {
         let offset = boxes.centre - one.centre;
         let axes = three!(i => boxes.axes[i].along(&one.axes));
         Self {
@@ -138,23 +139,25 @@ impl<S: Simd> SeenBoxes<S> {
 
     /// Along the one's axes, their own, and across the longest sides (Gottschalk, Lin and Manocha, 1996).
     #[inline(always)]
-    pub fn shadows(&self, half: Vectors<S>) -> ([Shadow<S>; 3], [Shadow<S>; 3], Shadow<S>) {
+    pub fn shadows(&self, half: Vectors<L>) -> ([Shadow<L>; 3], [Shadow<L>; 3], Shadow<L>) {
         let (spans, side) = (three!(i => self.axes[i].abs()), self.axes[0]);
-        let (ones, owns) = (half + self.half.combine(&spans), self.half + half.along(&spans));
-        let crossed = across(side, self.axes[1]).abs() * self.half.0[1]
-            + across(side, self.axes[2]).abs() * self.half.0[2];
+        let (ones, owns) =
+            (self.half.combine_onto(&spans, half), half.along_onto(&spans, self.half));
+        let crossed =
+            across(side, self.axes[1]).abs().mul_add(self.half.0[1], reach_across(side, half));
+        let crossed = across(side, self.axes[2]).abs().mul_add(self.half.0[2], crossed);
         (
             three!(i => Shadow { offset: self.centre.0[i], reach: ones.0[i] }),
             three!(i => Shadow { offset: self.own_centre.0[i], reach: owns.0[i] }),
-            Shadow { offset: across(side, self.centre), reach: reach_across(side, half) + crossed },
+            Shadow { offset: across(side, self.centre), reach: crossed },
         )
     }
 
     /// Along one step of alternating projection towards the nearest points.
     #[inline(always)]
-    pub fn near_gap(&self, solid: Solid<S>) -> Gap<S> {
+    pub fn near_gap(&self, solid: Solid<L>) -> Gap<L> {
         let within = (-solid.outward(self.centre)).along(&self.axes).max(-self.half).min(self.half);
-        let axis = solid.outward(self.centre + within.combine(&self.axes));
+        let axis = solid.outward(within.combine_onto(&self.axes, self.centre));
         Gap {
             scaled: axis.dot(self.centre)
                 - solid.reach(axis)
@@ -164,10 +167,10 @@ impl<S: Simd> SeenBoxes<S> {
     }
 
     #[inline(always)]
-    pub fn gaps(&self, solid: Solid<S>) -> Lanes<S> {
+    pub fn gaps(&self, solid: Solid<L>) -> L {
         if solid.form == Form::Point {
             let gaps = self.own_centre.abs() - self.half;
-            return gaps.positive().length() + greatest(gaps.0).min(splat(gaps.simd(), 0.0));
+            return gaps.positive().length() + greatest(gaps.0).min(gaps.filled(0.0));
         }
         let (faces, crossed) = self.coarse_gaps(solid.half);
         self.near_gap(solid).or(faces.max(crossed / length_across(self.axes[0])))
@@ -175,49 +178,49 @@ impl<S: Simd> SeenBoxes<S> {
 
     /// Loose bounds, which only tell apart from touching.
     #[inline(always)]
-    pub fn overlaps(&self, half: Vectors<S>) -> Lanes<S> {
+    pub fn overlaps(&self, half: Vectors<L>) -> L {
         let (faces, crossed) = self.coarse_gaps(half);
         faces.max(crossed)
     }
 
     #[inline(always)]
-    fn coarse_gaps(&self, half: Vectors<S>) -> (Lanes<S>, Lanes<S>) {
+    fn coarse_gaps(&self, half: Vectors<L>) -> (L, L) {
         let (ones, owns, crossed) = self.shadows(half);
         (greatest(three!(i => ones[i].gap().max(owns[i].gap()))), crossed.gap())
     }
 }
 
 #[inline(always)]
-pub fn edges<S: Simd>(corners: &Triangles<S>) -> [Vectors<S>; 3] {
+pub fn edges<L: Floats>(corners: &Triangles<L>) -> [Vectors<L>; 3] {
     three!(i => corners[(i + 1) % 3] - corners[i])
 }
 
 #[inline(always)]
-pub fn centroid<S: Simd>(corners: &Triangles<S>) -> Vectors<S> {
+pub fn centroid<L: Floats>(corners: &Triangles<L>) -> Vectors<L> {
     (corners[0] + corners[1] + corners[2]) * (1.0 / 3.0)
 }
 
 /// Eight triangles in the frame of the one box.
 #[derive(Clone, Copy)]
-pub struct SeenTriangles<S: Simd> {
-    pub corners: Triangles<S>,
-    pub edges: [Vectors<S>; 3],
-    pub normal: Vectors<S>,
+pub struct SeenTriangles<L> {
+    pub corners: Triangles<L>,
+    pub edges: [Vectors<L>; 3],
+    pub normal: Vectors<L>,
 }
 
-type Scaled<S> = (Lanes<S>, Lanes<S>);
+type Scaled<L> = (L, L);
 
 /// The least and the greatest along an axis, and the box's reach along it.
-pub type Span<S> = (Lanes<S>, Lanes<S>, Lanes<S>);
+pub type Span<L> = (L, L, L);
 
 #[inline(always)]
-fn span_gap<S: Simd>((low, high, reach): Span<S>) -> Lanes<S> {
+fn span_gap<L: Floats>((low, high, reach): Span<L>) -> L {
     low.max(-high) - reach
 }
 
-impl<S: Simd> SeenTriangles<S> {
+impl<L: Floats> SeenTriangles<L> {
     #[inline(always)]
-    pub fn new(one: &Boxes<S>, triangles: &Triangles<S>) -> Self {
+    pub fn new(one: &Boxes<L>, triangles: &Triangles<L>) -> Self {
         let corners = three!(i => (triangles[i] - one.centre).along(&one.axes));
         let edges = edges(&corners);
         Self { corners, edges, normal: edges[0].cross(edges[1]) }
@@ -225,7 +228,7 @@ impl<S: Simd> SeenTriangles<S> {
 
     /// Along the box's axes, the normal, and across each edge.
     #[inline(always)]
-    pub fn spans(&self, half: Vectors<S>) -> ([Span<S>; 3], Span<S>, [Span<S>; 3]) {
+    pub fn spans(&self, half: Vectors<L>) -> ([Span<L>; 3], Span<L>, [Span<L>; 3]) {
         let [a, b, c] = self.corners;
         let (low, high, heights) =
             (a.min(b).min(c), a.max(b).max(c), self.normal.along(&self.corners).0);
@@ -241,40 +244,40 @@ impl<S: Simd> SeenTriangles<S> {
     }
 
     #[inline(always)]
-    fn gap_along(&self, axis: Vectors<S>, solid: Solid<S>) -> Gap<S> {
+    fn gap_along(&self, axis: Vectors<L>, solid: Solid<L>) -> Gap<L> {
         Gap { scaled: least(axis.along(&self.corners).0) - solid.reach(axis), axis }
     }
 
     #[inline(always)]
-    pub fn face_gap(&self, solid: Solid<S>) -> Gap<S> {
+    pub fn face_gap(&self, solid: Solid<L>) -> Gap<L> {
         self.gap_along(
-            self.normal * splat(solid.half.simd(), 1.0).copysign(self.normal.dot(self.corners[0])),
+            self.normal * solid.half.filled(1.0).copysign(self.normal.dot(self.corners[0])),
             solid,
         )
     }
 
     /// Along one step of alternating projection between the solid and the triangles' edges.
     #[inline(always)]
-    pub fn near_gap(&self, solid: Solid<S>) -> Gap<S> {
+    pub fn near_gap(&self, solid: Solid<L>) -> Gap<L> {
         let middle = centroid(&self.corners);
         let from = middle - solid.outward(middle);
-        let (zero, one) = (splat(from.simd(), 0.0), splat(from.simd(), 1.0));
+        let (zero, one) = (from.filled(0.0), from.filled(1.0));
         let step = shortest(three!(i => {
             let (offset, edge) = (self.corners[i] - from, self.edges[i]);
-            offset + edge * clamp(-offset.dot(edge) * (one / (edge.dot(edge) + TINY)), zero, one)
+            edge.scaled_onto(clamp(-offset.dot(edge) * (one / (edge.dot(edge) + TINY)), zero, one), offset)
         }));
         self.gap_along(solid.outward(from + step), solid)
     }
 
     #[inline(always)]
-    pub fn gaps(&self, solid: Solid<S>) -> Lanes<S> {
+    pub fn gaps(&self, solid: Solid<L>) -> L {
         let (faces, _, (crossed, longest)) = self.coarse_gaps(solid.half);
         self.near_gap(solid).or(self.face_gap(solid).or(faces.max(crossed / (longest + TINY))))
     }
 
     /// Past `cutoff` only where the triangle is, with no division to wait for.
     #[inline(always)]
-    pub fn overlaps(&self, half: Vectors<S>, cutoff: f32) -> Lanes<S> {
+    pub fn overlaps(&self, half: Vectors<L>, cutoff: f32) -> L {
         let (faces, (plane, normal), (crossed, longest)) = self.coarse_gaps(half);
         let excess = (plane - (normal * cutoff + TINY)).max(crossed - (longest * cutoff + TINY));
         faces.max(excess * 1e30)
@@ -283,7 +286,7 @@ impl<S: Simd> SeenTriangles<S> {
     /// Along the box's axes; and along the normal and across the edges, each with a bound on the
     /// length of its axis.
     #[inline(always)]
-    fn coarse_gaps(&self, half: Vectors<S>) -> (Lanes<S>, Scaled<S>, Scaled<S>) {
+    fn coarse_gaps(&self, half: Vectors<L>) -> (L, Scaled<L>, Scaled<L>) {
         let (faces, plane, crossed) = self.spans(half);
         let longest = greatest(three!(i => self.edges[i].0[1].abs() + self.edges[i].0[2].abs()));
         let [x, y, z] = self.normal.abs().0;
@@ -296,7 +299,7 @@ impl<S: Simd> SeenTriangles<S> {
 }
 
 #[inline(always)]
-pub fn shortest<S: Simd>(steps: [Vectors<S>; 3]) -> Vectors<S> {
+pub fn shortest<L: Floats>(steps: [Vectors<L>; 3]) -> Vectors<L> {
     let [first, second, third] = three!(i => steps[i].dot(steps[i]));
     Vectors::select(
         third.simd_lt(first.min(second)),

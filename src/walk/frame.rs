@@ -4,20 +4,30 @@
 use super::bounds::Triangles;
 use super::{Drift, Pair};
 use crate::convex::Form;
-use crate::math::lanes::{LANES, LaneSet, Vectors, load, splat};
+use crate::math::lanes::{LANES, LaneSet, load};
+use crate::math::{Arrangement, Both, Floats, Vectors};
 use crate::shape::{Shape, Tree};
 use crate::three;
-use crate::tree::{Boxes, Nodes, TurnedBox};
-use fearless_simd::prelude::*;
+use crate::tree::{Boxes, Hierarchy, TurnedBox, TurnedNode};
 use glam::{DVec3, Mat3A, Vec3A};
 
 /// Covers all f32 rounding: 50 roundings at their worst.
 pub const SLACK: f64 = 3e-6;
 
 /// What a node or a leaf holds.
-pub enum Content<S: Simd> {
-    Boxes(Boxes<S>),
-    Triangles(Triangles<S>),
+pub enum Content<L> {
+    Boxes(Boxes<L>),
+    Triangles(Triangles<L>),
+}
+
+impl<L: Floats> Content<L> {
+    #[inline(always)]
+    pub fn rearranged(&self, how: Arrangement) -> Self {
+        match self {
+            Self::Boxes(boxes) => Self::Boxes(boxes.rearranged(how)),
+            Self::Triangles(corners) => Self::Triangles(three!(i => corners[i].rearranged(how))),
+        }
+    }
 }
 
 pub struct Frame<'a> {
@@ -96,63 +106,72 @@ impl<'a> Frame<'a> {
         (cutoff + self.slack) as f32 * self.scale
     }
 
-    /// The content of a node or leaf, the lanes in use and its first child or slot.
+    /// The content of a node or leaf in each way, with its lanes in use and its first child or slot.
     #[inline(always)]
-    pub fn open<S: Simd>(
+    pub fn open<L: Floats>(
         &self,
-        simd: S,
+        simd: L::Simd,
         is_guest: bool,
-        index: u32,
+        [a, b]: Both<u32>,
         height: u32,
-    ) -> (Content<S>, LaneSet, u32) {
+    ) -> (Content<L>, Both<(LaneSet, u32)>) {
         let (scale, tree) = (self.scale, self.trees[usize::from(is_guest)]);
-        let zero = splat(simd, 0.0);
-        let (mut boxes, live, first) = match &tree.shape {
+        let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
+        let (mut boxes, lanes) = match &tree.shape {
             Shape::Mesh(mesh) if height == 0 => {
-                let corners = three!(i => Vectors::load(simd, &mesh.leaves[index as usize].corners[i]) * scale);
+                let (first, second) = (
+                    mesh.leaves[a as usize].triangles(simd),
+                    mesh.leaves[b as usize].triangles(simd),
+                );
+                let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
                 let corners = if is_guest { three!(i => self.place(corners[i])) } else { corners };
-                return (Content::Triangles(corners), mesh.lanes(index), index * LANES as u32);
+                return (
+                    Content::Triangles(corners),
+                    [(mesh.lanes(a), slots[0]), (mesh.lanes(b), slots[1])],
+                );
             }
             Shape::Cloud(cloud) if height == 0 => {
-                let leaf = &cloud.leaves[index as usize];
-                let size = load(simd, &leaf.radii) * scale;
+                let (first, second) = (&cloud.leaves[a as usize], &cloud.leaves[b as usize]);
+                let centres =
+                    [Vectors::load(simd, &first.centres), Vectors::load(simd, &second.centres)];
+                let size = L::joined([load(simd, &first.radii), load(simd, &second.radii)]) * scale;
                 let (half, radius) = if cloud.is_cubes { (size, zero) } else { (zero, size) };
-                (
-                    Boxes::aligned(
-                        Vectors::load(simd, &leaf.centres) * scale,
-                        Vectors([half; 3]),
-                        radius,
-                    ),
-                    leaf.lanes,
-                    index * LANES as u32,
-                )
+                let boxes = Boxes::aligned(
+                    Vectors::<L>::joined(centres) * scale,
+                    Vectors([half; 3]),
+                    radius,
+                );
+                (boxes, [(first.lanes, slots[0]), (second.lanes, slots[1])])
             }
             _ => {
-                let node = tree.hierarchy.node(index);
-                let boxes = if let Some(turned) = tree.hierarchy.turned.get(index as usize) {
-                    turned.boxes(simd, scale)
+                let Hierarchy { nodes, turned, .. } = &tree.hierarchy;
+                let (first, second) = (&nodes[a as usize], &nodes[b as usize]);
+                let boxes = if turned.is_empty() {
+                    let (first, second) = (first.boxes(simd), second.boxes(simd));
+                    let min = Vectors::<L>::joined([first.min, second.min]);
+                    let max = Vectors::<L>::joined([first.max, second.max]);
+                    Boxes::aligned((max + min) * (0.5 * scale), (max - min) * (0.5 * scale), zero)
                 } else {
-                    let aligned = node.boxes(simd);
-                    Boxes::aligned(
-                        (aligned.max + aligned.min) * (0.5 * scale),
-                        (aligned.max - aligned.min) * (0.5 * scale),
-                        zero,
-                    )
+                    TurnedNode::boxes(simd, [&turned[a as usize], &turned[b as usize]], scale)
                 };
-                (boxes, node.children, node.first)
+                (boxes, [(first.children, first.first), (second.children, second.first)])
             }
         };
         if is_guest {
-            let rotation = Vectors::columns(simd, &self.rotation);
             boxes.centre = self.place(boxes.centre);
-            boxes.axes = three!(i => boxes.axes[i].combine(&rotation));
+            boxes.axes = three!(i => boxes.axes[i].combine(&self.columns(simd)));
         }
-        (Content::Boxes(boxes), live, first)
+        (Content::Boxes(boxes), lanes)
     }
 
     #[inline(always)]
-    fn place<S: Simd>(&self, points: Vectors<S>) -> Vectors<S> {
-        points.combine(&Vectors::columns(points.simd(), &self.rotation))
-            + Vectors::splat(points.simd(), self.shift)
+    fn columns<L: Floats>(&self, simd: L::Simd) -> [Vectors<L>; 3] {
+        three!(i => Vectors::uniform(simd, self.rotation.col(i)))
+    }
+
+    #[inline(always)]
+    fn place<L: Floats>(&self, points: Vectors<L>) -> Vectors<L> {
+        points
+            .combine_onto(&self.columns(points.simd()), Vectors::uniform(points.simd(), self.shift))
     }
 }

@@ -9,12 +9,14 @@ mod hull;
 mod pair;
 mod swept;
 mod triangles;
+mod twist;
 
 pub use descent::{Cutoff, Slots, Walked};
 pub use drift::{Drift, Screw, Swept};
 pub use frame::SLACK;
-pub use hull::{Hull, Hulls};
+pub use hull::Hull;
 pub use pair::{Body, Pair, for_each_pair, tolerance};
+pub use twist::Twist;
 
 /// Which lower bounds a descent spends time on.
 type Mode = u8;

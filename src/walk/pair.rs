@@ -101,7 +101,6 @@ fn near_members(
     let Shape::Group(Group { members, boxes, .. }) = &body.tree.shape else {
         return visit(body, cutoff);
     };
-    let probe = other.tree.box_at(&body.pose.relative(other.pose).shifted(-body.tree.origin));
     let first_cutoff = cutoff + reach;
     let mut visit_item = |item: u32, _| {
         let member = &members[item as usize];
@@ -111,6 +110,11 @@ fn near_members(
         )?;
         ControlFlow::Continue(cutoff + reach)
     };
-    boxes.near(probe, first_cutoff, &mut visit_item)?;
+    if members.len() == 1 {
+        visit_item(0, 0.0)?;
+    } else {
+        let probe = other.tree.box_at(&body.pose.relative(other.pose).shifted(-body.tree.origin));
+        boxes.near(probe, first_cutoff, &mut visit_item)?;
+    }
     ControlFlow::Continue(cutoff)
 }

@@ -7,16 +7,17 @@ use super::bounds::{
     Gap, SeenBoxes, SeenTriangles, Shadow, Solid, Triangles, across, edges, length_across,
 };
 use crate::convex::Form;
-use crate::math::lanes::{LaneSet, Lanes, TINY, Vectors, greatest, least, splat};
+use crate::math::lanes::{TINY, all_past, greatest, least};
+use crate::math::{Floats, Vectors};
 use crate::three;
 use crate::tree::{AXIS_ERROR, Boxes};
 use fearless_simd::prelude::*;
 
 /// Over half the interval, the mover's point `p` goes by `travel + turn x p`.
 #[derive(Clone, Copy)]
-pub struct Passage<S: Simd> {
-    pub travel: Vectors<S>,
-    pub turn: Vectors<S>,
+pub struct Passage<L> {
+    pub travel: Vectors<L>,
+    pub turn: Vectors<L>,
     /// Whether the mover is the one or the eight.
     pub one_moves: bool,
     pub cutoff: f32,
@@ -25,67 +26,65 @@ pub struct Passage<S: Simd> {
 }
 
 /// Within the times -1 to 1.
-struct Window<S: Simd> {
-    opens: Lanes<S>,
-    closes: Lanes<S>,
+struct Window<L> {
+    opens: L,
+    closes: L,
 }
 
-impl<S: Simd> Window<S> {
+impl<L: Floats> Window<L> {
     #[inline(always)]
-    fn whole(simd: S) -> Self {
-        Self { opens: splat(simd, -1.0), closes: splat(simd, 1.0) }
+    fn whole(simd: L::Simd) -> Self {
+        Self { opens: L::splat(simd, -1.0), closes: L::splat(simd, 1.0) }
     }
 
     /// Keeps the times at which the shadow, moving at `speed`, is within `room`.
     #[inline(always)]
-    fn narrow(&mut self, shadow: Shadow<S>, speed: Lanes<S>, room: Lanes<S>) {
-        let pace = splat(speed.simd, 1.0) / (speed.abs() + TINY);
+    fn narrow(&mut self, shadow: Shadow<L>, speed: L, room: L) {
+        let pace = speed.filled(1.0) / (speed.abs() + TINY);
         let (ahead, reach) =
-            (shadow.offset * splat(speed.simd, 1.0).copysign(-speed), shadow.reach + room);
+            (shadow.offset * speed.filled(1.0).copysign(-speed), shadow.reach + room);
         self.opens = self.opens.max((ahead - reach) * pace);
         self.closes = self.closes.min((ahead + reach) * pace);
     }
 
     #[inline(always)]
-    fn middle(&self) -> Lanes<S> {
+    fn middle(&self) -> L {
         (self.opens + self.closes) * 0.5
     }
 
     /// Shuts the window if a gap at its middle stays past `room` all through it.
     #[inline(always)]
-    fn test(&mut self, gap: Gap<S>, travel: Vectors<S>, room: Lanes<S>) {
+    fn test(&mut self, gap: Gap<L>, travel: Vectors<L>, room: L) {
         let scaled =
             gap.scaled - gap.axis.dot(travel).abs() * (self.closes - self.opens).abs() * 0.5;
-        let is_apart = Gap { scaled, ..gap }.or(splat(room.simd, 0.0)).simd_gt(room);
-        self.closes = is_apart.select(splat(room.simd, -2.0), self.closes);
+        let is_apart = Gap { scaled, ..gap }.or(room.filled(0.0)).simd_gt(room);
+        self.closes = is_apart.select(room.filled(-2.0), self.closes);
     }
 
     #[inline(always)]
-    fn gaps(&self) -> Lanes<S> {
-        self.opens
-            .simd_gt(self.closes)
-            .select(splat(self.opens.simd, f32::INFINITY), self.opens - 2.0)
+    fn gaps(&self) -> L {
+        self.opens.simd_gt(self.closes).select(self.opens.filled(f32::INFINITY), self.opens - 2.0)
     }
 }
 
 /// The mover as a thing that only slides.
-struct Slide<S: Simd> {
+struct Slide<L> {
     /// Of the eight, as the one sees them.
-    travel: Vectors<S>,
+    travel: Vectors<L>,
     /// How far turning takes any point from there.
-    swing: Lanes<S>,
+    swing: L,
     /// For a box, the same along each of its axes.
-    growth: Vectors<S>,
+    growth: Vectors<L>,
 }
 
-impl<S: Simd> Passage<S> {
+impl<L: Floats> Passage<L> {
     #[inline(always)]
-    fn travel_at(&self, point: Vectors<S>) -> Vectors<S> {
+    fn travel_at(&self, point: Vectors<L>) -> Vectors<L> {
         (self.travel + self.turn.cross(point)) * if self.one_moves { -1.0 } else { 1.0 }
     }
 
     #[inline(always)]
-    fn box_slide(&self, boxes: &Boxes<S>) -> Slide<S> {
+    fn box_slide(&self, boxes: &Boxes<L>) -> Slide<L> {
         let (turn, half) = (self.turn.along(&boxes.axes).abs().0, boxes.half.0);
         let growth = Vectors(
             three!(i => turn[(i + 1) % 3] * half[(i + 2) % 3] + turn[(i + 2) % 3] * half[(i + 1) % 3]),
@@ -94,7 +93,7 @@ impl<S: Simd> Passage<S> {
     }
 
     #[inline(always)]
-    fn triangle_slide(&self, corners: &Triangles<S>) -> Slide<S> {
+    fn triangle_slide(&self, corners: &Triangles<L>) -> Slide<L> {
         let [a, b, c] = *corners;
         let middle = (a.min(b).min(c) + a.max(b).max(c)) * 0.5;
         let swings = three!(i => self.turn.cross(corners[i] - middle));
@@ -103,12 +102,12 @@ impl<S: Simd> Passage<S> {
     }
 
     #[inline(always)]
-    fn room(&self, radii: Lanes<S>) -> Lanes<S> {
+    fn room(&self, radii: L) -> L {
         (radii + self.cutoff) * (1.0 + 2.0 * AXIS_ERROR)
     }
 
     #[inline(always)]
-    pub fn boxes(&self, one: &Boxes<S>, form: Form, boxes: &Boxes<S>) -> Lanes<S> {
+    pub fn boxes(&self, one: &Boxes<L>, form: Form, boxes: &Boxes<L>) -> L {
         let slide = self.box_slide(if self.one_moves { one } else { boxes });
         let (mut seen, room) = (SeenBoxes::new(one, boxes), self.room(one.radius + boxes.radius));
         let (travel, own_travel) = (slide.travel.along(&one.axes), slide.travel.along(&boxes.axes));
@@ -119,7 +118,7 @@ impl<S: Simd> Passage<S> {
             grown.half = grown.half + slide.growth;
         }
         let (ones, owns, crossed) = grown.shadows(half);
-        let mut window = Window::whole(room.simd);
+        let mut window = Window::whole(room.token());
         three!(i => window.narrow(ones[i], travel.0[i], room));
         three!(i => window.narrow(owns[i], own_travel.0[i], room));
         window.narrow(crossed, across(seen.axes[0], travel), room);
@@ -131,12 +130,7 @@ impl<S: Simd> Passage<S> {
     }
 
     #[inline(always)]
-    pub fn box_and_triangles(
-        &self,
-        one: &Boxes<S>,
-        form: Form,
-        triangles: &Triangles<S>,
-    ) -> Lanes<S> {
+    pub fn box_and_triangles(&self, one: &Boxes<L>, form: Form, triangles: &Triangles<L>) -> L {
         let slide =
             if self.one_moves { self.box_slide(one) } else { self.triangle_slide(triangles) };
         let (mut seen, bare) = (SeenTriangles::new(one, triangles), self.room(one.radius));
@@ -144,7 +138,7 @@ impl<S: Simd> Passage<S> {
         let (half, room) =
             if self.one_moves { (one.half + slide.growth, bare) } else { (one.half, swung) };
         let (travel, (faces, plane, crossed)) = (slide.travel.along(&one.axes), seen.spans(half));
-        let mut window = Window::whole(room.simd);
+        let mut window = Window::whole(room.token());
         three!(i => window.narrow(Shadow::between(faces[i].0, faces[i].1, faces[i].2), travel.0[i], room));
         window.narrow(
             Shadow::between(plane.0, plane.1, plane.2),
@@ -165,18 +159,18 @@ impl<S: Simd> Passage<S> {
         window.gaps()
     }
 
-    /// Along the normals, and then the pairs of edges while any of `live` is left.
+    /// Along the normals, and then the pairs of edges while any lane is left where `spent` is not infinite.
     #[inline(always)]
-    pub fn triangles(&self, one: &Triangles<S>, others: &Triangles<S>, live: LaneSet) -> Lanes<S> {
+    pub fn triangles(&self, one: &Triangles<L>, others: &Triangles<L>, spent: L) -> L {
         let slide = self.triangle_slide(if self.one_moves { one } else { others });
         let (e, f, room) = (edges(one), edges(others), slide.swing + self.cutoff);
-        let mut window = Window::whole(room.simd);
+        let mut window = Window::whole(room.token());
         let normals = [e[0].cross(e[1]), f[0].cross(f[1])];
         for axis in normals {
             window.narrow(shadow(axis, one, others), axis.dot(slide.travel), room * length(axis));
         }
         for edge in e {
-            if live.within(window.gaps(), 0.0).is_empty() {
+            if all_past(spent.max(window.gaps()), 0.0) {
                 break;
             }
             three!(j => {
@@ -189,12 +183,12 @@ impl<S: Simd> Passage<S> {
 }
 
 #[inline(always)]
-fn length<S: Simd>(axis: Vectors<S>) -> Lanes<S> {
+fn length<L: Floats>(axis: Vectors<L>) -> L {
     (axis.dot(axis) + TINY).sqrt()
 }
 
 #[inline(always)]
-fn shadow<S: Simd>(axis: Vectors<S>, one: &Triangles<S>, others: &Triangles<S>) -> Shadow<S> {
+fn shadow<L: Floats>(axis: Vectors<L>, one: &Triangles<L>, others: &Triangles<L>) -> Shadow<L> {
     let (a, b) = (axis.along(one).0, axis.along(others).0);
-    Shadow::between(least(b) - greatest(a), greatest(b) - least(a), splat(axis.simd(), 0.0))
+    Shadow::between(least(b) - greatest(a), greatest(b) - least(a), axis.filled(0.0))
 }

@@ -1,20 +1,17 @@
 //! One triangle against eight.
 
 use super::bounds::{Gap, Triangles, centroid, edges, shortest};
-use crate::math::lanes::{LaneSet, Lanes, TINY, Vectors, clamp, greatest, least, splat};
+use crate::math::lanes::{TINY, all_past, clamp, greatest, least};
+use crate::math::{Floats, Vectors};
 use crate::three;
 use fearless_simd::prelude::*;
 
-/// Those of `live` that no plane and no pair of edges shows to be more than `cutoff` from `one`.
+/// Infinite where a plane or a pair of edges shows the two to be more than `cutoff` apart, else 0.
+/// Lanes where `spent` is infinite do not matter.
 ///
 /// Axes are not normalised: a product of longest edges bounds both their lengths and their errors.
 #[inline(always)]
-pub fn may_touch<S: Simd>(
-    one: &Triangles<S>,
-    others: &Triangles<S>,
-    mut live: LaneSet,
-    cutoff: f32,
-) -> LaneSet {
+pub fn may_touch<L: Floats>(one: &Triangles<L>, others: &Triangles<L>, spent: L, cutoff: f32) -> L {
     let (a, b) = (three!(i => one[i] - one[0]), three!(i => others[i] - one[0]));
     let (e, f) = (edges(one), edges(others));
     let (normal_a, normal_b) = (e[0].cross(e[1]), f[0].cross(f[1]));
@@ -24,12 +21,12 @@ pub fn may_touch<S: Simd>(
     let heights_a = three!(i => normal_b.dot(a[i] - b[0]));
     let beyond_a = least(heights_b).max(-greatest(heights_b)) - longest_a * cutoff;
     let beyond_b = least(heights_a).max(-greatest(heights_a)) - longest_b * cutoff;
-    live = live.within(beyond_a.max(beyond_b), TINY);
-    if live.is_empty() {
-        return live;
+    let (zero, infinity) = (spent.filled(0.0), spent.filled(f32::INFINITY));
+    let by_planes = beyond_a.max(beyond_b).simd_gt(TINY).select(infinity, spent);
+    if all_past(by_planes, 0.0) {
+        return by_planes;
     }
     // Along e[i] x f[j], each triangle spans from its edge to its third corner.
-    let zero = splat(longest_a.simd, 0.0);
     let third_a = three!(j => -normal_a.dot(f[j]));
     let third_b = three!(i => normal_b.dot(e[i]));
     let moments = three!(j => f[j].cross(b[j]));
@@ -38,28 +35,30 @@ pub fn may_touch<S: Simd>(
         let offset = if i == 1 { e[i].dot(moments[j]) - f[j].dot(far_moment) } else { e[i].dot(moments[j]) };
         (offset + third_b[i].min(zero) - third_a[j].max(zero)).max(third_a[j].min(zero) - third_b[i].max(zero) - offset)
     })));
-    live.within(greatest(gaps) - longest_a.sqrt() * longest_b.sqrt() * cutoff, 1e-20)
+    (greatest(gaps) - longest_a.sqrt() * longest_b.sqrt() * cutoff)
+        .simd_gt(1e-20)
+        .select(infinity, by_planes)
 }
 
 /// The gap along `axis`, either way round.
 #[inline(always)]
-pub fn gap_along<S: Simd>(axis: Vectors<S>, a: &Triangles<S>, b: &Triangles<S>) -> Gap<S> {
+pub fn gap_along<L: Floats>(axis: Vectors<L>, a: &Triangles<L>, b: &Triangles<L>) -> Gap<L> {
     let (a, b) = (axis.along(a).0, axis.along(b).0);
     Gap { scaled: (least(b) - greatest(a)).max(least(a) - greatest(b)), axis }
 }
 
 /// Lower bounds along the two normals, and between the centroids.
 #[inline(always)]
-pub fn face_gaps<S: Simd>(one: &Triangles<S>, others: &Triangles<S>) -> Lanes<S> {
+pub fn face_gaps<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> L {
     let (e, f) = (edges(one), edges(others));
     let axes = [e[0].cross(e[1]), f[0].cross(f[1]), centroid(others) - centroid(one)];
-    greatest(three!(i => gap_along(axes[i], one, others).or(splat(one[0].simd(), 0.0))))
+    greatest(three!(i => gap_along(axes[i], one, others).or(one[0].filled(0.0))))
 }
 
 /// The gap between the nearest edges. With the normals' gaps, that is the distance.
 #[inline(always)]
-pub fn edge_gap<S: Simd>(one: &Triangles<S>, others: &Triangles<S>) -> Gap<S> {
-    let (zero, unit) = (splat(one[0].simd(), 0.0), splat(one[0].simd(), 1.0));
+pub fn edge_gap<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> Gap<L> {
+    let (zero, unit) = (one[0].filled(0.0), one[0].filled(1.0));
     let (e, f) = (edges(one), edges(others));
     let (ee, ff) = (three!(i => e[i].dot(e[i]) + 1e-18), three!(j => f[j].dot(f[j]) + 1e-18));
     let (over_ee, over_ff) = (three!(i => unit / ee[i]), three!(j => unit / ff[j]));
@@ -70,7 +69,7 @@ pub fn edge_gap<S: Simd>(one: &Triangles<S>, others: &Triangles<S>) -> Gap<S> {
         let s = clamp((eo * ff[j] - fo * ef) / ((ee[i] * ff[j] - ef * ef).abs() + TINY), zero, unit);
         let t = clamp((s * ef - fo) * over_ff[j], zero, unit);
         let s = clamp((t * ef + eo) * over_ee[i], zero, unit);
-        offset + f[j] * t - e[i] * s
+        e[i].scaled_onto(-s, f[j].scaled_onto(t, offset))
     }))));
     gap_along(axis, one, others)
 }

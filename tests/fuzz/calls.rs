@@ -15,20 +15,20 @@ const BOX_FACES: [u32; 36] = [
 ];
 
 pub fn run(bytes: &[u8]) {
-    let mut session = Session { draw: Draw(bytes), trees: Vec::new(), scene: null_mut() };
+    let mut caller = Caller { draw: Draw(bytes), trees: Vec::new(), scene: null_mut() };
     unsafe {
-        assert_eq!(bpa_scene_new(&mut session.scene), BPA_OK);
+        assert_eq!(bpa_scene_new(&mut caller.scene), BPA_OK);
         for _ in 0..MAX_CALLS {
-            match session.draw.below(8) {
-                _ if session.draw.0.is_empty() => break,
-                0 | 1 => session.build(),
-                2 | 3 => session.query_pair(),
-                4..7 => session.change_scene(),
-                _ => session.query_scene(),
+            match caller.draw.below(8) {
+                _ if caller.draw.0.is_empty() => break,
+                0 | 1 => caller.build(),
+                2 | 3 => caller.query_pair(),
+                4..7 => caller.change_scene(),
+                _ => caller.query_scene(),
             }
         }
-        session.trees.into_iter().for_each(|tree| bpa_free(tree));
-        bpa_scene_free(session.scene);
+        caller.trees.into_iter().for_each(|tree| bpa_free(tree));
+        bpa_scene_free(caller.scene);
     }
 }
 
@@ -75,7 +75,7 @@ unsafe extern "C" fn keep<T: Copy>(list: *mut c_void, item: *const T) -> i32 {
     0
 }
 
-struct Session<'a> {
+struct Caller<'a> {
     draw: Draw<'a>,
     trees: Vec<*mut bpa_tree>,
     scene: *mut bpa_scene,
@@ -141,7 +141,7 @@ fn cloud(draw: &mut Draw, points: &[f64]) -> bpa_cloud {
     }
 }
 
-impl Session<'_> {
+impl Caller<'_> {
     /// Now and then NULL.
     fn tree(&mut self) -> *const bpa_tree {
         let byte = usize::from(self.draw.byte());

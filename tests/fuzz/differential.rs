@@ -1,6 +1,6 @@
-//! Pair queries against the C++ brute force. It knows only triangles, so a sphere is a grown point,
-//! a capsule a grown segment and a box a solid mesh.
+//! Pair queries against the C++ brute force. A sphere is a grown point, and a capsule a grown segment.
 
+use super::brute_force::{self, Kind, Shape};
 use super::draw::Draw;
 use super::library::*;
 use super::meshes::*;
@@ -10,60 +10,93 @@ use glam::{DQuat, DVec3};
 const NOISE: f64 = 1e-12;
 const SWEEP_TOLERANCE: f64 = 1e-4;
 
-#[repr(C)]
-struct ReferenceMesh(*const Triangle, usize, bpa_pose, bool);
-
-unsafe extern "C" {
-    fn reference_mesh_distance(a: &ReferenceMesh, b: &ReferenceMesh) -> f64;
-}
+/// A shape, the radius that it is grown by, and its place in its body.
+type Piece = (Shape, f64, DVec3);
 
 struct Body {
     tree: Tree,
-    triangles: Vec<Triangle>,
-    is_solid: bool,
-    radius: f64,
+    pieces: Vec<Piece>,
     ends: [(DVec3, DQuat); 2],
 }
 
+fn point(draw: &mut Draw) -> DVec3 {
+    DVec3::new(draw.tame(), draw.tame(), draw.tame())
+}
+
+fn shape(draw: &mut Draw, may_be_unbounded: bool) -> (Tree, Vec<Piece>) {
+    let (kind, count, size) = (draw.below(13), 1 + draw.below(24), point(draw).abs());
+    let corners = draw.list(if kind < 2 { 3 * count } else { count.max(4) }, point);
+    let (radius, half) = (size.x / 4.0, DVec3::Z * size.z / 2.0);
+    let mesh =
+        |triangles, is_solid, radius| vec![(Shape::mesh(triangles, is_solid), radius, DVec3::ZERO)];
+    let primitive =
+        |kind, half, centre| (Shape { kind, half, ..Shape::mesh(vec![], false) }, 0.0, centre);
+    // The brute force takes no flat cylinders or cones.
+    let round = DVec3::new(radius, radius, half.z) + 0.01;
+    match kind {
+        0 | 1 => {
+            let triangles = corners.as_chunks().0;
+            (
+                Tree::new(&bpa_mesh { flags: BPA_MESH_SURFACE, ..soup(triangles) }),
+                mesh(triangles.to_vec(), false, 0.0),
+            )
+        }
+        2 | 3 => {
+            let shape = if kind == 2 { tetrahedron() } else { divided_cube(1.0, 2) };
+            let triangles = mapped(&shape, |corner| corners[0] + corner * (size + 0.01));
+            (Tree::mesh(&triangles), mesh(triangles, true, 0.0))
+        }
+        4 => {
+            let tree = Tree::built(|out| unsafe { bpa_build_box(size.x, size.y, size.z, out) });
+            (tree, mesh(mapped(&cube(1.0), |corner| corner * size), size.min_element() > 0.0, 0.0))
+        }
+        5 => {
+            let tree = Tree::built(|out| unsafe { bpa_build_capsule(radius, size.z, out) });
+            (tree, mesh(vec![[-half, half, half]], false, radius))
+        }
+        6 => (Tree::sphere(radius), mesh(vec![[DVec3::ZERO; 3]], false, radius)),
+        7 => {
+            let tree =
+                Tree::built(|out| unsafe { bpa_build_cylinder(round.x, 2.0 * round.z, out) });
+            (tree, vec![primitive(Kind::Cylinder, round, DVec3::ZERO)])
+        }
+        8 => {
+            let tree = Tree::built(|out| unsafe { bpa_build_cone(round.x, 2.0 * round.z, out) });
+            (tree, vec![primitive(Kind::Cone, round, DVec3::ZERO)])
+        }
+        9 => {
+            let cubes = corners[..4]
+                .iter()
+                .map(|&centre| primitive(Kind::Box, DVec3::splat(round.x), centre));
+            (Tree::cloud(&cloud(&corners[..4], round.x, BPA_CLOUD_CUBES)), cubes.collect())
+        }
+        10 if may_be_unbounded => {
+            (Tree::halfspace(), vec![primitive(Kind::HalfSpace, DVec3::ZERO, DVec3::ZERO)])
+        }
+        11 if !draw.0.is_empty() => {
+            let [(first, mut pieces), (second, more)] =
+                [(); 2].map(|()| shape(draw, may_be_unbounded));
+            pieces.extend(
+                more.into_iter().map(|(shape, radius, place)| (shape, radius, place + corners[0])),
+            );
+            (Tree::group(&[(&first, ORIGIN), (&second, pose(corners[0], DQuat::IDENTITY))]), pieces)
+        }
+        _ => {
+            let tree = Tree::cloud(&cloud(&corners, radius, BPA_CLOUD_SPHERES));
+            (tree, mesh(corners.iter().map(|&centre| [centre; 3]).collect(), false, radius))
+        }
+    }
+}
+
 impl Body {
-    fn new(draw: &mut Draw) -> Self {
-        let point = |draw: &mut Draw| DVec3::new(draw.tame(), draw.tame(), draw.tame());
-        let (kind, count, size) = (draw.below(8), 1 + draw.below(24), point(draw).abs());
-        let corners = draw.list(if kind < 2 { 3 * count } else { count.max(4) }, point);
-        let (radius, half) = (size.x / 4.0, DVec3::Z * size.z / 2.0);
-        let cuboid = |size| mapped(&cube(1.0), |corner| corner * size);
-        let surface =
-            |triangles| Tree::new(&bpa_mesh { flags: BPA_MESH_SURFACE, ..soup(triangles) });
-        let (tree, triangles, is_solid, radius) = match kind {
-            0 | 1 => {
-                let triangles = corners.as_chunks().0;
-                (surface(triangles), triangles.to_vec(), false, 0.0)
-            }
-            2 | 3 => {
-                let shape = if kind == 2 { tetrahedron() } else { divided_cube(1.0, 2) };
-                let triangles = mapped(&shape, |corner| corners[0] + corner * (size + 0.01));
-                (Tree::mesh(&triangles), triangles, true, 0.0)
-            }
-            4 => {
-                let tree = Tree::built(|out| unsafe { bpa_build_box(size.x, size.y, size.z, out) });
-                (tree, cuboid(size), size.min_element() > 0.0, 0.0)
-            }
-            5 => {
-                let tree = Tree::built(|out| unsafe { bpa_build_capsule(radius, size.z, out) });
-                (tree, vec![[-half, half, half]], false, radius)
-            }
-            6 => (Tree::sphere(radius), vec![[DVec3::ZERO; 3]], false, radius),
-            _ => {
-                let tree = Tree::cloud(&cloud(&corners, radius, BPA_CLOUD_SPHERES));
-                (tree, corners.iter().map(|&centre| [centre; 3]).collect(), false, radius)
-            }
-        };
+    fn new(draw: &mut Draw, may_be_unbounded: bool) -> Self {
+        let (tree, pieces) = shape(draw, may_be_unbounded);
         let ends = [(); 2].map(|()| {
             let pose = draw.pose(Draw::tame);
             let turn = glam::DVec4::from(pose.orientation).normalize_or(glam::DVec4::W);
             (pose.position.into(), DQuat::from_vec4(turn))
         });
-        Self { tree, triangles, is_solid, radius, ends }
+        Self { tree, pieces, ends }
     }
 
     fn turn(&self) -> DQuat {
@@ -79,21 +112,30 @@ impl Body {
     }
 
     fn diagonal(&self) -> f64 {
+        if self.pieces.iter().any(|(shape, ..)| shape.kind == Kind::HalfSpace) {
+            return UNLIMITED;
+        }
         let info = self.tree.info();
         DVec3::from(info.max).distance(info.min.into())
     }
 }
 
 fn true_distance(bodies: &[Body; 2], time: f64) -> f64 {
-    let [a, b] = bodies.each_ref().map(|body| {
-        ReferenceMesh(body.triangles.as_ptr(), body.triangles.len(), body.pose(time), body.is_solid)
+    let [ones, others] = bodies.each_ref().map(|body| {
+        let whole = body.pose(time);
+        let turn = DQuat::from_array(whole.orientation);
+        body.pieces.iter().map(move |(shape, radius, place)| {
+            (shape, *radius, pose(turn * *place + DVec3::from(whole.position), turn))
+        })
     });
-    (unsafe { reference_mesh_distance(&a, &b) } - bodies[0].radius - bodies[1].radius).max(0.0)
+    let pairs = ones.flat_map(|one| others.clone().map(move |other| (one, other)));
+    let gaps = pairs.map(|(a, b)| brute_force::distance([(a.0, a.2), (b.0, b.2)]) - a.1 - b.1);
+    gaps.fold(UNLIMITED, f64::min).max(0.0)
 }
 
 pub fn run(bytes: &[u8]) {
     let mut draw = Draw(bytes);
-    let bodies = [(); 2].map(|()| Body::new(&mut draw));
+    let bodies = [true, false].map(|may_be_unbounded| Body::new(&mut draw, may_be_unbounded));
     let tolerance = 1e-6 * bodies[0].diagonal().min(bodies[1].diagonal()) + NOISE;
     let truth = true_distance(&bodies, 0.0);
     let [a, b] = bodies.each_ref().map(|body| body.tree.at(body.pose(0.0)));

@@ -7,12 +7,14 @@ mod calls;
 mod differential;
 mod draw;
 mod readers;
+mod robots;
 
 #[cfg(feature = "reference")]
+#[path = "../interface/brute_force.rs"]
+mod brute_force;
 #[allow(dead_code, reason = "shared with the interface tests")]
 #[path = "../interface/library.rs"]
 mod library;
-#[cfg(feature = "reference")]
 #[allow(dead_code, reason = "shared with the interface tests")]
 #[path = "../interface/meshes.rs"]
 mod meshes;
@@ -66,4 +68,9 @@ fn calls() {
 #[test]
 fn differential() {
     run_seeded(differential::run, 3000, noise);
+}
+
+#[test]
+fn robots() {
+    run_seeded(robots::run, 1500, noise);
 }

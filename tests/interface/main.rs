@@ -1,6 +1,8 @@
 //! The promises of `bpa.h`, tested through the C functions. See docs/testing.md.
 
 mod binary;
+#[cfg(feature = "reference")]
+mod brute_force;
 mod cases;
 mod errors;
 mod input;

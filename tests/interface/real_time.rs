@@ -7,7 +7,8 @@ use std::ptr::null_mut;
 use crate::library::*;
 use crate::meshes::*;
 
-const STACK_BYTES: usize = 256 << 10;
+/// The header's limit, less what the largest trees add to these in further levels of a descent.
+const STACK_BYTES: usize = (256 - 52) << 10;
 const MOVING_BODIES: usize = 256;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });

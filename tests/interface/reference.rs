@@ -1,25 +1,13 @@
-//! Seeded properties against the C++ harness's brute force, which `build.rs` compiles.
+//! Seeded properties against the C++ harness's brute force.
 
 use glam::DVec3;
 
+use crate::brute_force::{Shape, distance};
 use crate::library::*;
 use crate::meshes::*;
 
-#[repr(C)]
-struct ReferenceMesh {
-    triangles: *const Triangle,
-    triangle_count: usize,
-    pose: bpa_pose,
-    solid: bool,
-}
-
-unsafe extern "C" {
-    fn reference_mesh_distance(a: &ReferenceMesh, b: &ReferenceMesh) -> f64;
-}
-
 struct Body {
-    triangles: Vec<Triangle>,
-    solid: bool,
+    shape: Shape,
     tree: Tree,
     diagonal: f64,
 }
@@ -30,12 +18,7 @@ impl Body {
         let tree = Tree::new(&bpa_mesh { flags, ..soup(&triangles) });
         let bound = |pick| triangles.concat().into_iter().reduce(pick).unwrap();
         let diagonal = bound(DVec3::max as fn(_, _) -> _).distance(bound(DVec3::min));
-        Self { triangles, solid, tree, diagonal }
-    }
-
-    fn for_reference(&self, pose: bpa_pose) -> ReferenceMesh {
-        let (triangles, triangle_count) = (self.triangles.as_ptr(), self.triangles.len());
-        ReferenceMesh { triangles, triangle_count, pose, solid: self.solid }
+        Self { shape: Shape::mesh(triangles, solid), tree, diagonal }
     }
 }
 
@@ -43,8 +26,7 @@ impl Body {
 fn check(a: &Body, b: &Body, random: &mut fastrand::Rng, reach: f64) -> bool {
     println!("seed {}", random.get_seed());
     let [pose_a, pose_b] = [(); 2].map(|()| random_pose(random, reach));
-    let truth =
-        unsafe { reference_mesh_distance(&a.for_reference(pose_a), &b.for_reference(pose_b)) };
+    let truth = distance([(&a.shape, pose_a), (&b.shape, pose_b)]);
     let (tolerance, noise) = (1e-6 * a.diagonal.min(b.diagonal), 1e-12);
     let (a, b) = (a.tree.at(pose_a), b.tree.at(pose_b));
     for (a, b) in [(a, b), (b, a)] {

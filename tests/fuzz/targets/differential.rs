@@ -1,6 +1,8 @@
 #![no_main]
 #![allow(dead_code, reason = "the modules are shared with other tests")]
 
+#[path = "../../interface/brute_force.rs"]
+mod brute_force;
 #[path = "../differential.rs"]
 mod differential;
 #[path = "../draw.rs"]

@@ -1,0 +1,69 @@
+//! A pose laid out for kinematics: each column fills a register. Nothing is fused, so every
+//! instruction set places a link at the same bits.
+
+use super::Pose;
+use fearless_simd::{f64x4, prelude::*};
+use glam::{DMat3, DVec3, Vec3A};
+
+pub type Column<S> = f64x4<S>;
+
+/// The rotation's columns, then the position. Each ends in 0.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub struct Affine([[f64; 4]; 4]);
+
+impl Affine {
+    pub const IDENTITY: Self = Self::new(&Pose::IDENTITY);
+
+    #[inline(always)]
+    pub const fn new(Pose { rotation, position }: &Pose) -> Self {
+        const fn padded(column: DVec3) -> [f64; 4] {
+            [column.x, column.y, column.z, 0.0]
+        }
+        Self([
+            padded(rotation.x_axis),
+            padded(rotation.y_axis),
+            padded(rotation.z_axis),
+            padded(*position),
+        ])
+    }
+
+    #[inline(always)]
+    pub fn pose(&self) -> Pose {
+        let [x, y, z] = crate::three!(i => DVec3::from_slice(&self.0[i]));
+        Pose { rotation: DMat3::from_cols(x, y, z), position: self.position() }
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> DVec3 {
+        DVec3::from_slice(&self.0[3])
+    }
+
+    #[inline(always)]
+    pub fn column<S: Simd>(&self, simd: S, column: usize) -> Column<S> {
+        Column::load_array_ref(simd, &self.0[column])
+    }
+
+    #[inline(always)]
+    pub fn from_columns<S: Simd>([x, y, z]: [Column<S>; 3], position: Column<S>) -> Self {
+        Self([x.to_array(), y.to_array(), z.to_array(), position.to_array()])
+    }
+
+    #[inline(always)]
+    pub fn rotate<S: Simd>(&self, simd: S, vector: DVec3) -> Column<S> {
+        self.column(simd, 0) * vector.x
+            + self.column(simd, 1) * vector.y
+            + self.column(simd, 2) * vector.z
+    }
+
+    #[inline(always)]
+    pub fn times<S: Simd>(&self, simd: S, inner: &Self) -> Self {
+        let rotation = crate::three!(i => self.rotate(simd, DVec3::from_slice(&inner.0[i])));
+        Self::from_columns(rotation, self.rotate(simd, inner.position()) + self.column(simd, 3))
+    }
+}
+
+#[inline(always)]
+pub fn narrowed<S: Simd>(column: Column<S>) -> Vec3A {
+    Vec3A::from_vec4(column.narrow(column).split().0.to_array().into())
+}
