@@ -1,5 +1,6 @@
 //! Two convex parts, in f64. No trees.
 
+mod axes;
 mod closed;
 mod epa;
 mod gjk;
@@ -8,7 +9,6 @@ mod placed;
 mod simplex;
 #[cfg(test)]
 mod tests;
-mod triangles;
 
 pub use epa::{Side, signed_separate};
 pub use gjk::{Goal, Separation, separate};

@@ -1,6 +1,6 @@
 //! The convex things that leaves hold.
 
-use super::triangles::quickly_within;
+use super::axes::quickly_within;
 use super::{Convex, Goal, Placed, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;

@@ -128,7 +128,7 @@ fn seeds_near(
             &tree.hierarchy,
             0.0,
             #[inline(always)]
-            |node, boxes| (node.seeded, beyond(&turned, &boxes)),
+            |node, boxes| tree.hierarchy.nodes[node as usize].seeded.only(beyond(&turned, &boxes)),
             #[inline(always)]
             |leaf, _| {
                 let seeds = match &tree.shape {

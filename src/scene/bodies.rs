@@ -74,6 +74,7 @@ pub struct Scene {
 }
 
 impl Stored {
+    #[inline(always)]
     pub fn new(name: Option<Arc<CStr>>, tree: Option<Arc<Tree>>, pose: Pose) -> Self {
         Self {
             id: NONE,
@@ -213,6 +214,7 @@ impl Scene {
     }
 
     /// Gives a body its slot and id.
+    #[inline(always)]
     pub(super) fn insert(&mut self, mut body: Stored) -> u32 {
         let slot = self.free.pop().unwrap_or(self.bodies.len() as u32);
         body.id = self.next_id;
@@ -246,6 +248,7 @@ impl Scene {
     }
 
     /// A body and all that hangs from it, parents first.
+    #[inline(always)]
     fn family(&self, slot: u32) -> Result<SmallVec<[u32; 8]>> {
         let (mut family, mut next) = (smallvec![slot], 0);
         while let Some(&member) = SmallVec::as_slice(&family).get(next) {
@@ -286,22 +289,25 @@ impl Scene {
         let has_links = family.iter().any(|&slot| self.body(slot).is_link);
         let root = self.body(family[0]).root;
         self.leave_parent(family[0]);
-        for slot in family {
-            let body =
-                std::mem::replace(self.body_mut(slot), Stored::new(None, None, Pose::IDENTITY));
-            for &other in &body.allowed {
-                self.body_mut(other).set_allowed(slot, body.mark, false);
+        for &slot in &family {
+            let body = self.body_mut(slot);
+            let (id, mark) = (std::mem::replace(&mut body.id, NONE), body.mark);
+            let (name, allowed, axis) =
+                (body.name.take(), std::mem::take(&mut body.allowed), body.axis.take());
+            (body.tree, body.outline, body.leeways) = (None, None, None);
+            if body.roster.take().is_some() {
+                self.rostered.retain(|other| *other != slot);
             }
-            self.marks_in_use &= !body.mark;
-            let leader = body.axis.as_ref().and_then(|axis| axis.leader);
+            allowed
+                .into_iter()
+                .for_each(|other| self.body_mut(other).set_allowed(slot, mark, false));
+            self.marks_in_use &= !mark;
+            let leader = axis.and_then(|axis| axis.leader);
             if let Some(axis) = leader.and_then(|leader| self.body_mut(leader).axis.as_mut()) {
                 Arc::make_mut(axis).followers.retain(|&follower| follower != slot);
             }
-            if body.roster.is_some() {
-                self.rostered.retain(|other| *other != slot);
-            }
-            self.slots.remove(&body.id);
-            body.name.and_then(|name| self.names.remove(&name));
+            self.slots.remove(&id);
+            name.and_then(|name| self.names.remove(&name));
             self.boxes.remove(slot);
             self.free.push(slot);
         }

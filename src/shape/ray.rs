@@ -50,10 +50,10 @@ impl Ray {
                 &tree.hierarchy,
                 0.0,
                 #[inline(always)]
-                |node, boxes| {
+                |_, boxes| {
                     let (near, far) = ((boxes.min - low).times(inverse), (boxes.max - high).times(inverse));
                     let enter = greatest(near.min(far).0).max(splat(simd, 0.0));
-                    (node.children, enter - least(near.max(far).0).min(splat(simd, length)))
+                    enter - least(near.max(far).0).min(splat(simd, length))
                 },
                 #[inline(always)]
                 |leaf, _| {

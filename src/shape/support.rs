@@ -61,9 +61,9 @@ impl Convex for Tree {
                         &self.hierarchy,
                         f32::INFINITY,
                         #[inline(always)]
-                        |node, boxes| {
+                        |_, boxes| {
                             let [x, y, z] = boxes.min.times(down).min(boxes.max.times(down)).0;
-                            (node.children, x + y + z)
+                            x + y + z
                         },
                         &mut visit,
                     )

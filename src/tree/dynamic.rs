@@ -2,15 +2,15 @@
 //!
 //! As in any B+ tree, a full node splits and the tree grows at the root, so leaves keep one depth.
 
-use super::{Aabbs, MAX_HEIGHT, Node, Nodes, search};
+use super::branch::{Branch, Entry};
+use super::{Aabbs, MAX_HEIGHT, Nodes, search};
 use crate::error::Result;
-use crate::math::Aabb;
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, LaneSet, Lanes};
+use crate::math::{Aabb, Vectors};
 use crate::memory::{bytes_of, collected};
 use crate::with_simd;
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
-use glam::Vec3Swizzles;
+use fearless_simd::prelude::*;
 use std::ops::ControlFlow;
 
 const NONE: u32 = u32::MAX;
@@ -19,12 +19,10 @@ const UNBOUNDED: u32 = NONE - 1;
 /// A node with fewer children is dissolved, which keeps the height logarithmic.
 const MIN_CHILDREN: usize = 3;
 
-type Entry = (u32, Aabb);
-
-/// What a change needs to know of a node.
-#[derive(Clone, Debug, Default)]
-struct Ledger {
-    entries: ArrayVec<Entry, LANES>,
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Node {
+    children: Branch,
     parent: u32,
     height: u32,
 }
@@ -32,8 +30,7 @@ struct Ledger {
 /// Items are small numbers that the caller chooses. Only `reserve` allocates.
 #[derive(Debug, Default)]
 pub struct BoxTree {
-    nodes: Vec<(Node, [u32; LANES])>,
-    ledgers: Vec<Ledger>,
+    nodes: Vec<Node>,
     free: Vec<u32>,
     root: Option<(u32, u32)>,
     /// For each item, the node that holds it.
@@ -47,32 +44,33 @@ impl BoxTree {
         fn room<T>(items: &mut Vec<T>, count: usize) -> Result<()> {
             Ok(items.try_reserve(count.saturating_sub(items.len()))?)
         }
+        if count <= self.homes.len() {
+            return Ok(());
+        }
         let nodes = count / (MIN_CHILDREN - 1) + MAX_HEIGHT.min(count);
         room(&mut self.nodes, nodes)?;
-        room(&mut self.ledgers, nodes)?;
         room(&mut self.free, nodes)?;
         room(&mut self.unbounded, count)?;
         room(&mut self.homes, count)?;
-        self.homes.resize(count.max(self.homes.len()), NONE);
+        self.homes.resize(count, NONE);
         Ok(())
     }
 
     pub fn try_clone(&self) -> Result<Self> {
         let mut copy = Self {
             nodes: collected(self.nodes.iter().copied())?,
-            ledgers: collected(self.ledgers.iter().cloned())?,
             free: collected(self.free.iter().copied())?,
             root: self.root,
-            homes: collected(self.homes.iter().copied())?,
+            homes: Vec::new(),
             unbounded: collected(self.unbounded.iter().copied())?,
         };
         copy.reserve(self.homes.len())?;
+        copy.homes.copy_from_slice(&self.homes);
         Ok(copy)
     }
 
     pub fn bytes(&self) -> usize {
         bytes_of(&self.nodes)
-            + bytes_of(&self.ledgers)
             + bytes_of(&self.free)
             + bytes_of(&self.homes)
             + bytes_of(&self.unbounded)
@@ -85,8 +83,7 @@ impl BoxTree {
         if let Some(bounds) =
             bounds.filter(|&bounds| home < UNBOUNDED && self.still_suits(home, bounds))
         {
-            self.set_entry(home, item, bounds);
-            return self.refresh(home);
+            return self.update(home, (item, bounds));
         }
         self.remove(item);
         match bounds {
@@ -125,7 +122,7 @@ impl BoxTree {
                 self,
                 cutoff as f32,
                 #[inline(always)]
-                |node, boxes| (node.children, boxes.distances(&probe, cutoff > 0.0)),
+                |_, boxes| boxes.distances(&probe, cutoff > 0.0),
                 |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
             )
         })
@@ -155,17 +152,19 @@ impl BoxTree {
             stack.extend((first..count).take(BATCH).map(|index| (index, top as u16, root)));
             while !stack.is_empty() {
                 let taken = if stack.len() > CROWDED { 1 } else { BATCH.min(stack.len()) };
-                let batch: ArrayVec<_, BATCH> = stack.drain(stack.len() - taken..).collect();
-                for (index, height, node) in batch {
-                    if height == 0 {
-                        visit(index.into(), node)?;
-                        continue;
-                    }
-                    let (node, children) = &self.nodes[node as usize];
-                    let gaps =
-                        node.boxes(simd).distances(&Aabbs::splat(simd, probe(index.into())), false);
-                    for lane in node.children.within(gaps, cutoff) {
-                        stack.push((index, height - 1, children[lane]));
+                let (mut batch, left) = ([((0, 0, 0), LaneSet(0)); BATCH], stack.len() - taken);
+                for (tested, &(index, height, node)) in batch.iter_mut().zip(&stack[left..]) {
+                    let (lanes, boxes) = self.children(simd, node);
+                    let gaps = boxes.distances(&Aabbs::splat(simd, probe(index.into())), false);
+                    *tested = ((index, height, node), lanes.within(gaps, cutoff));
+                }
+                stack.truncate(left);
+                for &((index, height, node), near) in &batch[..taken] {
+                    for lane in near {
+                        match (height, self.child(node, lane)) {
+                            (1, item) => visit(index.into(), item)?,
+                            (_, child) => stack.push((index, height - 1, child)),
+                        }
                     }
                 }
             }
@@ -173,108 +172,120 @@ impl BoxTree {
         ControlFlow::Continue(())
     }
 
-    fn bounds(&self, node: u32) -> Aabb {
-        Aabb::around(self.ledgers[node as usize].entries.iter().map(|entry| entry.1))
+    fn node(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
     }
 
     /// Whether a moved item can stay in its node without stretching it.
     fn still_suits(&self, node: u32, bounds: Aabb) -> bool {
-        self.ledgers[node as usize].parent == NONE || self.bounds(node).contains(bounds)
+        let node = &self.nodes[node as usize];
+        node.parent == NONE || node.children.bounds().contains(bounds)
     }
 
-    fn set_entry(&mut self, node: u32, child: u32, bounds: Aabb) -> bool {
-        let entry = self.ledgers[node as usize].entries.iter_mut().find(|entry| entry.0 == child);
-        entry.is_some_and(|entry| std::mem::replace(&mut entry.1, bounds) != bounds)
-    }
-
-    /// Writes a node's lanes from its ledger, and its ancestors' as far as their boxes change.
-    fn refresh(&mut self, node: u32) {
-        let ledger = &self.ledgers[node as usize];
-        let (lanes, children) = &mut self.nodes[node as usize];
-        let boxes: ArrayVec<Aabb, LANES> = ledger.entries.iter().map(|entry| entry.1).collect();
-        for (child, entry) in children.iter_mut().zip(&ledger.entries) {
-            *child = entry.0;
+    /// Sets a child's box, and its ancestors' as far as they change.
+    fn update(&mut self, node: u32, entry: Entry) {
+        let children = &mut self.node(node).children;
+        let lane = children.lane_of(entry.0);
+        if children.entry(lane) != entry {
+            children.set(lane, entry);
+            self.refresh(node);
         }
-        let (bounds, parent) = (lanes.set_boxes(&boxes), ledger.parent);
-        if parent != NONE && self.set_entry(parent, node, bounds) {
-            self.refresh(parent);
+    }
+
+    fn refresh(&mut self, node: u32) {
+        let Node { children, parent, .. } = &self.nodes[node as usize];
+        if *parent != NONE {
+            self.update(*parent, (node, children.bounds()));
         }
     }
 
     fn new_node(&mut self, height: u32, entries: &[Entry]) -> Entry {
-        let node = self.free.pop().unwrap_or_else(|| {
-            self.nodes.push(Default::default());
-            self.ledgers.push(Ledger::default());
-            self.nodes.len() as u32 - 1
-        });
-        self.ledgers[node as usize] = Ledger { entries: ArrayVec::new(), parent: NONE, height };
+        let (empty, node) = (
+            Node { children: Branch::EMPTY, parent: NONE, height },
+            self.free.pop().unwrap_or(self.nodes.len() as u32),
+        );
+        match self.nodes.get_mut(node as usize) {
+            Some(place) => *place = empty,
+            None => self.nodes.push(empty),
+        }
         self.adopt(node, entries);
-        (node, self.bounds(node))
+        (node, self.node(node).children.bounds())
     }
 
     fn adopt(&mut self, node: u32, entries: &[Entry]) {
         for &entry in entries {
-            let ledger = &mut self.ledgers[node as usize];
-            ledger.entries.push(entry);
-            match ledger.height {
+            self.node(node).children.push(entry);
+            match self.node(node).height {
                 1 => self.homes[entry.0 as usize] = node,
-                _ => self.ledgers[entry.0 as usize].parent = node,
+                _ => self.node(entry.0).parent = node,
             }
         }
-        self.refresh(node);
+    }
+
+    /// Widens the boxes above a node to hold `bounds`.
+    fn widen(&mut self, mut node: u32, bounds: Aabb) {
+        let mut parent = self.node(node).parent;
+        while let Some(Node { children, parent: above, .. }) = self.nodes.get_mut(parent as usize) {
+            let lane = children.lane_of(node);
+            children.set(lane, (node, children.entry(lane).1.union(bounds)));
+            (node, parent) = (parent, *above);
+        }
     }
 
     /// Adds an entry to the node of this height that it stretches least.
     fn insert(&mut self, entry: Entry, height: u32) {
-        let Some((mut node, top)) = self.root else {
+        let Some((root, top)) = self.root else {
             self.root = Some((self.new_node(height, &[entry]).0, height));
             return;
         };
-        for _ in height..top {
-            let cost = |child: &Entry| girth(child.1.union(entry.1)) - 0.999 * girth(child.1);
-            let entries = self.ledgers[node as usize].entries.iter();
-            node = entries
-                .map(|child| (cost(child), child.0))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .map_or(node, |best| best.1);
-        }
+        let node = with_simd!(simd => {
+            let (mut node, added) = (root, Aabbs::splat(simd, entry.1));
+            for _ in height..top {
+                let children = &self.nodes[node as usize].children;
+                let boxes = children.boxes(simd);
+                let costs = girths(boxes.with(added.min).with(added.max)) - girths(boxes) * 0.999;
+                node = children.numbers[children.lanes().take_least(costs)];
+            }
+            node
+        });
         self.add_to(node, entry);
     }
 
     fn add_to(&mut self, node: u32, entry: Entry) {
-        let ledger = &mut self.ledgers[node as usize];
-        if !ledger.entries.is_full() {
-            return self.adopt(node, &[entry]);
+        let Node { children, parent, height } = self.node(node);
+        if children.count() < LANES {
+            self.adopt(node, &[entry]);
+            return self.widen(node, entry.1);
         }
-        let (parent, height) = (ledger.parent, ledger.height);
+        let (parent, height) = (*parent, *height);
         let mut entries: ArrayVec<Entry, { LANES + 1 }> =
-            ledger.entries.drain(..).chain([entry]).collect();
+            children.entries().chain([entry]).collect();
+        *children = Branch::EMPTY;
         let cut = best_cut(&mut entries);
         self.adopt(node, &entries[..cut]);
+        self.refresh(node);
         let sibling = self.new_node(height, &entries[cut..]);
         if parent == NONE {
-            self.root = Some((
-                self.new_node(height + 1, &[(node, self.bounds(node)), sibling]).0,
-                height + 1,
-            ));
+            let own = (node, self.node(node).children.bounds());
+            self.root = Some((self.new_node(height + 1, &[own, sibling]).0, height + 1));
         } else {
             self.add_to(parent, sibling);
         }
     }
 
     fn take_out(&mut self, node: u32, child: u32) {
-        let ledger = &mut self.ledgers[node as usize];
-        ledger.entries.retain(|entry| entry.0 != child);
-        let (parent, height, count) = (ledger.parent, ledger.height, ledger.entries.len());
+        let Node { children, parent, height } = self.node(node);
+        children.remove(child);
+        let (parent, height) = (*parent, *height);
         let fewest = if parent != NONE { MIN_CHILDREN } else { height.min(2) as usize };
-        if count >= fewest {
+        if children.count() >= fewest {
             return self.refresh(node);
         }
-        let orphans = ledger.entries.take();
+        let orphans: ArrayVec<Entry, MIN_CHILDREN> = children.entries().collect();
         self.free.push(node);
         if parent == NONE {
             self.root = orphans.first().map(|only| (only.0, height - 1));
-            orphans.iter().for_each(|only| self.ledgers[only.0 as usize].parent = NONE);
+            orphans.iter().for_each(|only| self.node(only.0).parent = NONE);
         } else {
             self.take_out(parent, node);
             orphans.into_iter().for_each(|orphan| self.insert(orphan, height));
@@ -282,11 +293,13 @@ impl BoxTree {
     }
 }
 
-/// The cost of a box: how likely a probe is to meet it.
-fn girth(bounds: Aabb) -> f32 {
-    let size = bounds.size();
+/// The cost of each box: how likely a probe is to meet it.
+#[inline(always)]
+fn girths<S: Simd>(boxes: Aabbs<S>) -> Lanes<S> {
+    let size = boxes.max - boxes.min;
+    let [x, y, z] = size.0;
     // The last term keeps boxes in a line apart.
-    size.dot(size.yzx()) + 0.01 * size.length_squared()
+    size.dot(Vectors([y, z, x])) + size.dot(size) * 0.01
 }
 
 /// Sorts the entries of an overfull node along the best axis, and says where to part them.
@@ -294,13 +307,17 @@ fn best_cut(entries: &mut [Entry]) -> usize {
     let sort = |entries: &mut [Entry], axis: usize| {
         entries.sort_unstable_by(|a, b| a.1.centre()[axis].total_cmp(&b.1.centre()[axis]))
     };
-    let cost =
-        |side: &[Entry]| girth(Aabb::around(side.iter().map(|entry| entry.1))) * side.len() as f32;
+    let cuts = MIN_CHILDREN..=entries.len() - MIN_CHILDREN;
     let mut best = (f32::INFINITY, 0, entries.len() / 2);
     for axis in 0..3 {
         sort(entries, axis);
-        for cut in MIN_CHILDREN..=entries.len() - MIN_CHILDREN {
-            let total = cost(&entries[..cut]) + cost(&entries[cut..]);
+        let mut sides = Branch::EMPTY;
+        for side in cuts.clone().flat_map(|cut| [&entries[..cut], &entries[cut..]]) {
+            sides.push((0, Aabb::around(side.iter().map(|entry| entry.1))));
+        }
+        let costs = with_simd!(simd => girths(sides.boxes(simd)).to_array());
+        for (cut, costs) in cuts.clone().zip(costs.chunks(2)) {
+            let total = costs[0] * cut as f32 + costs[1] * (entries.len() - cut) as f32;
             if total < best.0 {
                 best = (total, axis, cut);
             }
@@ -317,13 +334,14 @@ impl Nodes for BoxTree {
     }
 
     #[inline(always)]
-    fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize].0
+    fn children<S: Simd>(&self, simd: S, index: u32) -> (LaneSet, Aabbs<S>) {
+        let children = &self.nodes[index as usize].children;
+        (children.lanes(), children.boxes(simd))
     }
 
     #[inline(always)]
     fn child(&self, index: u32, lane: usize) -> u32 {
-        self.nodes[index as usize].1[lane]
+        self.nodes[index as usize].children.numbers[lane]
     }
 }
 

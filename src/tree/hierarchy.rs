@@ -1,11 +1,12 @@
 //! The tree of a mesh or a cloud: planned once from the top, with all leaves at one depth and in order.
 
-use super::{Node, Nodes, TurnedNode};
+use super::{Aabbs, Node, Nodes, TurnedNode};
 use crate::error::Result;
 use crate::math::Aabb;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::memory::{bytes_of, collected, push, reserved};
 use arrayvec::ArrayVec;
+use fearless_simd::Simd;
 use std::ops::Range;
 
 /// Puts items in the order of the leaves.
@@ -132,13 +133,14 @@ impl Nodes for Hierarchy {
     }
 
     #[inline(always)]
-    fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize]
+    fn children<S: Simd>(&self, simd: S, index: u32) -> (LaneSet, Aabbs<S>) {
+        let node = &self.nodes[index as usize];
+        (node.children, node.boxes(simd))
     }
 
     #[inline(always)]
     fn child(&self, index: u32, lane: usize) -> u32 {
-        self.node(index).first + lane as u32
+        self.nodes[index as usize].first + lane as u32
     }
 }
 

@@ -1,5 +1,6 @@
 //! The 8-wide B+ tree of boxes. It knows nothing of what its leaves hold.
 
+mod branch;
 mod dynamic;
 mod hierarchy;
 mod list;

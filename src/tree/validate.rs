@@ -30,12 +30,18 @@ fn below(
         return leaf_box(index);
     }
     nodes.push(index);
-    let node = tree.node(index);
-    assert!(!node.children.is_empty(), "node {index} has no children");
-    Aabb::around(node.children.map(|lane| {
+    let children = with_simd!(simd => tree.children(simd, index).0);
+    assert!(!children.is_empty(), "node {index} has no children");
+    Aabb::around(children.map(|lane| {
         let content = below(tree, tree.child(index, lane), height - 1, leaf_box, leaves, nodes);
-        let stored = with_simd!(simd => Aabb { min: node.boxes(simd).min.lane(lane), max: node.boxes(simd).max.lane(lane) });
-        assert!(stored.contains(content), "node {index}, lane {lane}: {stored:?} does not hold {content:?}");
+        let stored = with_simd!(simd => {
+            let (_, boxes) = tree.children(simd, index);
+            Aabb { min: boxes.min.lane(lane), max: boxes.max.lane(lane) }
+        });
+        assert!(
+            stored.contains(content),
+            "node {index}, lane {lane}: {stored:?} does not hold {content:?}"
+        );
         content
     }))
 }

@@ -1,8 +1,8 @@
-//! Short cuts to a yes or no for a triangle. What they leave in doubt goes to GJK.
+//! Short cuts to a yes or no for a triangle or two boxes. What they leave in doubt goes to GJK.
 
 use super::simplex::face_normal;
 use super::{Core, Form, NOTHING};
-use crate::math::{greater, lesser};
+use crate::math::{Pose, greater, lesser};
 use crate::three;
 use glam::{DVec3, Vec3Swizzles};
 
@@ -11,6 +11,12 @@ use glam::{DVec3, Vec3Swizzles};
 pub fn quickly_within(a: &Core, b: &Core, threshold: f64) -> Option<bool> {
     let (corners, other) = match (a, b) {
         (Core::Triangle(corners), other) | (other, Core::Triangle(corners)) => (corners, other),
+        (
+            Core::Posed { form: Form::Box, half, pose },
+            Core::Posed { form: Form::Box, half: size, pose: place },
+        ) => {
+            return near_boxes([*half, *size], &pose.relative(place), threshold);
+        }
         _ => return None,
     };
     match other {
@@ -49,6 +55,21 @@ fn near_box(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<bool> {
     let gap = greater(heights.min_element(), -heights.max_element()) - normal.abs().dot(half);
     note(gap, normal.abs().element_sum());
     (is_clear | !is_apart).then_some(!is_clear)
+}
+
+/// Likewise the fifteen axes of two boxes, the second at `placement` (Gottschalk, Lin and Manocha, 1996).
+#[inline(always)]
+fn near_boxes([half, size]: [DVec3; 2], placement: &Pose, threshold: f64) -> Option<bool> {
+    let (Pose { rotation, position }, spans) = (placement, placement.rotation.abs());
+    let by_own = position.abs() - half - spans * size;
+    let by_other = placement.unrotate(*position).abs() - size - spans.transpose_mul_vec3(half);
+    let crossed = three!(i => {
+        let (span, next, last) = (spans.col(i), (i + 1) % 3, (i + 2) % 3);
+        let reach = half.yzx() * span.zxy() + half.zxy() * span.yzx() + spans.col(last) * size[next] + spans.col(next) * size[last];
+        position.cross(rotation.col(i)).abs() - reach
+    });
+    let gap = by_own.max(by_other).max(crossed[0]).max(crossed[1]).max(crossed[2]).max_element();
+    ((gap > threshold) | (gap <= 0.0)).then_some(gap <= 0.0)
 }
 
 /// Between the planes of the caps, an edge's point nearest to the axis is either in the cylinder or

@@ -1,0 +1,84 @@
+//! Up to eight numbered boxes in plain f32, so that one can change without the others.
+
+use super::Aabbs;
+use crate::math::lanes::{LANES, LaneSet};
+use crate::math::{Aabb, Vectors};
+use crate::{three, with_simd};
+use fearless_simd::Simd;
+use glam::Vec3A;
+
+pub type Entry = (u32, Aabb);
+
+/// Spare lanes hold empty boxes.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    min: [[f32; LANES]; 3],
+    max: [[f32; LANES]; 3],
+    pub numbers: [u32; LANES],
+    count: u32,
+}
+
+impl Branch {
+    pub const EMPTY: Self = Self {
+        min: [[f32::INFINITY; LANES]; 3],
+        max: [[f32::NEG_INFINITY; LANES]; 3],
+        numbers: [0; LANES],
+        count: 0,
+    };
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> LaneSet {
+        LaneSet::first(self.count())
+    }
+
+    #[inline(always)]
+    pub fn boxes<S: Simd>(&self, simd: S) -> Aabbs<S> {
+        Aabbs { min: Vectors::load(simd, &self.min), max: Vectors::load(simd, &self.max) }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        with_simd!(simd => self.boxes(simd).reduce())
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, lane: usize) -> Entry {
+        let corner = |rows: &[[f32; LANES]; 3]| Vec3A::from_array(three!(i => rows[i][lane]));
+        (self.numbers[lane], Aabb { min: corner(&self.min), max: corner(&self.max) })
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.lanes().map(|lane| self.entry(lane))
+    }
+
+    /// It must hold the number.
+    #[inline(always)]
+    pub fn lane_of(&self, number: u32) -> usize {
+        let matches =
+            (0..LANES).fold(0u8, |set, lane| set | u8::from(self.numbers[lane] == number) << lane);
+        matches.trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, (number, bounds): Entry) {
+        three!(i => (self.min[i][lane], self.max[i][lane]) = (bounds.min[i], bounds.max[i]));
+        self.numbers[lane] = number;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, entry: Entry) {
+        self.set(self.count(), entry);
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, number: u32) {
+        self.count -= 1;
+        self.set(self.lane_of(number), self.entry(self.count()));
+        self.set(self.count(), (0, Aabb::EMPTY));
+    }
+}
