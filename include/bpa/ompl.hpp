@@ -187,8 +187,7 @@ class MotionValidator : public ::ompl::base::MotionValidator {
         model_(detail::checked(information, std::move(model))) {}
 
   bool checkMotion(const PlannerState* from, const PlannerState* to) const override {
-    // Most bad motions end in a collision, which is far cheaper to find.
-    return count(is_clear(to) && prove(from, to, nullptr));
+    return count(prove(from, to, nullptr));
   }
 
   /// After a refusal, `last_valid` is a valid state just before the first contact, with its time,

@@ -4,7 +4,7 @@ use super::pairs::{Actor, Candidate};
 use super::{BodyContact, Filter, INLINE, NONE, Trial};
 use crate::error::Result;
 use crate::memory::Room;
-use crate::query::{Course, Instant, Motion, Sweep, Test};
+use crate::query::{Course, Instant, Motion, Sweep, Test, hits};
 use crate::walk::{Drift, Screw, Twist};
 use crate::with_simd;
 use fearless_simd::Simd;
@@ -31,6 +31,13 @@ impl Course for SceneCourse<'_, '_> {
         let mut twists = Room::<Twist, INLINE>::default();
         let twists = twists.filled(Twist::default(), self.trial.movers.len())?;
         let stages = self.trial.stages(twists);
+        // A state costs far less than a stage, so a long motion is sampled beyond its end and middle.
+        let samples = if sweep.wants_first { 0 } else { (2 * stages / 5).next_power_of_two() };
+        for time in (2..samples).map(|turn| f64::from(turn.reverse_bits()) / 2f64.powi(32)) {
+            if self.any_at(time, hits)? {
+                return Ok(Some(time));
+            }
+        }
         let (cutoff, mut stop) = (self.filter.margin.max(self.filter.self_margin), None);
         // Any contact is found soonest by going from coarse to fine, and from the far end.
         let (slots, wants_first) = (stages.next_power_of_two(), sweep.wants_first);
