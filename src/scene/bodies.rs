@@ -66,6 +66,8 @@ pub struct Scene {
     pub(super) boxes: BoxTree,
     /// The slots that have a roster.
     pub(super) rostered: ArrayVec<u32, MAX_ROSTERS>,
+    /// Whether a link was ever stored at a pose that its joint may not reach.
+    pub(super) has_freed_a_link: bool,
     free: Vec<u32>,
     slots: FxHashMap<u32, u32>,
     names: HashMap<Arc<CStr>, u32>,
@@ -128,6 +130,7 @@ impl Scene {
             bodies: collected(self.bodies.iter().cloned())?,
             boxes: self.boxes.try_clone()?,
             rostered: self.rostered.clone(),
+            has_freed_a_link: self.has_freed_a_link,
             next_id: self.next_id,
             marks_in_use: self.marks_in_use,
             ..Self::default()
@@ -374,9 +377,7 @@ impl Scene {
             trial.place(0.0);
             Ok((trial.placements()?, trial.frees_a_link))
         })?;
-        if frees_a_link {
-            self.bodies.iter_mut().for_each(|body| body.leeways = None);
-        }
+        self.has_freed_a_link |= frees_a_link;
         for (slot, pose, local) in placed {
             (self.body_mut(slot).pose, self.body_mut(slot).local) = (pose, local);
             self.update_box(slot);

@@ -58,7 +58,7 @@ impl Trial<'_> {
             stroke.is_some_and(|stroke| leeway.covers(stroke.value(start), stroke.value(end)))
         };
         b.id & GUEST == 0
-            && !self.frees_a_link
+            && !(self.frees_a_link || self.scene.has_freed_a_link)
             && leeways.iter().any(|leeway| leeway.other == a.id && covers(leeway))
     }
 }

@@ -15,7 +15,7 @@ fn place(entries: &[Entry], slot: u32) -> usize {
     let last = entries.len() - 1;
     // Fibonacci hashing, which spreads a robot's consecutive slots evenly.
     let mut place =
-        (u64::from(slot.wrapping_mul(0x9e37_79b9)) * entries.len() as u64 >> 32) as usize;
+        ((u64::from(slot.wrapping_mul(0x9e37_79b9)) * entries.len() as u64) >> 32) as usize;
     while entries[place].0 != slot && entries[place].0 != NONE {
         place = (place + 1) & last;
     }

@@ -100,6 +100,11 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn height(&self, is_guest: bool) -> u32 {
+        self.trees[usize::from(is_guest)].hierarchy.height
+    }
+
     /// A cut-off in the frame's units, with the slack.
     #[inline(always)]
     pub fn cutoff(&self, cutoff: f64) -> f32 {

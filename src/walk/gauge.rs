@@ -1,0 +1,91 @@
+//! The kernels that each mode of a descent measures gaps with.
+
+use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
+use super::frame::{Content, Frame};
+use super::swept::Passage;
+use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
+use super::{APART, Mode, TOUCHING};
+use crate::convex::Form;
+use crate::math::lanes::all_past;
+use crate::math::{Floats, Vectors};
+use crate::tree::Boxes;
+use glam::Vec3A;
+
+pub struct Gauge<'a, L: Floats, const MODE: Mode> {
+    pub simd: L::Simd,
+    pub frame: Frame<'a>,
+    /// In the frame's units.
+    pub cutoff: f32,
+    /// See `Cutoff`.
+    pub normal: Vec3A,
+    pub is_round: bool,
+}
+
+impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
+    #[inline(always)]
+    fn solid(&self, one: &Boxes<L>, is_guest: bool) -> Solid<L> {
+        let form = self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING);
+        Solid { form: form.unwrap_or(Form::Box), half: one.half }
+    }
+
+    #[inline(always)]
+    fn passage(&self, one_is_guest: bool) -> Passage<L> {
+        Passage {
+            travel: Vectors::uniform(self.simd, self.frame.travel),
+            turn: Vectors::uniform(self.simd, self.frame.turn),
+            one_moves: one_is_guest == self.frame.guest_moves,
+            cutoff: self.cutoff,
+            is_round: self.is_round,
+        }
+    }
+
+    /// Lower bounds from a box of one side to the content of the other.
+    #[inline(always)]
+    pub fn gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
+        let triangles = match content {
+            Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
+            Content::Triangles(triangles) => triangles,
+        };
+        let solid = self.solid(one, is_guest);
+        match MODE {
+            TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, self.cutoff),
+            APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - one.radius,
+            _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles),
+        }
+    }
+
+    #[inline(always)]
+    pub fn box_gaps(&self, one: &Boxes<L>, is_guest: bool, boxes: &Boxes<L>) -> L {
+        let solid = self.solid(one, is_guest);
+        match MODE {
+            TOUCHING => SeenBoxes::new(one, boxes).overlaps(one.half),
+            APART => SeenBoxes::new(one, boxes).gaps(solid) * SURE - (one.radius + boxes.radius),
+            _ => self.passage(is_guest).boxes(one, solid.form, boxes),
+        }
+    }
+
+    /// One triangle against eight. Lanes where `spent` is infinite do not matter.
+    #[inline(always)]
+    pub fn triangle_gaps(
+        &self,
+        one: &Triangles<L>,
+        is_guest: bool,
+        others: &Triangles<L>,
+        spent: L,
+    ) -> L {
+        match MODE {
+            TOUCHING => may_touch(one, others, spent, self.cutoff),
+            APART => {
+                let normal =
+                    Vectors::uniform(self.simd, if is_guest { -self.normal } else { self.normal });
+                let along = spent.max(gap_along(normal, one, others).scaled);
+                if all_past(along, self.cutoff) {
+                    return along;
+                }
+                let gaps = along.max(face_gaps(one, others));
+                if all_past(gaps, self.cutoff) { gaps } else { edge_gap(one, others).or(gaps) }
+            }
+            _ => self.passage(is_guest).triangles(one, others, spent),
+        }
+    }
+}
