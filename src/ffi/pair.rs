@@ -102,7 +102,7 @@ pub unsafe extern "C" fn bpa_distance(
         let out = required("out", output(out, bpa_contact::default()))?;
         check_flags("flags", flags, BPA_SIGNED)?;
         let nearest = with_bodies(a, pose_a, b, pose_b, |a, b| {
-            distance(a, b, check_limit(limit)?, flags == BPA_SIGNED)
+            distance(a, b, check_limit(limit)?, flags == BPA_SIGNED, true)
         })?;
         *out = nearest.map_or_else(bpa_contact::out_of_reach, |nearest| nearest.contact.into());
         Ok(nearest.is_some_and(|nearest| nearest.is_hit))

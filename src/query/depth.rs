@@ -3,10 +3,9 @@
 //! The least move that parts their hulls always does, and is the answer for convex bodies. Others
 //! may have a far shorter way out, which is searched for along the normals of the faces that meet.
 
-use super::distance::nearest;
 use super::hit::{Witness, witnesses};
-use super::primitives::Primitives;
-use super::{Contact, Nearest, hits};
+use super::nearest::nearest;
+use super::{Contact, hits};
 use crate::convex::{Convex, Goal, Part, Separation, Side, signed_separate};
 use crate::error::Result;
 use crate::fail;
@@ -34,21 +33,7 @@ struct Overlap<'a> {
     tolerance: Tolerance,
 }
 
-/// Nothing if the bodies are more than `limit` apart. With `is_signed`, a hit gives minus the depth.
-#[inline(always)]
-pub fn distance(a: Body, b: Body, limit: f64, is_signed: bool) -> Result<Option<Nearest>> {
-    if let Some(primitives) = Primitives::new(a, b) {
-        return Ok(primitives.nearest(limit, is_signed, tolerance(a, b)?));
-    }
-    match nearest(a, b, limit)? {
-        Some(Nearest { is_hit: true, .. }) if is_signed => {
-            Ok(Some(Nearest { contact: depth(a, b)?, is_hit: true }))
-        }
-        unsigned => Ok(unsigned),
-    }
-}
-
-fn depth(a: Body, b: Body) -> Result<Contact> {
+pub(super) fn depth(a: Body, b: Body) -> Result<Contact> {
     let tolerance = tolerance(a, b)?;
     let overlap = Overlap { a: a.tree, b: b.tree, placement: a.pose.relative(b.pose), tolerance };
     let (normal, depth) = overlap.shortest_move()?;
@@ -147,25 +132,32 @@ impl Overlap<'_> {
         })
     }
 
-    /// The shortest of the moves no longer than `length` that part the bodies.
+    /// About the shortest of the moves no longer than `length` that part the bodies.
     fn best_within(&self, directions: &[DVec3], blocked: f64, length: f64) -> Result<Option<Move>> {
         let mut best = None;
         for &direction in directions {
-            let tried = (direction, best.map_or(length, |best: Move| 0.999 * best.1));
-            if self.is_parted_by(tried)? {
-                best = Some(self.shortened(tried, blocked.min(tried.1))?);
+            let to_beat = best.map_or(length, |(_, [blocked, _]): (DVec3, [f64; 2])| blocked);
+            if to_beat > blocked && self.is_parted_by((direction, to_beat))? {
+                best = Some((direction, self.narrowed(direction, [blocked, to_beat], 0.02)?));
             }
         }
-        Ok(best)
+        let Some((direction, lengths)) = best else { return Ok(None) };
+        Ok(Some((direction, self.narrowed(direction, lengths, 1e-12)?[1])))
     }
 
-    fn shortened(&self, (direction, mut length): Move, mut blocked: f64) -> Result<Move> {
-        while length - blocked > self.tolerance.accuracy + self.tolerance.touch + 1e-12 * length {
+    /// A length that is blocked and one that parts the bodies, brought within `share` of each other.
+    fn narrowed(
+        &self,
+        direction: DVec3,
+        [mut blocked, mut length]: [f64; 2],
+        share: f64,
+    ) -> Result<[f64; 2]> {
+        while length - blocked > self.tolerance.accuracy + self.tolerance.touch + share * length {
             let middle = 0.5 * (blocked + length);
             *(if self.is_parted_by((direction, middle))? { &mut length } else { &mut blocked }) =
                 middle;
         }
-        Ok((direction, length))
+        Ok([blocked, length])
     }
 
     /// Directions worth trying, and a length that no move can be shorter than.

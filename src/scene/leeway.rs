@@ -23,6 +23,8 @@ const MAX_JOINTS: usize = 3;
 /// These keep the work in step with the robot's size. Other pairs are simply tested.
 const MAX_SAMPLED: usize = 4096;
 const MAX_PROVED: usize = 64;
+/// How many parts may be revolved, beyond three times the robot's own.
+const SPARE_PARTS: usize = 200_000;
 /// Larger lengths and angles round too coarsely.
 const MAX_NUMBER: f64 = 1e6;
 
@@ -99,9 +101,15 @@ pub(super) fn find(robot: &Robot) -> Result<Vec<Vec<Leeway>>> {
         .filter(|pair| allowed.binary_search(pair).is_err())
         .filter_map(|(a, b)| Some((a, b, Way::new(robot, &mounts, [a, b])?)));
     let mut leeways = collected(robot.links.iter().map(|_| Vec::new()))?;
+    let parts = |tree: &Arc<Tree>| tree.census().parts;
+    let mut budget =
+        SPARE_PARTS + 3 * robot.links.iter().flat_map(|link| &link.tree).map(parts).sum::<usize>();
     for (a, b, way) in
         ways.take(MAX_SAMPLED).filter(|(.., way)| way.is_often_near()).take(MAX_PROVED)
     {
+        let cost = (way.steps.len() - 1) * (parts(way.ends[0].0) + parts(way.ends[1].0));
+        let Some(left) = budget.checked_sub(cost) else { continue };
+        budget = left;
         for (place, step) in way.steps.iter().enumerate() {
             let (cells, is_whole) = way.prove(place)?;
             if cells != 0 {

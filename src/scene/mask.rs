@@ -114,6 +114,7 @@ impl Masker<'_, '_> {
                 Body::new(&point, &pose),
                 margin,
                 false,
+                false,
             )? {
                 self.touching = (nearest.contact.point_a, margin);
                 return Ok(true);

@@ -29,7 +29,7 @@ impl Candidate<'_> {
 
     /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.
     pub(super) fn nearest(&self, limit: f64, is_signed: bool) -> Result<Option<BodyContact>> {
-        let nearest = self.ask(|a, b| distance(a, b, limit, is_signed))?;
+        let nearest = self.ask(|a, b| distance(a, b, limit, is_signed, false))?;
         let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
         // A distance may be a little too long, so only a proof shows that the paddings do not touch.
         let (total, tolerance) = (self.paddings[0] + self.paddings[1], self.ask(tolerance)?);

@@ -3,7 +3,7 @@
 use super::{Shape, Tree};
 use crate::convex::{Convex, Part};
 use crate::math::Vectors;
-use crate::math::lanes::{LANES, LaneSet};
+use crate::math::lanes::{LANES, LaneSet, least};
 use crate::tree::search;
 use crate::with_simd;
 use glam::DVec3;
@@ -47,25 +47,31 @@ impl Convex for Tree {
             }),
             Shape::Mesh(_) | Shape::Cloud(_) => {
                 let slack = 2e-6 * self.diagonal + 1e-36;
-                let mut visit = |leaf: u32, _| {
-                    let slots = self.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
-                    let height = slots
-                        .map(|slot| offer(self.part(slot, None).support(direction)))
-                        .fold(f64::MIN, f64::max);
-                    ControlFlow::Continue((slack - height) as f32)
-                };
                 let _ = with_simd!(simd => {
                     let down = Vectors::splat(simd, -direction.as_vec3a());
+                    let mut cutoff = f32::INFINITY;
                     search(
                         simd,
                         &self.hierarchy,
-                        f32::INFINITY,
+                        cutoff,
                         #[inline(always)]
                         |_, boxes| {
                             let [x, y, z] = boxes.min.times(down).min(boxes.max.times(down)).0;
                             x + y + z
                         },
-                        &mut visit,
+                        #[inline(always)]
+                        |leaf, _| {
+                            let mut lanes = self.leaf_lanes(leaf);
+                            if let Shape::Mesh(mesh) = &self.shape {
+                                let corners = mesh.leaves[leaf as usize].triangles(simd);
+                                lanes = lanes.within(least(down.along(&corners).0), cutoff);
+                            }
+                            for lane in lanes {
+                                let part = self.part(leaf * LANES as u32 + lane as u32, None);
+                                cutoff = (slack - offer(part.support(direction))) as f32;
+                            }
+                            ControlFlow::Continue(cutoff)
+                        },
                     )
                 });
             }

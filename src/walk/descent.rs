@@ -197,7 +197,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         // Of boxes that seem equally near, the one straight ahead most likely is.
         let ahead =
             (children.centre - kept.at.around.centre.rearranged(Spread(kept.at.lane))).length();
-        let order = nearest + ahead.way(opened.at.way) * 0.1;
+        let order = nearest + ahead.way(opened.at.way) * 0.3;
         loop {
             live = live.within(nearest, self.gauge.cutoff);
             let Some([a, b]) = live.take_least_ways::<L>(order) else {

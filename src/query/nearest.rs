@@ -1,0 +1,74 @@
+//! The nearest points of two bodies.
+
+use super::Contact;
+use crate::convex::{Convex, Goal, Part, Separation};
+use crate::error::Result;
+use crate::walk::{Body, Cutoff, Pair, Slots, Walked, for_each_pair, tolerance};
+use glam::DVec3;
+use std::ops::ControlFlow;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Nearest {
+    pub contact: Contact,
+    pub is_hit: bool,
+}
+
+/// Nothing if the bodies are more than `limit` apart.
+pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
+    let tolerance = tolerance(a, b)?;
+    let mut nearest = None;
+    let mut cutoff = limit + tolerance.touch;
+    let flow = for_each_pair(a, b, tolerance, cutoff, |pair| {
+        let (walked, best) = pair.nearest_parts(&mut cutoff);
+        if let Some((slots, separation)) = best {
+            nearest = Some(pair.contact(slots, &separation));
+        }
+        match walked {
+            Walked::Stopped => return ControlFlow::Break(()),
+            Walked::Finished => pair.enclosed(|inner| {
+                nearest = Some(pair.enclosed_contact(&inner));
+                ControlFlow::Break(())
+            })?,
+            Walked::Apart => {}
+        }
+        ControlFlow::Continue(cutoff)
+    });
+    Ok(nearest.map(|contact| Nearest { contact, is_hit: flow.is_break() }))
+}
+
+impl Pair<'_> {
+    /// The nearest parts within `cutoff`, which it lowers. The walk stops at parts that touch.
+    #[inline(always)]
+    fn nearest_parts(&self, cutoff: &mut f64) -> (Walked, Option<(Slots, Separation)>) {
+        let (touch, accuracy) = (self.tolerance.touch, self.tolerance.accuracy);
+        let mut best: Option<(Slots, Separation)> = None;
+        let walked = self.walk(*cutoff, |slots| {
+            let [host, guest] = self.parts(slots);
+            // Parts that share the nearest corner or edge tie, and the same plane shows it at once.
+            if best.is_none_or(|(_, best)| gap_along(&host, &guest, best.normal) <= *cutoff) {
+                let separation = host.separation(&guest, Goal::measure(*cutoff, accuracy));
+                if separation.lower <= touch {
+                    best = Some((slots, separation));
+                    return ControlFlow::Break(());
+                }
+                if separation.lower <= *cutoff {
+                    best = Some((slots, separation));
+                    *cutoff = (separation.distance - 2.0 * accuracy).min(*cutoff).max(touch);
+                }
+            }
+            ControlFlow::Continue(Cutoff {
+                distance: *cutoff,
+                normal: best.map_or(DVec3::ZERO, |(_, best)| best.normal),
+            })
+        });
+        (walked, best)
+    }
+}
+
+/// With a half-space, `normal` is the plane's own, along which its origin is as far as any point.
+#[inline(always)]
+fn gap_along(host: &Part, guest: &Part, normal: DVec3) -> f64 {
+    (guest.core.support(-normal) - host.core.support(normal)).dot(normal)
+        - host.radius
+        - guest.radius
+}
