@@ -187,7 +187,8 @@ class MotionValidator : public ::ompl::base::MotionValidator {
         model_(detail::checked(information, std::move(model))) {}
 
   bool checkMotion(const PlannerState* from, const PlannerState* to) const override {
-    return count(prove(from, to, nullptr));
+    // Past a wrapped angle, a joint that mimics it may end elsewhere than in `to`.
+    return count(prove(from, to, nullptr) && is_clear(to));
   }
 
   /// After a refusal, `last_valid` is a valid state just before the first contact, with its time,

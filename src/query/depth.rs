@@ -47,13 +47,13 @@ pub(super) fn depth(a: Body, b: Body) -> Result<Contact> {
 }
 
 /// A tree's convex hull, less a primitive's radius: a polytope would only creep up on that.
-struct Hull<'a> {
+struct ConvexHull<'a> {
     tree: &'a Tree,
     pose: &'a Pose,
     part: Option<Part>,
 }
 
-impl<'a> Hull<'a> {
+impl<'a> ConvexHull<'a> {
     fn new(tree: &'a Tree, pose: &'a Pose) -> Self {
         let part = matches!(tree.shape, Shape::Primitive(_)).then(|| tree.part(0, Some(pose)));
         Self { tree, pose, part }
@@ -69,7 +69,7 @@ impl<'a> Hull<'a> {
     }
 }
 
-impl Convex for Hull<'_> {
+impl Convex for ConvexHull<'_> {
     fn support(&self, direction: DVec3) -> DVec3 {
         match &self.part {
             Some(part) => part.core.support(direction),
@@ -90,8 +90,9 @@ impl Overlap<'_> {
 
     /// Nothing where a group holds a half-space, and so has no hull.
     fn hull_move(&self) -> Option<Move> {
-        let (a, b) = (Hull::new(self.a, &Pose::IDENTITY), Hull::new(self.b, &self.placement));
-        let plane = |hull: &Hull| hull.part.and_then(|part| part.core.plane());
+        let (a, b) =
+            (ConvexHull::new(self.a, &Pose::IDENTITY), ConvexHull::new(self.b, &self.placement));
+        let plane = |hull: &ConvexHull| hull.part.and_then(|part| part.core.plane());
         let least = if let Some((normal, origin)) = plane(&a) {
             Separation::from_plane(normal, origin, &b)
         } else if let Some((normal, origin)) = plane(&b) {

@@ -49,6 +49,8 @@ pub struct Interval<'a> {
     pub tolerance: Tolerance,
     /// How many tests of parts to make; with 0, no tree is opened.
     pub allowance: u32,
+    /// Whether a body only stands for pieces that it holds, any of which might be behind a lid.
+    pub is_envelope: bool,
 }
 
 impl Interval<'_> {
@@ -62,14 +64,22 @@ impl Interval<'_> {
             // A small piece could get inside a nearly closed shell by a hole, its seed crossing the lid.
             let members = pair.ordered([pair.host, pair.guest]);
             for (holder, other) in [(0, 1), (1, 0)] {
-                let solid = members[holder].tree.solid_that_fits(members[other].tree);
+                let (tree, (margin, seeds_of)) = (
+                    members[holder].tree,
+                    if self.is_envelope { (margin, None) } else { (0.0, Some(other)) },
+                );
+                let solid = if self.is_envelope {
+                    tree.solid()
+                } else {
+                    tree.solid_that_fits(members[other].tree)
+                };
                 if let Some(caps) = solid.and_then(|solid| solid.caps.as_deref()) {
                     let mut lidded = members;
                     lidded[holder].tree = caps;
                     self.test(
                         &Pair::new(lidded[0], lidded[1], self.tolerance),
-                        0.0,
-                        Some(other),
+                        margin,
+                        seeds_of,
                         &mut attempt,
                     )?;
                 }
@@ -123,8 +133,8 @@ impl Interval<'_> {
     }
 }
 
-/// One quick try at proving that two bodies do not touch while `screw` moves the second, within
-/// `half` of now. False shows nothing.
+/// One quick try at proving that nothing within two bodies touches while `screw` moves the second,
+/// within `half` of now. False shows nothing.
 pub fn stay_apart(bodies: [Body; 2], screw: &Screw, half: f64) -> Result<bool> {
     let diagonals = bodies.map(|body| body.tree.diagonal);
     let mover = usize::from(diagonals[1] <= diagonals[0]);
@@ -135,7 +145,8 @@ pub fn stay_apart(bodies: [Body; 2], screw: &Screw, half: f64) -> Result<bool> {
         drift.seen_from(screw)
     }
     let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
-    let interval = Interval { bodies, mover, drift: &drift, tolerance, allowance: 16 };
+    let interval =
+        Interval { bodies, mover, drift: &drift, tolerance, allowance: 16, is_envelope: true };
     // Nothing so far apart slips through a welded crack.
     let margin = 1e-5 * (diagonals[0] + diagonals[1]);
     Ok(matches!(interval.prove(margin).proof, Proof::Clear) && !is_enclosed(bodies[0], bodies[1])?)

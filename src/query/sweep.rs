@@ -130,6 +130,7 @@ impl Sweep {
                 drift: &drift,
                 tolerance,
                 allowance: pace.allowance(&drift),
+                is_envelope: false,
             };
             let Attempt { proof, tests } = interval.prove(margin);
             self.work_left = self.work_left.saturating_sub(tests).saturating_sub(INTERVAL_WORK);

@@ -217,6 +217,8 @@ impl<'l> Lister<'l> {
 
     #[inline(always)]
     fn add_body(&mut self, slot: u32, parent: u32) -> Option<()> {
+        // Checked first, which with the listed bodies leaves a gap in the map.
+        self.movers.get(self.count)?;
         let place = slot_map::insert(self.moved, slot, self.count as u32);
         self.add(match place {
             NONE => Mover { slot, parent, drive: Drive::Carried },

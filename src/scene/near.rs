@@ -67,32 +67,47 @@ impl Trial<'_> {
         stage: Option<Stage>,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<()> {
-        with_simd!(simd => {
-                   let mut movers = Room::<Outline, INLINE>::default();
-                   let movers = movers.filled(Outline::VACANT, self.movers.len())?;
-                   let mut blocks = Room::<Block, { INLINE / WIDTH }>::default();
-                   let blocks = blocks.filled(Block::default(), movers.len().min(INLINE).div_ceil(WIDTH))?;
-                   let mut count = 0;
-                   for mover in 0..self.movers.len() as u32 {
-        let Some(actor) = self.moving_actor(mover) else { continue };
-                       let motion = stage.map(|(half, twists)| (&twists[actor.mover as usize], half));
-                       let hull = Hull::moving(simd, actor.tree, actor.pose, actor.padding(), motion);
-                       let (mark, spared) = actor.marks();
-                       if let Some(block) = blocks.get_mut(count / WIDTH) {
-                           block.set(count % WIDTH, hull.bounds.grown(cutoff), mark);
-                       }
-                       movers[count] = Outline { hull, spared, slot: actor.slot, mover: actor.mover };
-                       count += 1;
-                   }
-                   let movers = &movers[..count];
-                   let (is_swept, rows) = (stage.is_some(), ArrayVec::new());
-                   let mut search = Search { simd, trial: self, filter, cutoff, is_swept, rows, visit, error: None };
-                   let flow = if movers.len() > INLINE { search.crowd(movers)? } else { search.few_movers(movers, blocks) };
-                   if flow.is_continue() && self.tests_all() {
-                       let _ = search.all_resting();
-                   }
-                   search.error.map_or(Ok(()), Err)
-               })
+        with_simd!(simd => self.search(simd, filter, cutoff, stage, visit))
+    }
+
+    #[inline(always)]
+    fn search<'a>(
+        &'a self,
+        simd: impl Simd,
+        filter: &Filter,
+        cutoff: f64,
+        stage: Option<Stage>,
+        visit: &mut Visit<'_, 'a>,
+    ) -> Result<()> {
+        let mut movers = Room::<Outline, INLINE>::default();
+        let movers = movers.filled(Outline::VACANT, self.movers.len())?;
+        let mut blocks = Room::<Block, { INLINE / WIDTH }>::default();
+        let blocks = blocks.filled(Block::default(), movers.len().min(INLINE).div_ceil(WIDTH))?;
+        let mut count = 0;
+        for mover in 0..self.movers.len() as u32 {
+            let Some(actor) = self.moving_actor(mover) else { continue };
+            let motion = stage.map(|(half, twists)| (&twists[actor.mover as usize], half));
+            let hull = Hull::moving(simd, actor.tree, actor.pose, actor.padding(), motion);
+            let (mark, spared) = actor.marks();
+            if let Some(block) = blocks.get_mut(count / WIDTH) {
+                block.set(count % WIDTH, hull.bounds.grown(cutoff), mark);
+            }
+            movers[count] = Outline { hull, spared, slot: actor.slot, mover: actor.mover };
+            count += 1;
+        }
+        let movers = &movers[..count];
+        let (is_swept, rows) = (stage.is_some(), ArrayVec::new());
+        let mut search =
+            Search { simd, trial: self, filter, cutoff, is_swept, rows, visit, error: None };
+        let flow = if movers.len() > INLINE {
+            search.crowd(movers)?
+        } else {
+            search.few_movers(movers, blocks)
+        };
+        if flow.is_continue() && self.tests_all() {
+            let _ = search.all_resting();
+        }
+        search.error.map_or(Ok(()), Err)
     }
 
     /// Nothing for a mover, or for a body with no geometry.

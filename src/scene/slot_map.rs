@@ -5,7 +5,7 @@ use super::NONE;
 pub type Entry = (u32, u32);
 pub const VACANT: Entry = (NONE, NONE);
 
-/// Of the slice for `count` slots. It has room for one more, and a gap.
+/// Of the slice for `count` slots. It must never fill.
 pub fn length(count: usize) -> usize {
     (2 * count).next_power_of_two().max(4)
 }
