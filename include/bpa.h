@@ -23,7 +23,7 @@
  * Touching is a hit. With true distance d, d <= margin is always BPA_HIT, and d > margin +
  * tolerance is always BPA_CLEAR. The tolerance is 1e-6 of the smaller finite body's diagonal plus
  * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices, and every SIMD level
- * gives the same answer.
+ * gives the same hit or clear.
  *
  * Solids. A closed shell of a mesh is solid: a body wholly inside it hits it. An open one, such as
  * a bin or a wall, is a surface. Shells are found by position, welded at 1e-6 of the diagonal, and

@@ -1,7 +1,8 @@
 //! Posed trees, and robots made of them.
 //!
 //! `bodies` stores and changes a scene. A query never does: `trial` lays a state over it, `near`
-//! finds the bodies near each other, `pairs` says which count, and `queries`, `nearest` and `sweep` hand them to the two-body queries.
+//! finds the bodies near each other, `pairs` says which count, and `queries`, `nearest` and `sweep`
+//! hand them to the two-body queries.
 
 mod block;
 mod bodies;
