@@ -1,6 +1,6 @@
 //! The descent. Each step opens a child, and tests what it holds against the other side's box and
 //! the other side's survivors against its box. Survivors are carried down, so nothing is opened twice.
-//! Where registers hold sixteen lanes, two children go through each step together.
+//! With two ways of lanes, two children go through each step together.
 
 use super::frame::{Content, Frame};
 use super::gauge::Gauge;
@@ -26,7 +26,8 @@ pub fn descend<S: Simd, const MODE: Mode>(
     visit: &mut Visit,
 ) -> Walked {
     let (cutoff, normal) = (frame.cutoff(cutoff), Vec3A::ZERO);
-    if const { S::f32s::LEN > LANES } {
+    // Two ways pay only where many children survive, as they do in a distance between two trees.
+    if const { S::f32s::LEN > LANES && MODE == APART } && frame.guest_form.is_none() {
         Descent::<f32x16<S>, MODE> { gauge: Gauge { simd, frame, cutoff, normal, is_round }, visit }
             .run(is_glance)
     } else {
