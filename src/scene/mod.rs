@@ -24,7 +24,9 @@ pub use bodies::Scene;
 pub use joint::JointKind;
 pub use pairs::Filter;
 pub use queries::BodyContact;
-pub use robot::{Joint, Link, Mimic, Robot};
+pub use robot::{Joint, Robot};
+#[cfg(feature = "files")]
+pub use robot::{Link, Mimic};
 pub use state::{Guest, State};
 pub use trial::Trial;
 
