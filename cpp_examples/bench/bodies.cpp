@@ -42,7 +42,7 @@ std::vector<Couple> list_couples(const Run& run) {
   const std::string robots = run.robot_folder + "/example-robot-data/robots/";
   all.push_back(from_files("held-out g1", robots + "g1_description/meshes/", "left_knee_link.STL",
                            "left_rubber_hand.STL"));
-  all.push_back(from_files("held-out talos", robots + "talos_data/meshes/", "arm/arm_1.stl",
+  all.push_back(from_files("talos", robots + "talos_data/meshes/", "arm/arm_1.stl",
                            "gripper/inner_double.STL"));
   all.push_back(from_files("held-out xarm", robots + "xarm_description/meshes/xarm7/visual/",
                            "link_base.stl", "link4.stl"));

@@ -173,7 +173,9 @@ Row load_row(const Run& run, const robots::Robot& robot) {
 void bench_robots(Run& run) {
   std::vector<std::string> names;
   if (!run.data_folder.empty()) names = {"panda", "ur5"};
-  if (!run.robot_folder.empty()) names.insert(names.end(), {"baxter", "talos", "xarm7"});
+  if (!run.robot_folder.empty()) {
+    names.insert(names.end(), {"baxter", "talos", "xarm7", "kinova", "pr2", "romeo"});
+  }
   if (run.quick && !names.empty()) names.resize(1);
   std::map<std::string, Subject> subjects;
   const auto subject = [&](const std::string& name) -> Subject& {

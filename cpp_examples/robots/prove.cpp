@@ -160,8 +160,8 @@ size_t prove(const Workload& workload) {
 int main(int count, char** arguments) try {
   if (count < 4) {
     std::cerr << "Usage: prove_robots FOLDER PROBLEMS ROBOT...\n"
-                 "  panda, ur5            FOLDER has the MotionBenchMaker data, 700 problems each\n"
-                 "  xarm7, baxter, talos  FOLDER holds example-robot-data\n";
+                 "  panda, ur5: FOLDER has the MotionBenchMaker data, 700 problems each\n"
+                 "  xarm7, baxter, talos, kinova, pr2, romeo: FOLDER holds example-robot-data\n";
     return 2;
   }
   size_t faults = 0;

@@ -134,7 +134,10 @@ Workload in_clutter(const std::string& robot_folder, const std::string& name, si
       {"xarm7", {"xarm_description/urdf/xarm7.urdf", "xarm_description/srdf/xarm7.srdf"}},
       {"baxter",
        {"baxter_description/urdf/baxter.urdf", "baxter_description/srdf/baxter_manipulation.srdf"}},
-      {"talos", {"talos_data/robots/talos_reduced.urdf", "talos_data/srdf/talos.srdf"}}};
+      {"talos", {"talos_data/robots/talos_reduced.urdf", "talos_data/srdf/talos.srdf"}},
+      {"kinova", {"kinova_description/robots/kinova.urdf", "kinova_description/srdf/kinova.srdf"}},
+      {"pr2", {"pr2_description/urdf/pr2.urdf", "pr2_description/srdf/pr2.srdf"}},
+      {"romeo", {"romeo_description/urdf/romeo.urdf", "romeo_description/srdf/romeo.srdf"}}};
   if (files.count(name) == 0) throw std::runtime_error("unknown robot " + name);
   const std::string folder = "example-robot-data/robots/";
   const auto& [urdf, srdf] = files.at(name);

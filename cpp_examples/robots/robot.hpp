@@ -64,7 +64,7 @@ struct Workload {
 // `name` is "panda" or "ur5". Takes the first problems of each of the seven families in turn.
 Workload motion_bench_maker(const std::string& data_folder, const std::string& name, size_t count);
 
-// `name` is "xarm7", "baxter" or "talos", from example-robot-data, among generated clutter.
+// A robot of example-robot-data, such as "xarm7", among generated clutter.
 // Pairs of links that overlap at rest, or whose gap never changes, are added to the SRDF.
 Workload in_clutter(const std::string& robot_folder, const std::string& name, size_t count);
 
