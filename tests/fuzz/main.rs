@@ -72,5 +72,7 @@ fn differential() {
 
 #[test]
 fn robots() {
-    run_seeded(robots::run, 1500, noise);
+    // CI runs aarch64 under emulation, where the full count takes minutes.
+    let count = if cfg!(target_arch = "aarch64") { 200 } else { 1500 };
+    run_seeded(robots::run, count, noise);
 }
