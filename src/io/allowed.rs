@@ -51,7 +51,7 @@ pub fn neighbours(links: &[Link]) -> Result<Vec<(usize, usize)>> {
     // The highest link that each is fixed to, and the highest by way of bare links alone.
     let (mut rigid, mut mount) = (Vec::new(), Vec::new());
     for (index, link) in links.iter().enumerate() {
-        let fixed_to = link.parent.filter(|_| link.joint.is_none());
+        let fixed_to = link.parent.filter(|_| link.joint.is_none() && !link.is_floating);
         rigid.push(fixed_to.map_or(index, |parent| rigid[parent]));
         mount
             .push(fixed_to.filter(|&parent| is_bare(parent)).map_or(index, |parent| mount[parent]));

@@ -26,7 +26,7 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
     };
     let mut builder = Builder { search_paths, meshes: HashMap::new(), triangles: 0 };
     let links = collect(links.into_iter().map(|link| {
-        let urdf::Link { name, parent, origin, joint, collisions } = link;
+        let urdf::Link { name, parent, origin, joint, collisions, .. } = link;
         let tree = builder
             .link(&collisions)
             .map_err(|error| error.within(format_args!("URDF: link \"{name}\"")))?;

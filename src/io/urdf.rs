@@ -23,8 +23,10 @@ pub struct Link {
     /// Parents come first, and the root is link 0.
     pub parent: Option<usize>,
     pub origin: Pose,
-    /// `None` where the link is fixed to its parent.
+    /// `None` where no value moves the link on its parent.
     pub joint: Option<Joint>,
+    /// On a floating or planar joint: it stays at its origin until a state gives it a pose.
+    pub is_floating: bool,
     pub collisions: Vec<(Pose, Shape)>,
 }
 
@@ -85,7 +87,7 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Link>> {
     with_robot(bytes, |robot| {
         let (links, joints) = (Named::new(robot, "link")?, Named::new(robot, "joint")?);
         let places = arrange(&links, &joints)?;
-        let mut result = collect(places.iter().map(|place| read_link(place, &places)))?;
+        let mut result = collect(places.iter().map(read_link))?;
         let mimics = read_mimics(&places, &result)?;
         for (index, link) in result.iter_mut().enumerate() {
             if let Some(joint) = &mut link.joint {
@@ -177,21 +179,20 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
     }
 }
 
-fn read_link(place: &Place, places: &[Place]) -> Result<Link> {
+fn read_link(place: &Place) -> Result<Link> {
     let name = place.link.required("name")?.into_owned();
     let read = || {
         let Some((parent, joint)) = place.parent else {
             return Ok((Pose::IDENTITY, None, read_collisions(place.link)?));
         };
-        // Moving the root does this joint's work, if nothing else would move with it.
-        let is_base = parent == 0
-            && places[0].link.find("collision").is_none()
-            && places[2..].iter().all(|other| !matches!(other.parent, Some((0, _))));
-        Ok((read_origin(joint)?, read_joint(joint, is_base)?, read_collisions(place.link)?))
+        Ok((read_origin(joint)?, read_joint(joint)?, read_collisions(place.link)?))
     };
     let (origin, joint, collisions) =
         read().map_err(|error: Error| error.within(format_args!("link \"{name}\"")))?;
-    Ok(Link { name, parent: place.parent.map(|(parent, _)| parent), origin, joint, collisions })
+    let kind = place.parent.map(|(_, joint)| joint.required("type")).transpose()?;
+    let is_floating = matches!(kind.as_deref(), Some("floating" | "planar"));
+    let parent = place.parent.map(|(parent, _)| parent);
+    Ok(Link { name, parent, origin, joint, is_floating, collisions })
 }
 
 fn triple(element: Element, name: &str, default: Option<DVec3>) -> Result<DVec3> {
@@ -215,22 +216,13 @@ fn read_origin(parent: Element) -> Result<Pose> {
     Ok(Pose::new(triple(origin, "xyz", Some(DVec3::ZERO))?, rotation))
 }
 
-fn read_joint(joint: Element, is_base: bool) -> Result<Option<Joint>> {
+fn read_joint(joint: Element) -> Result<Option<Joint>> {
     let name = joint.required("name")?.into_owned();
     let kind = match &*joint.required("type")? {
         "revolute" => JointKind::Revolute,
         "continuous" => JointKind::Continuous,
         "prismatic" => JointKind::Prismatic,
-        "fixed" => return Ok(None),
-        "floating" | "planar" if is_base => return Ok(None),
-        kind @ ("floating" | "planar") => {
-            return Err(joint.blame(fail!(
-                File,
-                "\"{name}\" is {kind}, which only the one joint of a root with no geometry may be; \
-                 use a chain of prismatic and continuous joints, or add its child as a robot of its \
-                 own and move that robot's root"
-            )));
-        }
+        "fixed" | "floating" | "planar" => return Ok(None),
         other => return Err(joint.blame(fail!(File, "\"{other}\" is not a type of joint"))),
     };
     let axis = joint.find("axis").map_or(Ok(DVec3::X), |axis| {
