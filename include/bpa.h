@@ -5,12 +5,15 @@
  *
  * Status. BPA_OK and BPA_CLEAR are 0, BPA_HIT is 1 and errors are negative, so
  * `if (bpa_query(...))` takes a failure for a collision. No failure looks like "clear": a failed
- * call leaves distances and times at 0, handles NULL, ids BPA_NONE and scenes as they were.
+ * call leaves distances, times and poses at 0, handles NULL, ids BPA_NONE and scenes as they were.
  * bpa_last_error() names the cause.
  *
  * Checks. NULL, index ranges, non-finite numbers, negative sizes and margins, unknown flags and
  * unknown ids are errors in every build. So is running out of memory in a build. Pointers that are
  * not NULL must be valid, and aligned for their type unless a comment says otherwise.
+ *
+ * Sizes. A struct that starts with its size can grow. Input fields past the caller's size count as
+ * zero, and those past the library's must be zero. An output gets the fields that fit, then zeros.
  *
  * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
  * scene needs it alone. Queries (query, distance, contacts, pairs, sweep) take no lock, start no
@@ -103,7 +106,8 @@
 #define BPA_PRISMATIC 3
 
 /**
- * Leave out self pairs: two bodies that hang from one root.
+ * Leave out self pairs: two bodies of one robot, which are its links and all that hangs from them,
+ * other robots too. Two bodies outside any robot are a self pair if they hang from one root.
  */
 #define BPA_NO_SELF 2
 
@@ -208,7 +212,8 @@ typedef struct bpa_contact {
  * World poses and joint values to try. Children follow, and the unlisted stay as stored. Joint
  * values never wrap, and limits are not enforced. Listing a body or a joint twice is an error.
  *
- * Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair.
+ * Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair,
+ * except two that each are or hold a half-space.
  */
 typedef struct bpa_state {
   const uint32_t *bodies;
@@ -389,11 +394,14 @@ int32_t bpa_load(const char *path,
 /**
  * Adds a robot at base, with its joints at 0. Its links, up to 2048, become bodies named prefix +
  * link name, with consecutive ids from the root's, which is the robot's id. root may be NULL. Move
- * the root for a mobile base: a floating or planar joint is taken only as the one joint of a root
- * with no geometry, and is then fixed.
+ * the root for a mobile base. The child of a floating or planar joint stays at the joint's origin
+ * until a state gives it a pose.
  *
- * The SRDF's disable_collisions pairs are allowed; with no SRDF, links next to each other or
- * rigidly joined are. A missing mesh, or a robot with no collision geometry, is an error.
+ * Links with only fixed joints between them are allowed, and so are the SRDF's disable_collisions
+ * pairs. Its disable_default_collisions allows a link against every body and guest, but for
+ * enable_collisions pairs. With no SRDF, links are allowed that are next to each other, or that
+ * touch at zero and in each of 1024 seeded states; never across a floating or planar joint.
+ * A missing mesh, or a robot with no collision geometry, is an error.
  *
  * package://NAME/REST is looked for as PATH/NAME/REST, and as PATH/REST where PATH ends in NAME:
  * first in the search paths, then where ROS_PACKAGE_PATH and AMENT_PREFIX_PATH point. Relative
@@ -514,12 +522,13 @@ BPA_API int32_t bpa_scene_remove(struct bpa_scene *scene, uint32_t body);
 BPA_API int32_t bpa_scene_attach(struct bpa_scene *scene, uint32_t body, uint32_t parent);
 
 /**
- * Sets a body's padding, which adds to the margin except in self pairs.
+ * Sets a body's padding, which adds to the margin except in self pairs. An attached body, and each
+ * link of an attached robot, takes the larger of its own and that of the body it is attached to.
  */
 BPA_API int32_t bpa_scene_pad(struct bpa_scene *scene, uint32_t body, double padding);
 
 /**
- * No query tests an allowed pair.
+ * No query tests an allowed pair. This overrides whatever a robot's description says of the two.
  */
 BPA_API
 int32_t bpa_scene_allow(struct bpa_scene *scene,
@@ -651,7 +660,8 @@ BPA_API int32_t bpa_build_cylinder(double radius, double length, struct bpa_tree
 BPA_API int32_t bpa_build_cone(double radius, double length, struct bpa_tree **out);
 
 /**
- * z <= 0. A query of one half-space against another is an error.
+ * z <= 0. A query of one half-space against another is an error, but a scene leaves out
+ * two that rest.
  */
 BPA_API int32_t bpa_build_halfspace(struct bpa_tree **out);
 

@@ -113,7 +113,7 @@ void Model::change(Case& test) {
       Question question = random_question(random);
       const bpa_state state = question.state();
       checked(bpa_scene_move(scene, &state));
-      bodies_ = posed(question);
+      for (const auto& [id, moved] : posed(question)) bodies_[id].pose = moved.pose;
     }
   }
 }
@@ -148,11 +148,14 @@ uint32_t Model::root(const Body& body) const {
   return body.parent == BPA_NONE ? body.id : root(bodies_.at(body.parent));
 }
 
-// Each body follows the nearest listed body above it.
+// Each body follows the nearest listed body above it, and takes the largest padding above it.
 Model::Bodies Model::posed(const Question& question) const {
   Bodies result = bodies_;
   for (auto& [id, body] : result) {
     body.moved = false;
+    for (uint32_t above = id; above != BPA_NONE; above = bodies_.at(above).parent) {
+      body.padding = std::max(body.padding, bodies_.at(above).padding);
+    }
     for (uint32_t above = id; above != BPA_NONE && !body.moved; above = bodies_.at(above).parent) {
       const auto listed = std::find(question.bodies.begin(), question.bodies.end(), above);
       if (listed == question.bodies.end()) continue;

@@ -70,11 +70,14 @@ pub unsafe extern "C" fn bpa_load(
 
 /// Adds a robot at base, with its joints at 0. Its links, up to 2048, become bodies named prefix +
 /// link name, with consecutive ids from the root's, which is the robot's id. root may be NULL. Move
-/// the root for a mobile base: a floating or planar joint is taken only as the one joint of a root
-/// with no geometry, and is then fixed.
+/// the root for a mobile base. The child of a floating or planar joint stays at the joint's origin
+/// until a state gives it a pose.
 ///
-/// The SRDF's disable_collisions pairs are allowed; with no SRDF, links next to each other or
-/// rigidly joined are. A missing mesh, or a robot with no collision geometry, is an error.
+/// Links with only fixed joints between them are allowed, and so are the SRDF's disable_collisions
+/// pairs. Its disable_default_collisions allows a link against every body and guest, but for
+/// enable_collisions pairs. With no SRDF, links are allowed that are next to each other, or that
+/// touch at zero and in each of 1024 seeded states; never across a floating or planar joint.
+/// A missing mesh, or a robot with no collision geometry, is an error.
 ///
 /// package://NAME/REST is looked for as PATH/NAME/REST, and as PATH/REST where PATH ends in NAME:
 /// first in the search paths, then where ROS_PACKAGE_PATH and AMENT_PREFIX_PATH point. Relative

@@ -116,26 +116,40 @@ pub(super) fn check_flags(name: &str, flags: u32, known: u32) -> Result<()> {
     Ok(())
 }
 
-/// A struct that starts with its size. A newer caller's may be longer if the rest is zero.
+/// A struct that starts with its size. An older caller's is shorter, and the fields that it lacks
+/// are zero. A newer caller's may be longer if the rest is zero. `T` is plain data, zero by default.
 #[inline(always)]
-pub(super) unsafe fn sized<'a, T>(name: &str, pointer: *const T) -> Result<&'a T> {
-    let size = unsafe { check_size(name, pointer)? };
-    let newer =
-        unsafe { std::slice::from_raw_parts(pointer.add(1).cast::<u8>(), size - size_of::<T>()) };
+pub(super) unsafe fn sized<T: Copy + Default>(name: &str, pointer: *const T) -> Result<T> {
+    let (size, own) = (unsafe { check_size(name, pointer)? }, size_of::<T>());
+    if size == own {
+        return Ok(unsafe { *pointer });
+    }
+    let (bytes, mut value) = (pointer.cast::<u8>(), T::default());
     ensure!(
-        newer.iter().all(|&byte| byte == 0),
+        (own..size).all(|place| unsafe { *bytes.add(place) } == 0),
         Argument,
         "{name}->size is {size}, and it sets fields that this version lacks"
     );
-    unsafe { input(name, pointer) }
+    unsafe { bytes.copy_to((&raw mut value).cast(), size.min(own)) };
+    Ok(value)
 }
 
+/// Fills the `size` bytes of a caller's struct with the fields of `value` that fit, and then zeros.
+pub(super) unsafe fn write_sized<T: Copy>(pointer: *mut T, size: usize, value: T) {
+    let bytes = pointer.cast::<u8>();
+    unsafe {
+        bytes.write_bytes(0, size);
+        bytes.copy_from((&raw const value).cast(), size.min(size_of::<T>()));
+    }
+}
+
+/// A shorter struct ends where a field does, and so at a multiple of the alignment.
 #[inline(always)]
 pub(super) unsafe fn check_size<T>(name: &str, pointer: *const T) -> Result<usize> {
     let size = *unsafe { input(name, pointer.cast::<u32>())? } as usize;
     let own = size_of::<T>();
     ensure!(
-        (own..=4 * own).contains(&size),
+        (1..=4 * own).contains(&size) && (size > own || size.is_multiple_of(align_of::<T>())),
         Argument,
         "{name}->size is {size}; set it to the struct's sizeof, {own}"
     );
@@ -172,5 +186,12 @@ mod tests {
     fn a_panic_becomes_an_error() {
         assert_eq!(guard_query(|| panic!("planted")), BPA_ERROR_INTERNAL);
         assert!(with_message(|message| message.contains("planted")));
+    }
+
+    #[test]
+    fn a_build_that_panics_leaves_no_tree() {
+        let mut tree = std::ptr::dangling_mut();
+        let status = unsafe { crate::ffi::build(&mut tree, || panic!("planted")) };
+        assert_eq!((status, tree), (BPA_ERROR_INTERNAL, std::ptr::null_mut()));
     }
 }

@@ -5,12 +5,15 @@
  *
  * Status. BPA_OK and BPA_CLEAR are 0, BPA_HIT is 1 and errors are negative, so
  * `if (bpa_query(...))` takes a failure for a collision. No failure looks like "clear": a failed
- * call leaves distances and times at 0, handles NULL, ids BPA_NONE and scenes as they were.
+ * call leaves distances, times and poses at 0, handles NULL, ids BPA_NONE and scenes as they were.
  * bpa_last_error() names the cause.
  *
  * Checks. NULL, index ranges, non-finite numbers, negative sizes and margins, unknown flags and
  * unknown ids are errors in every build. So is running out of memory in a build. Pointers that are
  * not NULL must be valid, and aligned for their type unless a comment says otherwise.
+ *
+ * Sizes. A struct that starts with its size can grow. Input fields past the caller's size count as
+ * zero, and those past the library's must be zero. An output gets the fields that fit, then zeros.
  *
  * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
  * scene needs it alone. Queries (query, distance, contacts, pairs, sweep) take no lock, start no

@@ -151,13 +151,14 @@ pub unsafe extern "C" fn bpa_scene_attach(scene: *mut bpa_scene, body: u32, pare
     unsafe { change(scene, |scene| scene.scene.attach(body, parent)) }
 }
 
-/// Sets a body's padding, which adds to the margin except in self pairs.
+/// Sets a body's padding, which adds to the margin except in self pairs. An attached body, and each
+/// link of an attached robot, takes the larger of its own and that of the body it is attached to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_pad(scene: *mut bpa_scene, body: u32, padding: f64) -> i32 {
     unsafe { change(scene, |scene| scene.scene.pad(body, padding)) }
 }
 
-/// No query tests an allowed pair.
+/// No query tests an allowed pair. This overrides whatever a robot's description says of the two.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_allow(
     scene: *mut bpa_scene,
@@ -199,7 +200,9 @@ pub unsafe extern "C" fn bpa_scene_body(
     tree: *mut *const bpa_tree,
     pose: *mut bpa_pose,
 ) -> i32 {
-    guard(|| unsafe {
+    // Written last, since `pose` may be one of the state's.
+    let mut found = bpa_pose::default();
+    let status = guard(|| unsafe {
         output(name, std::ptr::null());
         output(tree, std::ptr::null());
         let scene = &input("scene", scene)?.scene;
@@ -210,11 +213,13 @@ pub unsafe extern "C" fn bpa_scene_body(
                 trial.pose(body)
             })
         })?;
-        output(pose, placed.into());
+        found = placed.into();
         output(name, own_name.map_or(std::ptr::null(), CStr::as_ptr));
         output(tree, own_tree.map_or(std::ptr::null(), |tree| Arc::as_ptr(tree).cast()));
         Ok(())
-    })
+    });
+    unsafe { output(pose, found) };
+    status
 }
 
 /// A robot's movable joints that mimic no other, root first. They are valid until the scene changes.

@@ -8,6 +8,7 @@ use super::{
 use crate::ensure;
 use crate::math::check_length;
 use crate::scene::BodyContact;
+use crate::shape::MAX_PARTS;
 use libc::c_void;
 
 /// Two bodies, the lesser id first. The contact is between their padded surfaces. With no pair to
@@ -136,18 +137,27 @@ pub unsafe extern "C" fn bpa_scene_mask_cloud(
     margin: f64,
     touched: *mut bool,
 ) -> i32 {
-    guard_query(|| unsafe {
+    // A count past the limit says nothing of the buffer's length.
+    let count = unsafe { cloud.as_ref() }.map_or(0, |cloud| cloud.point_count);
+    let touched = if touched.is_null() || count > MAX_PARTS {
+        &mut []
+    } else {
+        unsafe {
+            touched.write_bytes(0, count);
+            std::slice::from_raw_parts_mut(touched, count)
+        }
+    };
+    let status = guard_query(|| unsafe {
         let cloud = read_cloud(cloud)?;
-        let count = cloud.points.count;
-        ensure!(count == 0 || !touched.is_null(), Argument, "touched is NULL");
-        let start = if count == 0 { std::ptr::dangling_mut() } else { touched };
-        start.write_bytes(0, count);
-        let touched = std::slice::from_raw_parts_mut(start, count);
+        ensure!(touched.len() == count, Argument, "touched is NULL");
         let (pose, margin) = (read_pose("pose", pose)?, check_length("margin", margin)?);
-        let any = with_trial(scene, [state; 2], std::ptr::null(), |trial, _, _| {
+        with_trial(scene, [state; 2], std::ptr::null(), |trial, _, _| {
             trial.place(0.0);
             trial.mask_cloud(&cloud, &pose, margin, touched)
-        });
-        any.inspect_err(|_| touched.fill(false))
-    })
+        })
+    });
+    if status < 0 {
+        touched.fill(false);
+    }
+    status
 }

@@ -20,7 +20,8 @@ pub const BPA_GUEST: u32 = crate::scene::GUEST;
 /// World poses and joint values to try. Children follow, and the unlisted stay as stored. Joint
 /// values never wrap, and limits are not enforced. Listing a body or a joint twice is an error.
 ///
-/// Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair.
+/// Only pairs with a moved body or a guest are tested; a NULL or empty state tests every pair,
+/// except two that each are or hold a half-space.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct bpa_state {
@@ -45,7 +46,8 @@ pub struct bpa_guest {
     pub flags: u32,
 }
 
-/// Leave out self pairs: two bodies that hang from one root.
+/// Leave out self pairs: two bodies of one robot, which are its links and all that hangs from them,
+/// other robots too. Two bodies outside any robot are a self pair if they hang from one root.
 pub const BPA_NO_SELF: u32 = 2;
 /// Leave out all other pairs.
 pub const BPA_NO_WORLD: u32 = 4;
@@ -163,7 +165,7 @@ pub(super) unsafe fn with_trial(
     let options = if options.is_null() {
         bpa_options::default()
     } else {
-        *unsafe { sized("options", options)? }
+        unsafe { sized("options", options)? }
     };
     check_flags("options->flags", options.flags, BPA_SIGNED | BPA_NO_SELF | BPA_NO_WORLD)?;
     let skip = options.skip.map(|skip| move |a, b| unsafe { skip(options.user, a, b) });

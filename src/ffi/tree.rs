@@ -1,6 +1,6 @@
 //! Building, describing and freeing trees.
 
-use super::{array, bpa_pose, check_flags, check_size, guard, input, output, required};
+use super::{array, bpa_pose, check_flags, check_size, guard, input, output, write_sized};
 use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::check_length;
@@ -96,13 +96,15 @@ pub(super) unsafe fn share(tree: *const bpa_tree) -> Option<Arc<Tree>> {
 
 /// Guards a build, and hands its tree to the caller.
 pub(super) unsafe fn build(out: *mut *mut bpa_tree, tree: impl FnOnce() -> Result<Tree>) -> i32 {
-    guard(|| {
-        // Built first, since `out` may be where an argument is kept.
-        let tree = tree();
-        let out = required("out", unsafe { output(out, std::ptr::null_mut()) })?;
-        *out = Arc::into_raw(Arc::new(tree?)).cast_mut().cast();
+    // Written last, since `out` may be where an argument is kept.
+    let mut built = std::ptr::null_mut();
+    let status = guard(|| {
+        ensure!(!out.is_null(), Argument, "out is NULL");
+        built = Arc::into_raw(Arc::new(tree()?)).cast_mut().cast();
         Ok(())
-    })
+    });
+    unsafe { output(out, built) };
+    status
 }
 
 unsafe fn read_points<'a>(
@@ -260,7 +262,8 @@ pub unsafe extern "C" fn bpa_build_cone(radius: f64, length: f64, out: *mut *mut
     unsafe { build_round(Primitive::cone, radius, length, out) }
 }
 
-/// z <= 0. A query of one half-space against another is an error.
+/// z <= 0. A query of one half-space against another is an error, but a scene leaves out
+/// two that rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_build_halfspace(out: *mut *mut bpa_tree) -> i32 {
     unsafe { build(out, || Ok(Tree::primitive(Primitive::half_space()))) }
@@ -311,21 +314,25 @@ pub unsafe extern "C" fn bpa_deform(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_tree_info(tree: *const bpa_tree, out: *mut bpa_info) -> i32 {
-    guard(|| {
-        let size = unsafe { check_size("out", out)? } as u32;
-        let out =
-            required("out", unsafe { output(out, bpa_info { size, ..bpa_info::default() }) })?;
-        let tree = unsafe { read_tree("tree", tree)? };
-        let census = tree.census();
-        (out.depth, out.parts, out.bytes, out.node_bytes) =
-            (census.depth, census.parts, census.bytes, census.node_bytes);
-        (out.solid_shells, out.open_shells) = (census.solid_shells, census.open_shells);
-        if tree.is_unbounded() {
-            let top = if tree.members().is_some() { f64::INFINITY } else { 0.0 };
-            (out.min, out.max) = ([f64::NEG_INFINITY; 3], [f64::INFINITY, f64::INFINITY, top]);
-        } else if !tree.is_empty() {
-            (out.min, out.max) = (tree.bounds.min.into(), tree.bounds.max.into());
-        }
+    guard(|| unsafe {
+        let size = check_size("out", out)?;
+        let blank = bpa_info { size: size as u32, ..bpa_info::default() };
+        write_sized(out, size, blank);
+        write_sized(out, size, described(read_tree("tree", tree)?, blank));
         Ok(())
     })
+}
+
+fn described(tree: &Tree, mut info: bpa_info) -> bpa_info {
+    let census = tree.census();
+    (info.depth, info.parts, info.bytes, info.node_bytes) =
+        (census.depth, census.parts, census.bytes, census.node_bytes);
+    (info.solid_shells, info.open_shells) = (census.solid_shells, census.open_shells);
+    if tree.is_unbounded() {
+        let top = if tree.members().is_some() { f64::INFINITY } else { 0.0 };
+        (info.min, info.max) = ([f64::NEG_INFINITY; 3], [f64::INFINITY, f64::INFINITY, top]);
+    } else if !tree.is_empty() {
+        (info.min, info.max) = (tree.bounds.min.into(), tree.bounds.max.into());
+    }
+    info
 }

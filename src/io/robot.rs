@@ -1,8 +1,9 @@
 //! From a URDF, an SRDF and their meshes to a robot that a scene can take.
 
+use super::allowed::Allowed;
 use super::mesh::check_size;
 use super::urdf::{self, Shape};
-use super::{allowed, as_file_error, collect, load, paths};
+use super::{as_file_error, collect, load, paths};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Pose;
@@ -20,19 +21,25 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
         File,
         "URDF: no link has <collision> geometry, so the robot would hit nothing"
     );
-    let allowed = match srdf.trim_ascii() {
-        [] => allowed::neighbours(&links)?,
-        _ => allowed::from_srdf(srdf, &links).map_err(|error| error.within("SRDF"))?,
-    };
+    let allowed = Allowed::read(srdf, &links).map_err(|error| error.within("SRDF"))?;
     let mut builder = Builder { search_paths, meshes: HashMap::new(), triangles: 0 };
     let links = collect(links.into_iter().map(|link| {
         let urdf::Link { name, parent, origin, joint, collisions, .. } = link;
         let tree = builder
             .link(&collisions)
             .map_err(|error| error.within(format_args!("URDF: link \"{name}\"")))?;
-        Ok(Link { name: format!("{prefix}{name}"), tree, parent, origin, joint })
+        Ok(Link {
+            name: format!("{prefix}{name}"),
+            tree,
+            parent,
+            origin,
+            joint,
+            is_allowed_by_default: false,
+        })
     }))?;
-    Ok(Robot { links, allowed })
+    let mut robot = Robot { links, rules: Vec::new() };
+    allowed.apply(&mut robot)?;
+    Ok(robot)
 }
 
 struct Builder<'a> {

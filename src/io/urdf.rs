@@ -182,7 +182,7 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
 fn read_link(place: &Place) -> Result<Link> {
     let name = place.link.required("name")?.into_owned();
     let read = || {
-        let Some((parent, joint)) = place.parent else {
+        let Some((_, joint)) = place.parent else {
             return Ok((Pose::IDENTITY, None, read_collisions(place.link)?));
         };
         Ok((read_origin(joint)?, read_joint(joint)?, read_collisions(place.link)?))

@@ -30,10 +30,11 @@ impl Block {
             u32x16::load_array_ref(simd, &self.marks[1]),
         );
         let is_tested = ((low & spared as u32) | (high & (spared >> 32) as u32)).simd_eq(0);
+        // Whether they are apart, which with a NaN they are not.
         let [x, y, z] = three!(i => {
-            f32x16::load_array_ref(simd, &self.min[i]).simd_le(bounds.max[i])
-                & f32x16::load_array_ref(simd, &self.max[i]).simd_ge(bounds.min[i])
+            f32x16::load_array_ref(simd, &self.min[i]).simd_gt(bounds.max[i])
+                | f32x16::load_array_ref(simd, &self.max[i]).simd_lt(bounds.min[i])
         });
-        (x & y & z & is_tested).to_bitmask() as u32 & ((1 << count.min(WIDTH)) - 1)
+        (!(x | y | z) & is_tested).to_bitmask() as u32 & ((1 << count.min(WIDTH)) - 1)
     }
 }

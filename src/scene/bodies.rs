@@ -4,7 +4,7 @@ use super::joint::Axis;
 use super::leeway::Leeway;
 use super::listing::Roster;
 use super::near::Outline;
-use super::{GUEST, NONE, State};
+use super::{GUEST, NONE, Reason, Rule, State};
 use crate::error::Result;
 use crate::math::{Affine, Pose, check_length};
 use crate::memory::{collected, make_room};
@@ -33,11 +33,19 @@ pub(super) struct Stored {
     pub id: u32,
     pub parent: u32,
     pub root: u32,
+    /// Two bodies with the same are a self pair: the root of the outermost robot that it belongs
+    /// to, or outside any robot, its root.
+    pub kin: u32,
     first_child: u32,
     next_sibling: u32,
     /// Whether it hangs from its parent as a robot's link.
     pub is_link: bool,
+    /// Whether it is a robot's root.
+    pub is_robot: bool,
+    /// Whether it may touch any body or guest with which it has no rule.
+    pub is_allowed_by_default: bool,
     has_geometry: bool,
+    /// The larger of its own and what it inherits.
     pub padding: f64,
     tree: Option<Arc<Tree>>,
     pub axis: Option<Arc<Axis>>,
@@ -54,8 +62,11 @@ pub(super) struct Stored {
     pub roster: Option<Arc<Roster>>,
     /// With links that were added before it.
     pub leeways: Option<Arc<[Leeway]>>,
-    /// In order.
-    allowed: Vec<u32>,
+    /// In order of the other body's slot.
+    rules: Vec<(u32, Rule)>,
+    own_padding: f64,
+    /// The padding of the body that it, or its robot, is attached to.
+    inherited_padding: f64,
     name: Option<Arc<CStr>>,
     previous_sibling: u32,
 }
@@ -82,10 +93,13 @@ impl Stored {
             id: NONE,
             parent: NONE,
             root: NONE,
+            kin: NONE,
             first_child: NONE,
             next_sibling: NONE,
             previous_sibling: NONE,
             is_link: false,
+            is_robot: false,
+            is_allowed_by_default: false,
             has_geometry: tree.as_ref().is_some_and(|tree| !tree.is_empty()),
             padding: 0.0,
             tree,
@@ -97,23 +111,28 @@ impl Stored {
             local: Affine::new(&pose),
             roster: None,
             leeways: None,
-            allowed: Vec::new(),
+            rules: Vec::new(),
+            own_padding: 0.0,
+            inherited_padding: 0.0,
             name,
         }
     }
 
     #[inline(always)]
-    pub fn allows(&self, slot: u32) -> bool {
-        self.allowed.binary_search(&slot).is_ok()
+    pub fn rule(&self, slot: u32) -> Option<Rule> {
+        let place = self.rules.binary_search_by_key(&slot, |entry| entry.0).ok()?;
+        Some(self.rules[place].1)
     }
 
-    fn set_allowed(&mut self, slot: u32, mark: u64, is_allowed: bool) {
+    fn set_rule(&mut self, slot: u32, mark: u64, rule: Option<Rule>) {
+        let is_allowed = rule.is_some_and(Rule::allows);
         self.spared = if is_allowed { self.spared | mark } else { self.spared & !mark };
         self.outline.iter_mut().for_each(|outline| outline.spared = self.spared);
-        match (self.allowed.binary_search(&slot), is_allowed) {
-            (Err(place), true) => self.allowed.insert(place, slot),
-            (Ok(place), false) => drop(self.allowed.remove(place)),
-            _ => {}
+        match (self.rules.binary_search_by_key(&slot, |entry| entry.0), rule) {
+            (Err(place), Some(rule)) => self.rules.insert(place, (slot, rule)),
+            (Ok(place), Some(rule)) => self.rules[place].1 = rule,
+            (Ok(place), None) => drop(self.rules.remove(place)),
+            (Err(_), None) => {}
         }
     }
 
@@ -221,7 +240,6 @@ impl Scene {
     pub(super) fn insert(&mut self, mut body: Stored) -> u32 {
         let slot = self.free.pop().unwrap_or(self.bodies.len() as u32);
         body.id = self.next_id;
-        body.root = if body.parent == NONE { slot } else { self.body(body.parent).root };
         self.next_id += 1;
         self.slots.insert(body.id, slot);
         self.names.extend(body.name.clone().map(|name| (name, body.id)));
@@ -230,8 +248,28 @@ impl Scene {
             None => self.bodies.push(body),
         }
         self.join_parent(slot, self.body(slot).parent);
+        self.inherit(slot);
         self.update_box(slot);
         slot
+    }
+
+    /// Takes what a body gets from its parent, which is up to date.
+    fn inherit(&mut self, slot: u32) {
+        let body = self.body(slot);
+        let (mut root, mut kin, mut inherited) = (slot, slot, 0.0);
+        if let Some(parent) = self.bodies.get(body.parent as usize) {
+            root = parent.root;
+            if !body.is_robot || self.body(parent.kin).is_robot {
+                kin = parent.kin;
+            }
+            inherited = if body.is_link { parent.inherited_padding } else { parent.padding };
+        }
+        let body = self.body_mut(slot);
+        (body.root, body.kin, body.inherited_padding) = (root, kin, inherited);
+        let padding = body.own_padding.max(inherited);
+        if std::mem::replace(&mut body.padding, padding) != padding {
+            self.update_box(slot);
+        }
     }
 
     fn update_box(&mut self, slot: u32) {
@@ -295,15 +333,15 @@ impl Scene {
         for &slot in &family {
             let body = self.body_mut(slot);
             let (id, mark) = (std::mem::replace(&mut body.id, NONE), body.mark);
-            let (name, allowed, axis) =
-                (body.name.take(), std::mem::take(&mut body.allowed), body.axis.take());
+            let (name, rules, axis) =
+                (body.name.take(), std::mem::take(&mut body.rules), body.axis.take());
             (body.tree, body.outline, body.leeways) = (None, None, None);
             if body.roster.take().is_some() {
                 self.rostered.retain(|other| *other != slot);
             }
-            allowed
+            rules
                 .into_iter()
-                .for_each(|other| self.body_mut(other).set_allowed(slot, mark, false));
+                .for_each(|(other, _)| self.body_mut(other).set_rule(slot, mark, None));
             self.marks_in_use &= !mark;
             let leader = axis.and_then(|axis| axis.leader);
             if let Some(axis) = leader.and_then(|leader| self.body_mut(leader).axis.as_mut()) {
@@ -332,44 +370,45 @@ impl Scene {
             Argument,
             "parent {parent_id} is body {id} or hangs from it"
         );
-        let (old_root, mut root, mut local) = (self.body(slot).root, slot, self.body(slot).pose);
+        let (old_root, mut local) = (self.body(slot).root, self.body(slot).pose);
         if parent != NONE {
-            root = self.body(parent).root;
             local =
                 Affine::new(&self.body(parent).pose.pose().relative(&local.pose()).squared_up());
         }
         self.leave_parent(slot);
         self.join_parent(slot, parent);
         self.body_mut(slot).local = local;
-        family.into_iter().for_each(|member| self.body_mut(member).root = root);
-        [old_root, root].into_iter().for_each(|root| self.update_rosters(root));
+        family.into_iter().for_each(|member| self.inherit(member));
+        [old_root, self.body(slot).root].into_iter().for_each(|root| self.update_rosters(root));
         Ok(())
     }
 
     pub fn pad(&mut self, id: u32, padding: f64) -> Result<()> {
         let slot = self.slot(id)?;
-        self.body_mut(slot).padding = check_length("padding", padding)?;
-        self.update_box(slot);
+        let family = self.family(slot)?;
+        self.body_mut(slot).own_padding = check_length("padding", padding)?;
+        family.into_iter().for_each(|member| self.inherit(member));
         Ok(())
     }
 
     pub fn allow(&mut self, id_a: u32, id_b: u32, is_allowed: bool) -> Result<()> {
         let (a, b) = (self.slot(id_a)?, self.slot(id_b)?);
-        self.body_mut(a).allowed.try_reserve(1)?;
-        self.body_mut(b).allowed.try_reserve(1)?;
-        self.set_allowed(a, b, is_allowed);
-        self.set_allowed(b, a, is_allowed);
+        self.body_mut(a).rules.try_reserve(1)?;
+        self.body_mut(b).rules.try_reserve(1)?;
+        let rule = if is_allowed { Rule::Allowed } else { Rule::Tested }(Reason::Caller);
+        self.set_rule(a, b, rule);
+        self.set_rule(b, a, rule);
         Ok(())
     }
 
-    pub(super) fn set_allowed(&mut self, slot: u32, other: u32, is_allowed: bool) {
-        if is_allowed && self.body(other).mark == 0 && self.body(other).has_geometry {
+    pub(super) fn set_rule(&mut self, slot: u32, other: u32, rule: Rule) {
+        if rule.allows() && self.body(other).mark == 0 && self.body(other).has_geometry {
             let mark = !self.marks_in_use & self.marks_in_use.wrapping_add(1);
             self.body_mut(other).mark = mark;
             self.marks_in_use |= mark;
         }
         let mark = self.body(other).mark;
-        self.body_mut(slot).set_allowed(other, mark, is_allowed);
+        self.body_mut(slot).set_rule(other, mark, Some(rule));
     }
 
     pub fn store(&mut self, state: &State) -> Result<()> {

@@ -4,7 +4,7 @@
 
 use super::joint::Axis;
 use super::pairs::Candidate;
-use super::{GUEST, Joint, JointKind, Robot, Trial};
+use super::{GUEST, Joint, JointKind, Robot, Rule, Trial};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::{Affine, Pose};
@@ -94,11 +94,9 @@ pub(super) fn find(robot: &Robot) -> Result<Vec<Vec<Leeway>>> {
             fixed_to.map_or((index, Pose::IDENTITY), |(mount, pose)| (mount, &pose * &link.origin)),
         );
     }
-    let mut allowed = collected(robot.allowed.iter().map(|&(a, b)| (a.min(b), a.max(b))))?;
-    allowed.sort_unstable();
     let pairs = (0..robot.links.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
     let ways = pairs
-        .filter(|pair| allowed.binary_search(pair).is_err())
+        .filter(|&(a, b)| !robot.rule([a, b]).is_some_and(Rule::allows))
         .filter_map(|(a, b)| Some((a, b, Way::new(robot, &mounts, [a, b])?)));
     let mut leeways = collected(robot.links.iter().map(|_| Vec::new()))?;
     let parts = |tree: &Arc<Tree>| tree.census().parts;

@@ -15,9 +15,12 @@ mod nearest;
 mod pairs;
 mod queries;
 mod robot;
+mod rule;
 mod slot_map;
 mod state;
 mod sweep;
+#[cfg(feature = "files")]
+mod touching;
 mod trial;
 
 pub use bodies::Scene;
@@ -27,6 +30,7 @@ pub use queries::BodyContact;
 pub use robot::{Joint, Robot};
 #[cfg(feature = "files")]
 pub use robot::{Link, Mimic};
+pub use rule::{Reason, Rule};
 pub use state::{Guest, State};
 pub use trial::Trial;
 

@@ -83,9 +83,11 @@ impl<'a> Least<'a, '_> {
             self.waiting.iter().zip(0..).map(|(candidate, place)| (candidate.gap, place)).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         for (gap, place) in order {
-            let Some(cutoff) = self.cutoff().filter(|&cutoff| f64::from(gap) <= cutoff) else {
-                break;
-            };
+            let Some(cutoff) = self.cutoff() else { break };
+            // A NaN may be sorted last, and is measured all the same.
+            if f64::from(gap) > cutoff {
+                continue;
+            }
             let candidate = self.waiting[usize::from(place)];
             self.measure(&candidate, cutoff + candidate.paddings[0] + candidate.paddings[1])?;
             self.measured.try_push(candidate.ids()).ok();

@@ -3,7 +3,7 @@
 use super::bodies::Stored;
 use super::near::Outline;
 use super::state::{Drive, Mover};
-use super::{GUEST, NONE, Trial};
+use super::{GUEST, NONE, Rule, Trial};
 use crate::error::{Error, Result};
 use crate::math::Affine;
 use crate::shape::Tree;
@@ -40,10 +40,10 @@ impl Actor<'_> {
             .map_or((0, 0), |stored| (stored.mark, stored.spared))
     }
 
-    /// Whether the two hang from one root, and so are a self pair.
+    /// Whether the two are a self pair.
     #[inline(always)]
     fn is_kin(&self, other: &Self) -> bool {
-        matches!((self.stored, other.stored), (Some(a), Some(b)) if a.root == b.root)
+        matches!((self.stored, other.stored), (Some(a), Some(b)) if a.kin == b.kin)
     }
 
     #[inline(always)]
@@ -79,13 +79,22 @@ impl<'a> Candidate<'a> {
     #[inline(always)]
     pub fn is_left_out(&self, filter: &Filter) -> bool {
         let [a, b] = &self.actors;
+        let by_default = |actor: &Actor| actor.stored.is_some_and(|it| it.is_allowed_by_default);
         let is_allowed = match (a.id & GUEST != 0, b.id & GUEST != 0) {
-            (false, false) => a.stored.is_some_and(|stored| stored.allows(b.slot)),
-            (false, true) => a.slot == b.slot,
+            (false, false) => a
+                .stored
+                .and_then(|stored| stored.rule(b.slot))
+                .map_or_else(|| by_default(a) || by_default(b), Rule::allows),
+            (false, true) => a.slot == b.slot || by_default(a),
             _ => false,
         };
+        // A floor and a wall always meet, and no state has any part in that.
+        let is_scenery = |actor: &Actor| actor.mover == NONE && actor.tree.is_unbounded();
         let is_off = if a.is_kin(b) { filter.no_self } else { filter.no_world };
-        is_allowed || is_off || filter.skip.is_some_and(|skip| skip(a.id, b.id))
+        is_allowed
+            || is_off
+            || is_scenery(a) && is_scenery(b)
+            || filter.skip.is_some_and(|skip| skip(a.id, b.id))
     }
 
     pub fn ids(&self) -> [u32; 2] {

@@ -24,7 +24,8 @@ impl Candidate<'_> {
             if is_signed || contact.distance >= total { 1.0 } else { contact.distance / total };
         contact.point_a += contact.normal * (self.paddings[0] * share);
         contact.distance = if share < 1.0 { 0.0 } else { contact.distance - total };
-        BodyContact { ids: self.ids(), contact, is_hit: is_hit || contact.distance <= 0.0 }
+        let is_apart = contact.distance > 0.0;
+        BodyContact { ids: self.ids(), contact, is_hit: is_hit || !is_apart }
     }
 
     /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.

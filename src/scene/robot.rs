@@ -2,7 +2,7 @@
 
 use super::bodies::Stored;
 use super::joint::Axis;
-use super::{JointKind, NONE, Scene, leeway};
+use super::{JointKind, NONE, Rule, Scene, leeway};
 use crate::error::Result;
 use crate::fail;
 use crate::math::{Affine, Pose};
@@ -16,7 +16,8 @@ use std::sync::Arc;
 #[derive(Debug, Default)]
 pub struct Robot {
     pub links: Vec<Link>,
-    pub allowed: Vec<(usize, usize)>,
+    /// In order, each pair once and with its lesser link first.
+    pub rules: Vec<([usize; 2], Rule)>,
 }
 
 #[derive(Debug)]
@@ -26,8 +27,10 @@ pub struct Link {
     pub parent: Option<usize>,
     /// In the parent's frame, with the joint at zero.
     pub origin: Pose,
-    /// None if it is fixed to its parent.
+    /// None if no value moves it on its parent.
     pub joint: Option<Joint>,
+    /// Whether it may touch any body or guest with which it has no rule.
+    pub is_allowed_by_default: bool,
 }
 
 #[derive(Debug)]
@@ -63,6 +66,13 @@ fn c_name(name: &str) -> Result<Arc<CStr>> {
     CString::new(name).map(Arc::from).map_err(|_| fail!(Argument, "the name {name:?} holds a NUL"))
 }
 
+impl Robot {
+    pub fn rule(&self, pair: [usize; 2]) -> Option<Rule> {
+        let place = self.rules.binary_search_by_key(&pair, |entry| entry.0).ok()?;
+        Some(self.rules[place].1)
+    }
+}
+
 impl Scene {
     /// Adds the links, with consecutive ids and all joints at zero. Returns the root's id and the joints.
     pub fn add_robot(&mut self, robot: &Robot, base: Pose) -> Result<(u32, Vec<JointInfo>)> {
@@ -86,7 +96,8 @@ impl Scene {
             }
             let placed = link.parent.map(|parent| &bodies[parent].pose.pose() * &body.local.pose());
             body.pose = Affine::new(&placed.unwrap_or(base));
-            body.is_link = link.parent.is_some();
+            (body.is_link, body.is_robot) = (link.parent.is_some(), link.parent.is_none());
+            body.is_allowed_by_default = link.is_allowed_by_default;
             bodies.push(body);
         }
         let leeways = leeway::find(robot)?;
@@ -108,9 +119,9 @@ impl Scene {
                 axis.followers.push(slot);
             }
         }
-        for &(a, b) in &robot.allowed {
-            self.set_allowed(slots[a], slots[b], true);
-            self.set_allowed(slots[b], slots[a], true);
+        for &([a, b], rule) in &robot.rules {
+            self.set_rule(slots[a], slots[b], rule);
+            self.set_rule(slots[b], slots[a], rule);
         }
         let root = self.body(slots[0]).id;
         for (mut own, &slot) in leeways.into_iter().zip(&slots).filter(|(own, _)| !own.is_empty()) {

@@ -122,7 +122,9 @@ impl Trial<'_> {
                 bend += twist.bend(offset.length() + 0.5 * tree.diagonal, 0.5);
             }
         }
-        (0.5 * travel / size).max((20.0 * bend / size).sqrt()).clamp(1.0, MAX_STAGES).ceil() as u32
+        let stages = (0.5 * travel / size).max((20.0 * bend / size).sqrt());
+        // `min` passes over a NaN, which would otherwise leave no stage to prove.
+        (stages.min(MAX_STAGES).ceil() as u32).max(1)
     }
 
     /// How each mover moves within `half` of now.

@@ -3,20 +3,6 @@
 use crate::library::*;
 use crate::loading::*;
 use std::path::Path;
-use std::ptr::null;
-
-/// The pairs that are tested, found by a margin that takes in the whole robot.
-fn tested_pairs(scene: &Scene, names: &[&str]) -> Vec<String> {
-    let mut pairs = Vec::<bpa_pair>::new();
-    let options = bpa_options { self_margin: 100.0, ..options() };
-    checked(unsafe { bpa_scene_pairs(scene.0, null(), &options, Some(collect), user(&mut pairs)) });
-    let place = |id| names.iter().position(|name| scene.id(name) == id).unwrap();
-    let mut places: Vec<_> =
-        pairs.iter().map(|pair| [pair.body_a, pair.body_b].map(place)).collect();
-    places.iter_mut().for_each(|pair| pair.sort());
-    places.sort();
-    places.iter().map(|&[a, b]| format!("{} {}", names[a], names[b])).collect()
-}
 
 #[test]
 fn an_untidy_robot_loads() {
@@ -159,31 +145,4 @@ fn search_paths_come_before_the_ros_variables() {
     set("ROS_PACKAGE_PATH", ros.path());
     assert_eq!(mesh_parts(file, &[]), Ok(2));
     assert_eq!(mesh_parts(file, &[given.path()]), Ok(1));
-}
-
-#[test]
-fn only_the_srdfs_pairs_are_allowed() {
-    let names = ["base", "arm", "left", "right", "tip"];
-    let wanted = ["base left", "base right", "base tip", "arm left", "arm right", "left right"];
-    assert_eq!(tested_pairs(&load_robot(GRIPPER, GRIPPER_SRDF).unwrap(), &names), wanted);
-    assert_eq!(tested_pairs(&load_robot(GRIPPER, "<robot/>").unwrap(), &names).len(), 10);
-    let both =
-        edited(GRIPPER_SRDF, "<group", "<disable_collisions link1='base' link2='tip'/><group");
-    assert_eq!(tested_pairs(&load_robot(GRIPPER, &both).unwrap(), &names).len(), 5);
-}
-
-#[test]
-fn with_no_srdf_neighbours_are_allowed() {
-    let links = [
-        link("cover", "base", "fixed", "", BALL),
-        link("mast", "cover", "fixed", "", BALL),
-        link("arm", "base", "continuous", "", BALL),
-        link("wrist", "arm", "continuous", "", ""),
-        link("palm", "wrist", "continuous", "", ""),
-        link("left", "palm", "prismatic", "", BALL),
-        link("right", "palm", "prismatic", "", BALL),
-    ];
-    let scene = load_robot(&robot("", &links), " \n").unwrap();
-    let wanted = ["cover left", "cover right", "mast arm", "mast left", "mast right", "left right"];
-    assert_eq!(tested_pairs(&scene, &["cover", "mast", "arm", "left", "right"]), wanted);
 }

@@ -8,6 +8,7 @@ mod limits;
 mod loading;
 mod memory;
 mod robots;
+mod rules;
 mod worst_meshes;
 
 #[allow(dead_code, reason = "shared with the interface tests")]

@@ -1,7 +1,8 @@
 //! Any bytes, through every reader: each refuses them with a message, or gives sound data.
 
 use bpa::error::{Error, Result, with_message};
-use bpa::io::{allowed, collada, obj, stl, urdf};
+use bpa::io::allowed::Allowed;
+use bpa::io::{collada, obj, stl, urdf};
 
 pub fn run(bytes: &[u8]) {
     for parse in [stl::parse, obj::parse, collada::parse] {
@@ -13,13 +14,13 @@ pub fn run(bytes: &[u8]) {
     }
     if let Some(links) = accepted(|| urdf::parse(bytes)) {
         check_tree(&links);
-        check_pairs(&allowed::neighbours(&links).unwrap(), links.len());
+        check_pairs(&Allowed::read(b"", &links).unwrap(), links.len());
     }
     thread_local! {
         static GRIPPER: Vec<urdf::Link> = urdf::parse(include_bytes!("seeds/gripper.urdf")).unwrap();
     }
     GRIPPER.with(|links| {
-        if let Some(pairs) = accepted(|| allowed::from_srdf(bytes, links)) {
+        if let Some(pairs) = accepted(|| Allowed::read(bytes, links)) {
             check_pairs(&pairs, links.len());
         }
     });
@@ -48,6 +49,6 @@ fn check_tree(links: &[urdf::Link]) {
     }
 }
 
-fn check_pairs(pairs: &[(usize, usize)], count: usize) {
-    assert!(pairs.iter().all(|&(a, b)| a < b && b < count));
+fn check_pairs(allowed: &Allowed, count: usize) {
+    assert!(allowed.rules.iter().all(|&([a, b], _)| a < b && b < count));
 }

@@ -254,9 +254,16 @@ impl Model {
             (!tree.is_null()).then_some((tree, pose(position, rotation)))
         };
         let tests_all = motion.bodies.is_empty() && motion.joints.is_empty();
+        let mount = |mut id: usize| {
+            while self.bodies[id].is_link && self.bodies[id].joint.is_none() {
+                id = self.bodies[id].parent.unwrap();
+            }
+            id
+        };
         let counts = |&(a, b): &(usize, usize)| {
             (tests_all || placed[a].2 || placed[b].2)
                 && !(self.bodies[b].is_link && self.bodies[b].parent == Some(a))
+                && mount(a) != mount(b)
         };
         let pairs = (0..self.bodies.len()).flat_map(|b| (0..b).map(move |a| (a, b))).filter(counts);
         let gap = |(a, b): (usize, usize)| {

@@ -276,3 +276,21 @@ fn huge_numbers_never_look_clear() {
         }
     }
 }
+
+#[test]
+fn info_fills_exactly_the_callers_size() {
+    #[repr(C)]
+    struct Newer(bpa_info, [u64; 2]);
+    let ball = Tree::sphere(1.0);
+    let filled = |tree, size: usize| {
+        let used = bpa_info { size: size as u32, parts: 7, max: [7.0; 3], ..zeroed() };
+        let mut out = Newer(used, [7; 2]);
+        unsafe { bpa_tree_info(tree, (&raw mut out).cast()) };
+        assert_eq!(out.0.size, used.size);
+        (out.0.parts, out.0.max[0], out.1)
+    };
+    let (older, newer) = (std::mem::offset_of!(bpa_info, min), size_of::<bpa_info>() + 8);
+    assert_eq!(filled(ball.0, older), (1, 7.0, [7, 7]));
+    assert_eq!(filled(ball.0, newer), (1, 1.0, [0, 7]));
+    assert_eq!(filled(null_mut(), newer), (0, 0.0, [0, 7]));
+}

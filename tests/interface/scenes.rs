@@ -199,3 +199,75 @@ fn the_self_filter_agrees_with_a_query_for_each_point() {
         }
     }
 }
+
+#[test]
+fn a_floor_and_a_wall_are_no_error_while_they_rest() {
+    let (plane, ball) = (Tree::halfspace(), Tree::sphere(0.5));
+    let wall = pose(DVec3::Y * 3.0, glam::DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2));
+    let corner = Tree::group(&[(&plane, wall), (&plane, at(0.0, 0.0, -1.0))]);
+    let (scene, ids) = Scene::of(&[
+        plane.at(ORIGIN),
+        plane.at(wall),
+        corner.at(ORIGIN),
+        ball.at(at(0.0, 0.0, 2.0)),
+    ]);
+    assert!(!scene.hits(&zeroed(), &options()));
+    assert_near(scene.nearest(&zeroed(), &options()).contact.distance, 1.5, 1e-6);
+    assert_eq!(scene.sweep(&zeroed(), &zeroed(), 0.0), None);
+    checked(unsafe { bpa_scene_move(scene.0, &state(&ids[3..], &[at(0.0, 0.0, 0.4)])) });
+    assert!(scene.hits(&zeroed(), &options()));
+    let status = unsafe {
+        bpa_scene_query(scene.0, &state(&ids[..1], &[at(0.0, 0.0, -1.0)]), null(), null_mut())
+    };
+    assert_refused(status, &["half"]);
+}
+
+#[test]
+fn a_failed_self_filter_filters_nothing_out() {
+    let ((scene, _), points) = (two_balls(), [DVec3::ZERO; 3]);
+    let good = cloud(&points, 0.1, BPA_CLOUD_SPHERES);
+    let radii = [0.1, 0.1, -1.0];
+    for (scene, input, pose, margin) in [
+        (scene.0, bpa_cloud { point_stride: 5, ..good }, ORIGIN, 0.0),
+        (scene.0, bpa_cloud { points: null(), ..good }, ORIGIN, 0.0),
+        (scene.0, bpa_cloud { vertex_type: 0, ..good }, ORIGIN, 0.0),
+        (scene.0, bpa_cloud { shape: 0, ..good }, ORIGIN, 0.0),
+        (scene.0, bpa_cloud { radii: radii.as_ptr(), ..good }, ORIGIN, 0.0),
+        (scene.0, good, zeroed(), 0.0),
+        (scene.0, good, ORIGIN, f64::NAN),
+        (null_mut(), good, ORIGIN, 0.0),
+    ] {
+        let mut touched = [true; 4];
+        let status = unsafe {
+            bpa_scene_mask_cloud(scene, null(), &input, &pose, margin, touched.as_mut_ptr())
+        };
+        assert_eq!((status, touched), (BPA_ERROR_ARGUMENT, [false, false, false, true]));
+    }
+    let status = unsafe { bpa_scene_mask_cloud(scene.0, null(), &good, &ORIGIN, 0.0, null_mut()) };
+    assert_refused(status, &["touched"]);
+}
+
+#[test]
+fn a_failed_look_up_leaves_no_pose() {
+    let ((scene, _), mut pose) = (two_balls(), ORIGIN);
+    let status = unsafe { bpa_scene_body(scene.0, null(), 77, null_mut(), null_mut(), &mut pose) };
+    assert_eq!((status, pose), (BPA_ERROR_ARGUMENT, zeroed()));
+}
+
+#[test]
+fn options_may_be_older_or_newer_than_the_library() {
+    let (scene, _) = two_balls();
+    let ends_at =
+        |size: usize| bpa_options { size: size as u32, margin: 2.0, guest_count: 9, ..options() };
+    assert!(scene.hits(&zeroed(), &ends_at(std::mem::offset_of!(bpa_options, guests))));
+    assert!(!scene.hits(&zeroed(), &ends_at(std::mem::offset_of!(bpa_options, margin))));
+    assert_queries_refused(scene.0, &zeroed(), &ends_at(12), &["size", "12"]);
+
+    #[repr(C)]
+    struct Newer(bpa_options, u64);
+    for (added, status) in [(0, BPA_HIT), (1, BPA_ERROR_ARGUMENT)] {
+        let newer = Newer(bpa_options { guest_count: 0, ..ends_at(size_of::<Newer>()) }, added);
+        let options = (&raw const newer).cast();
+        assert_eq!(unsafe { bpa_scene_query(scene.0, null(), options, null_mut()) }, status);
+    }
+}
