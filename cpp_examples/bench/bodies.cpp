@@ -138,6 +138,20 @@ const std::vector<Couple>& mesh_couples(const Run& run) {
 
 const Couple& link_couple(const Run& run) { return mesh_couples(run).front(); }
 
+std::vector<Vec3> depth_frame(int width, int height) {
+  support::Random random(5);
+  std::vector<Vec3> points;
+  for (int row = 0; row < height; ++row) {
+    for (int column = 0; column < width; ++column) {
+      const double x = 1.2 * column / width - 0.6, y = 0.9 * row / height - 0.45;
+      const double heap = std::max(0.0, std::sin(14 * x) * std::sin(17 * y) - 0.4);
+      const double depth = std::min(2.0, 0.7 / (y + 0.5)) * (1 - 0.3 * heap);
+      points.push_back(Vec3{x, y, 1} * (depth + 0.001 * random.normal()));
+    }
+  }
+  return points;
+}
+
 Poses::Poses(const Body& first, const Body& second)
     : a(first),
       b(second),

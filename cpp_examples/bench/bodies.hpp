@@ -58,6 +58,9 @@ const std::vector<Couple>& mesh_couples(const Run& run);
 // Two meshes of a few hundred triangles, about 0.2 across.
 const Couple& link_couple(const Run& run);
 
+// A camera's view of a sloping floor with heaps on it, and a wall 2 m away, with 1 mm of noise.
+std::vector<Vec3> depth_frame(int width, int height);
+
 // Gives the table a row for each couple.
 template <class Make>
 void for_couples(Table&& table, const std::vector<Couple>& couples, Make make) {

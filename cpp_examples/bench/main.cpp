@@ -107,8 +107,8 @@ int run_all(int count, char** arguments) try {
 #ifndef BPA_BENCH_COAL
   std::cout << "\nCoal was not found at build time, so the only peer is FCL.\n";
 #endif
-  for (const auto section :
-       {bench_meshes, bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots}) {
+  for (const auto section : {bench_meshes, bench_builds, bench_shapes, bench_motions, bench_scenes,
+                             bench_robots, bench_cliffs}) {
     section(run);
   }
   if (run.rows == 0) throw std::runtime_error("no row matches");

@@ -86,5 +86,6 @@ void bench_shapes(Run& run);
 void bench_motions(Run& run);
 void bench_scenes(Run& run);
 void bench_robots(Run& run);
+void bench_cliffs(Run& run);
 
 }  // namespace bench

@@ -85,21 +85,6 @@ void bench_primitives(Run& run) {
               });
 }
 
-// A camera's view of a sloping floor with heaps on it, and a wall 2 m away, with 1 mm of noise.
-std::vector<Vec3> depth_frame(int width, int height) {
-  support::Random random(5);
-  std::vector<Vec3> points;
-  for (int row = 0; row < height; ++row) {
-    for (int column = 0; column < width; ++column) {
-      const double x = 1.2 * column / width - 0.6, y = 0.9 * row / height - 0.45;
-      const double heap = std::max(0.0, std::sin(14 * x) * std::sin(17 * y) - 0.4);
-      const double depth = std::min(2.0, 0.7 / (y + 0.5)) * (1 - 0.3 * heap);
-      points.push_back(Vec3{x, y, 1} * (depth + 0.001 * random.normal()));
-    }
-  }
-  return points;
-}
-
 Row frame_row(const std::vector<Vec3>& points, bool use_peers) {
   const auto ours = [coordinates = Mesh{points, {}}.vertices_f32()](size_t) {
     const bpa_cloud cloud = bpa::cloud(coordinates, kVoxel / 2, BPA_CLOUD_CUBES);
