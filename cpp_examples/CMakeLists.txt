@@ -17,6 +17,7 @@ include_directories(.)
 
 option(BPA_REQUIRE_PEERS "Fail, rather than skip, when a peer library or tool is missing" OFF)
 set(BPA_COAL_PREFIX "" CACHE PATH "Where Coal is installed")
+set(BPA_VAMP_DIR "" CACHE PATH "VAMP's unpacked source")
 set(BPA_DATA_DIR "" CACHE PATH "The benchmark meshes and MotionBenchMaker problems")
 set(BPA_ROBOT_DATA_DIR "" CACHE PATH "The folder that holds example-robot-data/robots")
 
@@ -32,7 +33,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 
-foreach(folder support harness robots bench files ompl wrapper plan monitor ros1 install)
+foreach(folder support harness robots bench race files ompl wrapper plan monitor ros1 install)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

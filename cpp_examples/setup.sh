@@ -49,10 +49,20 @@ install_wheel() {
   [[ -d $1 ]] || { may_install && python3 -m pip install -q --no-deps --target "$1" "$2"; }
 }
 
+# Unpacks VAMP's headers, and its Panda and UR5 with their problems, into the folder $1, once.
+install_vamp() {
+  if [[ -e $1/installed ]]; then return; fi
+  may_install &&
+    python3 -m pip download -q --no-deps --no-binary vamp-planner -d "$1" vamp-planner==0.6.4 &&
+    tar -xf "$1"/*.tar.gz -C "$1" --strip-components 1 \
+      vamp_planner-0.6.4/{src/impl,resources/panda,resources/ur5} &&
+    rm "$1"/*.tar.gz && touch "$1/installed"
+}
+
 install_peers() {
   install_packages cmake make ninja-build pkg-config git file dpkg-dev iproute2 python3-pip \
     libeigen3-dev libfcl-dev liboctomap-dev libassimp-dev zlib1g-dev libyaml-cpp-dev \
-    liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev \
+    liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev pdqsort-dev \
     libroscpp-dev libsensor-msgs-dev libstd-msgs-dev libvisualization-msgs-dev libtf2-ros-dev \
     python3-rosmaster catkin ament-cmake colcon python3-colcon-bash python3-colcon-cmake \
     python3-colcon-library-path python3-colcon-output python3-colcon-recursive-crawl \
@@ -65,6 +75,9 @@ install_peers() {
   if [[ -z ${BPA_COAL_PREFIX:-} ]] && install_conda "$downloads/coal" libcoal=3.0.2; then
     export BPA_COAL_PREFIX=$downloads/coal
   fi
+  if [[ -z ${BPA_VAMP_DIR:-} ]] && install_vamp "$downloads/vamp"; then
+    export BPA_VAMP_DIR=$downloads/vamp
+  fi
   if [[ -z ${BPA_ROBOT_DATA_DIR:-} ]] && install_wheel "$downloads/robots" example-robot-data==6.0.0; then
     export BPA_ROBOT_DATA_DIR=$downloads/robots/cmeel.prefix/share
   fi
@@ -74,7 +87,7 @@ install_peers() {
 configure() {
   cmake -S "$root" -B "$build" -DBUILD_TESTING=ON "-DBPA_REQUIRE_PEERS=${CI:-false}" \
     "-DBPA_CARGO_TARGET_DIR=$CARGO_TARGET_DIR" -DBPA_CARGO_FLAGS=--features=reference \
-    "-DBPA_COAL_PREFIX=${BPA_COAL_PREFIX:-}" \
+    "-DBPA_COAL_PREFIX=${BPA_COAL_PREFIX:-}" "-DBPA_VAMP_DIR=${BPA_VAMP_DIR:-}" \
     "-DBPA_DATA_DIR:PATH=${BPA_DATA_DIR:-}" "-DBPA_ROBOT_DATA_DIR=${BPA_ROBOT_DATA_DIR:-}"
 }
 
