@@ -72,6 +72,11 @@ impl Mesh {
         }
     }
 
+    pub fn add_strip(&mut self, corners: &[u32]) -> Result<()> {
+        (0..corners.len().saturating_sub(2))
+            .try_for_each(|index| self.add_triangle(in_strip(index).map(|place| corners[place])))
+    }
+
     fn vertex(&self, index: u32) -> DVec3 {
         self.vertices[index as usize].into()
     }
@@ -111,6 +116,12 @@ impl Mesh {
         }
         Ok(true)
     }
+}
+
+/// The places in a strip of one triangle's corners. Every other one is turned, so all wind alike.
+pub fn in_strip(triangle: usize) -> [usize; 3] {
+    let odd = triangle % 2;
+    [triangle + odd, triangle + 1 - odd, triangle + 2]
 }
 
 fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {

@@ -2,10 +2,14 @@
 
 pub mod allowed;
 pub mod collada;
+pub mod gltf;
+mod instances;
 pub mod mesh;
 pub mod obj;
 pub mod paths;
+pub mod ply;
 pub mod robot;
+mod scalar;
 pub mod stl;
 mod text;
 pub mod urdf;
@@ -26,13 +30,16 @@ pub const MAX_FILE_BYTES: u64 = 4 << 30;
 pub fn read_mesh(path: &Path, scale: DVec3) -> Result<Mesh> {
     let read = || {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let parse = match extension.to_str() {
-            Some("stl") => stl::parse,
-            Some("obj") => obj::parse,
-            Some("dae") => collada::parse,
-            _ => return Err(fail!(File, "only .stl, .obj and .dae files can be read")),
-        };
-        let mut mesh = parse(&read_bytes(path)?)?;
+        let folder = path.parent().unwrap_or(path);
+        let read_beside = |name: &str| read_bytes(&folder.join(name));
+        let mut mesh = match extension.to_str() {
+            Some("stl") => stl::parse(&read_bytes(path)?),
+            Some("obj") => obj::parse(&read_bytes(path)?),
+            Some("dae") => collada::parse(&read_bytes(path)?),
+            Some("ply") => ply::parse(&read_bytes(path)?),
+            Some("gltf" | "glb") => gltf::parse(&read_bytes(path)?, &read_beside),
+            _ => Err(fail!(File, "only .stl, .obj, .dae, .ply, .gltf and .glb files can be read")),
+        }?;
         ensure!(!mesh.triangles.is_empty(), File, "the file has no faces");
         for vertex in &mut mesh.vertices {
             *vertex = (DVec3::from(*vertex) * scale).into();

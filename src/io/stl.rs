@@ -5,11 +5,13 @@ use super::text::{Quoted, for_each_line, vector, without_byte_order_mark, words}
 use crate::error::Result;
 use crate::{ensure, fail};
 use glam::Vec3;
+use std::iter::from_fn;
 
 /// Eighty bytes of anything, then the number of triangles.
 const HEADER_BYTES: usize = 84;
 /// A normal, three corners and two spare bytes.
 const TRIANGLE_BYTES: usize = 50;
+const KEYWORDS: [&str; 6] = ["facet", "outer", "vertex", "endloop", "endfacet", "endsolid"];
 
 pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let start = without_byte_order_mark(bytes).trim_ascii_start();
@@ -55,35 +57,47 @@ fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
     Ok(mesh)
 }
 
+/// A statement is a keyword and the words up to the next one, so a line may hold any number.
 fn parse_text(bytes: &[u8]) -> Result<Mesh> {
     let mut mesh = Mesh::default();
-    let (mut in_facet, mut ended) = (false, false);
+    let mut in_facet = false;
     for_each_line(bytes, |line| {
-        let mut words = words(line);
-        let Some(keyword) = words.next() else {
-            return Ok(());
-        };
-        let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
-        ended = false;
-        match in_facet {
-            true if is("vertex") => drop(mesh.add_vertex(vector(words)?)?),
-            true if is("outer") || is("endloop") => {}
-            true if is("endfacet") => {
-                let first = 3 * mesh.triangles.len() as u32;
-                let corners = mesh.vertices.len() as u32 - first;
-                ensure!(corners == 3, File, "a facet has {corners} vertices, not 3");
-                mesh.add_triangle([first, first + 1, first + 2])?;
-                in_facet = false;
-            }
-            false if is("facet") => in_facet = true,
-            false if is("solid") || is("color") => {}
-            false if is("endsolid") || is("end") => ended = true,
-            _ => {
-                return Err(fail!(File, "{} does not belong here in STL", Quoted(keyword)));
+        let mut words = words(line).peekable();
+        while let Some(keyword) = words.next() {
+            let arguments = from_fn(|| words.next_if(|word| !is_any(word, &KEYWORDS)));
+            match in_facet {
+                true if is_any(keyword, &["vertex"]) => drop(mesh.add_vertex(vector(arguments)?)?),
+                true if is_any(keyword, &["outer", "endloop"]) => arguments.for_each(drop),
+                true if is_any(keyword, &["endfacet"]) => {
+                    let first = 3 * mesh.triangles.len() as u32;
+                    let corners = mesh.vertices.len() as u32 - first;
+                    ensure!(corners == 3, File, "a facet has {corners} vertices, not 3");
+                    mesh.add_triangle([first, first + 1, first + 2])?;
+                    in_facet = false;
+                    arguments.for_each(drop);
+                }
+                false if is_any(keyword, &["facet"]) => {
+                    in_facet = true;
+                    arguments.for_each(drop);
+                }
+                false if is_any(keyword, &["solid", "endsolid", "end", "color"]) => {
+                    // A name may hold any one keyword, so it takes two to end it.
+                    while let (false, Some(word)) = (in_facet, words.next()) {
+                        let starts_facet = |next: &&[u8]| is_any(next, &["normal", "outer"]);
+                        in_facet =
+                            is_any(word, &["facet"]) && words.peek().is_some_and(starts_facet);
+                    }
+                    while words.next_if(|word| !is_any(word, &KEYWORDS)).is_some() {}
+                }
+                _ => return Err(fail!(File, "{} does not belong here in STL", Quoted(keyword))),
             }
         }
         Ok(())
     })?;
-    ensure!(ended, File, "cut short: the text does not end with \"endsolid\"");
+    ensure!(!in_facet, File, "cut short: the text ends inside a facet");
     Ok(mesh)
+}
+
+fn is_any(word: &[u8], keywords: &[&str]) -> bool {
+    keywords.iter().any(|keyword| word.eq_ignore_ascii_case(keyword.as_bytes()))
 }

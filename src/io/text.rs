@@ -1,16 +1,35 @@
 //! Lines, words and numbers. These work on bytes, so names and comments may be in any encoding.
 
+use super::ensure_room;
 use crate::error::Result;
 use crate::{ensure, fail};
 use glam::DVec3;
+use std::borrow::Cow;
 use std::fmt::{self, Display};
+
+/// Linux's `PATH_MAX`, with every byte escaped.
+const MAX_PATH_BYTES: usize = 3 * 4096;
 
 pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
+/// Replaces bytes that are not UTF-8, such as a Latin-1 name in a comment.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let bytes = without_byte_order_mark(bytes);
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Ok(text.into());
+    }
+    // Each byte may become three, in a buffer that doubles.
+    ensure_room(bytes.len().saturating_mul(6))?;
+    Ok(String::from_utf8_lossy(bytes))
+}
+
 /// Calls `read` on each line, and puts the line's number before an error.
-pub fn for_each_line(bytes: &[u8], mut read: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+pub fn for_each_line<'a>(
+    bytes: &'a [u8],
+    mut read: impl FnMut(&'a [u8]) -> Result<()>,
+) -> Result<()> {
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', bytes).chain([bytes.len()]) {
         if start < end {
@@ -74,4 +93,15 @@ impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "\"{}\"", self.0[..self.0.len().min(40)].escape_ascii())
     }
+}
+
+/// A URI's path with `%20` and the like decoded, or as it is where that would not be UTF-8.
+pub fn percent_decoded(path: &str) -> Result<Cow<'_, str>> {
+    let length = path.len();
+    ensure!(
+        length <= MAX_PATH_BYTES,
+        Limit,
+        "a path has {length} bytes; the limit is {MAX_PATH_BYTES}"
+    );
+    Ok(percent_encoding::percent_decode_str(path).decode_utf8().unwrap_or(path.into()))
 }

@@ -1,7 +1,7 @@
 //! URDF: the kinematic tree and its collision shapes. Visuals, inertia and plug-ins are not read.
 
-use super::text::{number, numbers, vector, words};
-use super::xml::{self, Document, Element};
+use super::text::{decode, number, numbers, vector, words};
+use super::xml::{Document, Element};
 use super::{as_file_error, collect};
 use crate::convex::Primitive;
 use crate::error::{Error, Result};
@@ -44,7 +44,7 @@ pub(super) fn with_robot<T>(bytes: &[u8], read: impl FnOnce(Element) -> Result<T
         "the text has {} bytes; the limit is {MAX_TEXT_BYTES}",
         bytes.len()
     );
-    let text = xml::decode(bytes)?;
+    let text = decode(bytes)?;
     let document = Document::parse(&text)?;
     let robot = document.root("robot")?;
     refuse_xacro(robot)?;

@@ -1,11 +1,13 @@
-//! XML as a tree of elements. Like ROS's parsers, it takes undeclared namespace prefixes and
-//! `--` in comments. It never expands a document's own entities.
+//! XML as a tree of elements. Like ROS's parsers, it takes undeclared namespace prefixes, `--` in
+//! comments, a bare `&` and junk after the root. It never expands a document's own entities.
 
 use super::ensure_room;
 use super::text::{self, line_at};
 use crate::error::{Error, Result};
 use crate::memory::push;
 use crate::{ensure, fail};
+use quick_xml::escape::unescape;
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use std::borrow::Cow;
@@ -13,21 +15,25 @@ use std::borrow::Cow;
 pub const MAX_DEPTH: usize = 256;
 /// Bounds what the parser and each look-up of an attribute cost.
 pub const MAX_TAG_BYTES: usize = 64 << 10;
-
-/// Replaces bytes that are not UTF-8, such as a Latin-1 name in a comment.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let bytes = text::without_byte_order_mark(bytes);
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Ok(text.into());
-    }
-    // Each byte may become three, in a buffer that doubles.
-    ensure_room(bytes.len().saturating_mul(6))?;
-    Ok(String::from_utf8_lossy(bytes))
-}
+/// How the names start of the URDF and COLLADA elements that make or place a shape.
+const HOLDS_GEOMETRY: [&str; 7] =
+    ["link", "joint", "collision", "xacro", "geometry", "node", "instance"];
 
 fn malformed(error: quick_xml::Error) -> Error {
     let cause = std::error::Error::source(&error).unwrap_or(&error);
     fail!(File, "not well-formed XML: {cause}")
+}
+
+/// An `&` that starts no known reference stands for itself.
+fn value_of<'a>(attribute: &Attribute<'a>) -> Cow<'a, str> {
+    attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or_else(|_| {
+        let mut pieces = attribute.value.split('&');
+        let mut value = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces.map(|piece| format!("&{piece}")) {
+            value += &unescape(&piece).unwrap_or(Cow::Borrowed(&piece));
+        }
+        value.into()
+    })
 }
 
 pub struct Document<'a> {
@@ -54,10 +60,15 @@ impl<'a> Document<'a> {
     pub fn parse(source: &'a str) -> Result<Self> {
         let mut reader = Reader::from_str(source);
         reader.config_mut().expand_empty_elements = true;
+        reader.config_mut().allow_dangling_amp = true;
         let mut document = Self { source, entries: Vec::new() };
         let mut open = Vec::new();
         loop {
             let offset = reader.buffer_position() as usize;
+            if open.is_empty() && !document.entries.is_empty() {
+                document.check_junk(offset)?;
+                break;
+            }
             let added = match reader.read_event() {
                 Ok(Event::Eof) => break,
                 Ok(event) => document.add(event, offset, &mut open),
@@ -80,11 +91,31 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// What follows the root element is skipped, unless geometry would go with it.
+    fn check_junk(&self, mut offset: usize) -> Result<()> {
+        let root = Element { document: self, index: 0 }.name();
+        while let Some(start) = self.source[offset..].find('<') {
+            offset += start + 1;
+            let tag = &self.source[offset..];
+            if tag.starts_with("!--") {
+                offset += tag.find("-->").unwrap_or(tag.len());
+                continue;
+            }
+            let name = tag.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or(tag);
+            ensure!(
+                name != root && !HOLDS_GEOMETRY.contains(&name),
+                File,
+                "line {}: <{name}> comes after the end of the root element",
+                line_at(self.source.as_bytes(), offset)
+            );
+        }
+        Ok(())
+    }
+
     fn add(&mut self, event: Event<'a>, offset: usize, open: &mut Vec<usize>) -> Result<()> {
         let next = self.entries.len();
         let text = match event {
             Event::Start(tag) => {
-                ensure!(next == 0 || !open.is_empty(), File, "a second root element starts here");
                 ensure!(open.len() < MAX_DEPTH, Limit, "XML nests past the limit of {MAX_DEPTH}");
                 ensure!(
                     tag.len() <= MAX_TAG_BYTES,
@@ -173,14 +204,12 @@ impl<'a> Element<'a> {
     }
 
     pub fn attribute(self, name: &str) -> Result<Option<Cow<'a, str>>> {
-        let malformed = |cause| self.blame(malformed(cause));
         let mut value = None;
         // Goes on to the end, to catch an attribute that is given twice.
         for attribute in self.entry().tag.attributes() {
-            let attribute = attribute.map_err(|cause| malformed(cause.into()))?;
+            let attribute = attribute.map_err(|cause| self.blame(malformed(cause.into())))?;
             if attribute.key.into_inner() == name {
-                value =
-                    Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?);
+                value = Some(value_of(&attribute));
             }
         }
         Ok(value)

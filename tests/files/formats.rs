@@ -6,19 +6,6 @@ use crate::meshes::*;
 use glam::DVec3;
 use std::path::Path;
 
-fn summary(tree: &Tree) -> (usize, usize, [f64; 3], [f64; 3]) {
-    let info = tree.info();
-    (info.parts, info.solid_shells, info.min, info.max)
-}
-
-/// Zero inside.
-#[track_caller]
-fn assert_gaps(tree: &Tree, cases: &[([f64; 3], f64)]) {
-    for &(point, wanted) in cases {
-        assert_near(gap(tree, point), wanted, 1e-9);
-    }
-}
-
 #[test]
 fn binary_stl_whatever_its_header_and_padding() {
     for header in ["", "solid", "solid part\nfacet normal 0 0 1\n", "COLOR="] {
@@ -41,10 +28,17 @@ fn binary_stl_costs_no_more_than_its_floats() {
 
 #[test]
 fn stl_cut_short_anywhere() {
-    let text = &TET.as_bytes()[..TET.find("endsolid").unwrap()];
-    for bytes in [&binary_stl("solid", &tetrahedron()), &binary_stl("", &tetrahedron()), text] {
-        for length in 0..bytes.len() {
-            assert_eq!(bpa::io::stl::parse(&bytes[..length]), Err(bpa::error::Error::File));
+    let assert_cut =
+        |bytes: &[u8]| assert_eq!(bpa::io::stl::parse(bytes), Err(bpa::error::Error::File));
+    for bytes in [binary_stl("solid", &tetrahedron()), binary_stl("", &tetrahedron())] {
+        (85..bytes.len()).for_each(|length| assert_cut(&bytes[..length]));
+        (0..85).for_each(|length| assert!(load("a.stl", &bytes[..length]).is_err()));
+    }
+    // Between two facets, text is as a file with no "endsolid".
+    let text = &TET.as_bytes()[..TET.rfind("endfacet").unwrap()];
+    for length in TET.find("facet").unwrap() + 1..text.len() {
+        if !text[..length].trim_ascii_end().ends_with(b"endfacet") {
+            assert_cut(&text[..length]);
         }
     }
     let words = ["cut short", "promises 4 triangles and 3 follow"];
@@ -54,6 +48,22 @@ fn stl_cut_short_anywhere() {
         &words,
     );
     assert_refused(load("a.stl", text), BPA_ERROR_FILE, &["cut short"]);
+}
+
+#[test]
+fn text_stl_however_its_lines_are_broken() {
+    let one_line = TET.replace('\n', " ");
+    for text in [
+        TET[..TET.find("endsolid").unwrap()].to_owned(),
+        one_line.replace(" facet", "\nfacet"),
+        one_line.replace("solid tet", "solid a facet of a vertex"),
+        one_line.replace("solid tet", "solid").replace("normal 0 0 -1", "").to_uppercase(),
+        edited(&one_line, "endfacet", "endfacet endsolid a solid b"),
+        edited(TET, "endfacet", "endfacet\nsolid b"),
+        edited(TET, "0 0 -1", "-1.#IND nan"),
+    ] {
+        assert_eq!(summary(&load("a.stl", &text).unwrap()), (4, 1, [0.0; 3], [1.0; 3]), "{text}");
+    }
 }
 
 #[test]
@@ -67,6 +77,8 @@ fn bad_stl() {
         (edited(TET, "vertex 0 1 0", "vertex 0 nan 0").into(), "line 5: \"nan\""),
         (edited(TET, "vertex 0 1 0", "vertex 0 0,5 0").into(), "line 5: \"0,5\""),
         (edited(TET, "vertex 0 1 0", "").into(), "line 8: a facet has 2 vertices"),
+        (edited(TET, "vertex 0 1 0", "vertex 0 1 0 1").into(), "line 5: found 4 numbers"),
+        (b"solid placeholder\nendsolid placeholder".into(), "no faces"),
         (edited(TET, "endfacet", "").into(), "line 9: \"facet\""),
         (b"version https://git-lfs.github.com/spec/v1\n".into(), "git lfs pull"),
     ] {
@@ -76,7 +88,9 @@ fn bad_stl() {
 
 #[test]
 fn spelling_makes_no_difference() {
-    for (extension, text) in [("Stl", TET), ("Obj", BRACKET), ("Dae", PARTS)] {
+    for (extension, text) in
+        [("Stl", TET), ("Obj", BRACKET), ("Dae", PARTS), ("Ply", BRACKET_PLY), ("Gltf", WEDGES)]
+    {
         let clean = summary(&load(&format!("a.{}", extension.to_lowercase()), text).unwrap());
         let latin_1 = |byte| if byte == b'~' { 0xe9 } else { byte };
         let named = text.replace(" tet", " t~t").replace("steel", "st~el").replace("millim", "~");
@@ -202,6 +216,59 @@ fn collada_polygon_with_a_hole() {
 }
 
 #[test]
+fn collada_accessors() {
+    let clean = bpa::io::collada::parse(PARTS.as_bytes()).unwrap();
+    let values = PARTS.lines().find(|line| line.contains("100 200 300")).unwrap();
+    let parameters = PARTS.lines().find(|line| line.contains("<param")).unwrap();
+    let words: Vec<_> = values.split_whitespace().collect();
+    // Each point's words, the accessor's attributes, and the names of its parameters.
+    for (point, attributes, names) in [
+        ("x z y", "stride='3'", "X Z Y"),
+        ("z x y", "stride='3'", "z x y"),
+        ("x y z", "stride='3'", "S T P"),
+        ("NaN 7 7 x y z", "stride='6' offset='3'", "X Y Z"),
+        ("7 y NaN x z 7", "stride='6' offset='1'", "Y - X Z"),
+        ("7 x y z", "stride='4'", "W X Y Z"),
+    ] {
+        let spell = |at: &[&str]| point.replace('x', at[0]).replace('y', at[1]).replace('z', at[2]);
+        let text = edited(PARTS, values, &words.chunks(3).map(spell).collect::<Vec<_>>().join(" "));
+        let parameter = |name| format!("<param name='{name}'/>").replace("name='-'", "");
+        let text = edited(&text, parameters, &names.split(' ').map(parameter).collect::<String>());
+        let text = edited(&text, "stride=\"3\"", attributes);
+        let shared = edited(&text, "<source id=\"points\">", "<source id='normals'>");
+        let shared =
+            edited(&shared, "</float_array>", "</float_array></source><source id='points'>");
+        for text in [text, shared] {
+            assert_eq!(bpa::io::collada::parse(text.as_bytes()).unwrap(), clean, "{point}");
+        }
+    }
+}
+
+#[test]
+fn collada_lookat_places_as_a_camera() {
+    // It looks along +x, so the block's z runs along -x, its y up and its x along -y.
+    for up in ["0 0 1", "3 0 2"] {
+        let lookat = format!("<lookat>5000 0 0  6000 0 0  {up}</lookat>");
+        let tree = load("a.dae", edited(PARTS, "<scale>2 2 2</scale>", &lookat)).unwrap();
+        assert_gaps(&tree, &[([4.71, -0.09, 2.19], 0.0), ([5.1, 0.0, 2.1], 0.1)]);
+        assert_gaps(&tree, &[([4.9, 0.1, 2.1], 0.1), ([4.9, -0.05, 2.3], 0.1)]);
+    }
+}
+
+#[test]
+fn untidy_xml() {
+    let clean = summary(&load("a.dae", PARTS).unwrap());
+    for (old, new) in [
+        ("<up_axis>", "<author>R&D, Black & Decker; &</author><up_axis>"),
+        ("<node>", "<node id='nuts & bolts'>"),
+        ("</COLLADA>", "</COLLADA>\nsaved </COLLADA> <<&"),
+        ("</COLLADA>", "</COLLADA><!-- <node/> --><signature>a"),
+    ] {
+        assert_eq!(summary(&load("a.dae", edited(PARTS, old, new)).unwrap()), clean);
+    }
+}
+
+#[test]
 fn bad_collada() {
     for (old, new, cause) in [
         ("</COLLADA>", "", "cut short"),
@@ -218,7 +285,9 @@ fn bad_collada() {
         ("#doubled", "other.dae#doubled", "no <node> \"other.dae#doubled\""),
         ("<node>", "<node id='doubled'>", "more than one"),
         ("instance_camera", "instance_controller", "skinning"),
-        ("<instance_camera url=\"#camera\"/>", "<instance_node url='#doubled'/>", "<lookat>"),
+        ("<scale>2 2 2</scale>", "<lookat>0 0 1 0 0 0 0 0 1</lookat>", "along up"),
+        ("<scale>2 2 2</scale>", "<skew>45 0 1 0 1 0 0</skew>", "<skew>"),
+        ("</COLLADA>", "</COLLADA><COLLADA/>", "<COLLADA> comes after the end"),
         ("0 0 0 1</matrix>", "5 0 0 1</matrix>", "last row"),
     ] {
         assert_refused(
@@ -250,7 +319,7 @@ fn scale_and_flags() {
 fn paths_that_are_no_mesh() {
     let folder = folder_with("folder.stl/a.ply", "ply");
     for (name, cause) in
-        [("gone.stl", "os error"), ("folder.stl", "not a regular file"), ("a.ply", "only .stl")]
+        [("gone.stl", "os error"), ("folder.stl", "not a regular file"), ("a.step", "only .stl")]
     {
         assert_refused(
             load_path(&folder.path().join(name), None, 0),

@@ -34,6 +34,31 @@ fn instancing() {
 }
 
 #[test]
+fn gltf_instancing() {
+    // Nodes from 4 on each hold `copies` of the next, and the last holds the 4-triangle wedge.
+    let instanced = |levels: usize, copies: usize| {
+        let node = |index: usize| format!(r#"{{"children": {:?}}}, "#, vec![index + 1; copies]);
+        let nodes: String = (4..4 + levels).map(node).collect();
+        edited(WEDGES, r#"{"camera": 0, "rotation": [0, 0, 0, 0]}"#, &(nodes + r#"{"mesh": 0}"#))
+    };
+    assert_eq!(load("a.gltf", instanced(2, 10)).unwrap().info().parts, 410);
+    assert_eq!(load("a.gltf", instanced(250, 1)).unwrap().info().parts, 14);
+    let zeros = edited(
+        WEDGES,
+        r#""bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "#,
+        r#""componentType": 5126, "count": 50000003, "type": "VEC3", "#,
+    );
+    for (text, cause) in [
+        (instanced(30, 10), "1000000 instances"),
+        (instanced(300, 1), "nest past the limit of 256"),
+        (edited(WEDGES, "\"children\": [2]", "\"children\": [1]"), "instances itself"),
+        (zeros, "50000000 triangles"),
+    ] {
+        assert_refused(capped(MEGABYTE, || load("a.gltf", text)).0, BPA_ERROR_LIMIT, &[cause]);
+    }
+}
+
+#[test]
 fn xml() {
     let nested = |depth| robot(BALL, &["<a>".repeat(depth), "</a>".repeat(depth)]);
     load_robot(&nested(255), "").unwrap();
@@ -94,7 +119,11 @@ fn a_count_that_the_file_only_claims_takes_no_memory() {
     let mut stl = binary_stl("", &tetrahedron());
     stl[80..84].fill(0xff);
     let collada = edited(PARTS, "count=\"8\"", "count=\"4000000000\"");
-    for (name, bytes) in [("a.stl", stl), ("a.dae", collada.into())] {
+    let gltf = edited(WEDGES, "\"count\": 4", "\"count\": 4000000000");
+    let ply = edited(BRACKET_PLY, "vertex 12", "vertex 4000000000");
+    for (name, bytes) in
+        [("a.stl", stl), ("a.dae", collada.into()), ("a.gltf", gltf.into()), ("a.ply", ply.into())]
+    {
         assert_refused(capped(MEGABYTE, || load(name, bytes)).0, BPA_ERROR_FILE, &["promise"]);
     }
 }

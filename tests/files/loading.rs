@@ -9,6 +9,8 @@ use std::ptr::{null, null_mut};
 pub const TET: &str = include_str!("../fuzz/seeds/tet.stl");
 pub const BRACKET: &str = include_str!("../fuzz/seeds/bracket.obj");
 pub const PARTS: &str = include_str!("../fuzz/seeds/parts.dae");
+pub const BRACKET_PLY: &str = include_str!("../fuzz/seeds/bracket.ply");
+pub const WEDGES: &str = include_str!("../fuzz/seeds/wedges.gltf");
 pub const GRIPPER: &str = include_str!("../fuzz/seeds/gripper.urdf");
 pub const GRIPPER_SRDF: &str = include_str!("../fuzz/seeds/gripper.srdf");
 pub const SEEDS: &str = "tests/fuzz/seeds";
@@ -73,6 +75,19 @@ pub fn load(name: &str, bytes: impl AsRef<[u8]>) -> Outcome<Tree> {
 /// From a point to a tree.
 pub fn gap(tree: &Tree, [x, y, z]: [f64; 3]) -> f64 {
     tree.at(ORIGIN).nearest(Tree::sphere(0.0).at(at(x, y, z)), 0).distance
+}
+
+pub fn summary(tree: &Tree) -> (usize, usize, [f64; 3], [f64; 3]) {
+    let info = tree.info();
+    (info.parts, info.solid_shells, info.min, info.max)
+}
+
+/// Zero inside.
+#[track_caller]
+pub fn assert_gaps(tree: &Tree, cases: &[([f64; 3], f64)]) {
+    for &(point, wanted) in cases {
+        assert_near(gap(tree, point), wanted, 1e-9);
+    }
 }
 
 /// A link, and the joint of the same name that it hangs by.

@@ -4,9 +4,11 @@
 
 mod descriptions;
 mod formats;
+mod gltf;
 mod limits;
 mod loading;
 mod memory;
+mod ply;
 mod robots;
 mod rules;
 mod worst_meshes;

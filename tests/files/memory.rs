@@ -119,7 +119,15 @@ fn files() {
         "</float_array>",
         &format!("{0}<!---->{0}</float_array>", "1 ".repeat(20_000)),
     );
+    let node = r#"{"camera": 0"#;
+    let nodes =
+        format!(r#"{{"children": [{}0]}}, {}{node}"#, "0, ".repeat(1000), "{}, ".repeat(500));
+    let gltf = edited(WEDGES, node, &nodes);
+    let gltf = edited(&gltf, "QA==", &format!("QAAA{}", "AAA\\/".repeat(10_000)));
+    let ply = edited(BRACKET_PLY, "\n17 ", &format!("\n{} {}", 17 + 6000, "0 1 2 ".repeat(2000)));
     for (name, bytes) in [
+        ("a.gltf", gltf.into()),
+        ("a.ply", ply.into()),
         ("a.stl", binary_stl("", &ball(1.0, 30))),
         ("a.stl", TET.repeat(1000).into()),
         ("a.obj", BRACKET.repeat(500).into()),

@@ -2,10 +2,12 @@
 
 use bpa::error::{Error, Result, with_message};
 use bpa::io::allowed::Allowed;
-use bpa::io::{collada, obj, stl, urdf};
+use bpa::io::{collada, gltf, obj, ply, stl, urdf};
 
 pub fn run(bytes: &[u8]) {
-    for parse in [stl::parse, obj::parse, collada::parse] {
+    // The input stands in for any file that it names, so the disk is never read.
+    let gltf = |bytes: &[u8]| gltf::parse(bytes, &|_| Ok(bytes.to_vec()));
+    for parse in [stl::parse, obj::parse, collada::parse, ply::parse, gltf] {
         if let Some(mesh) = accepted(|| parse(bytes)) {
             assert!(mesh.vertices.as_flattened().iter().all(|value| value.is_finite()));
             let corners = mesh.triangles.as_flattened();

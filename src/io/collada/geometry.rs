@@ -57,29 +57,52 @@ fn read_positions(element: Element, mesh: &mut Mesh) -> Result<()> {
     let count = accessor.parsed("count", None, whole_number)?;
     let offset = accessor.parsed("offset", Some(0), whole_number)?;
     let stride = accessor.parsed("stride", Some(3), whole_number)?;
-    // A parameter with no name is one to skip.
+    let axes = axes(accessor)?;
+    // Interleaved sources share one array, which only one of them holds.
+    let array = match source.find("float_array") {
+        Some(array) => array,
+        None => Ids::new(element.all("source").flat_map(|source| source.all("float_array")))?
+            .follow(accessor, "source", "float_array")?,
+    };
+    let width = 1 + axes.into_iter().fold(0, usize::max);
+    accessor.check(|| {
+        ensure!(width <= stride, File, "a stride of {stride} holds no point");
+        Ok(())
+    })?;
+    let mut words = array.words().skip(offset);
+    for held in 0..count {
+        let mut point = DVec3::ZERO;
+        // The last point's stride may pass the array's end.
+        for place in 0..if held + 1 < count { stride } else { width } {
+            let word = words.next().ok_or_else(|| {
+                accessor
+                    .blame(fail!(File, "{count} points are promised and the array holds {held}"))
+            })?;
+            if let Some(axis) = axes.iter().position(|&at| at == place) {
+                point[axis] = array.check(|| number(word))?;
+            }
+        }
+        mesh.add_vertex(point)?;
+    }
+    Ok(())
+}
+
+/// The places of x, y and z in a stride: by name, or else the first three parameters with a name.
+fn axes(accessor: Element) -> Result<[usize; 3]> {
+    let names = collect(accessor.all("param").map(|parameter| parameter.attribute("name")))?;
+    let named = || (0..).zip(&names).filter_map(|(place, name)| Some((place, name.as_ref()?)));
+    let find = |axis| named().find(|(_, name)| name.eq_ignore_ascii_case(axis));
+    if let [Some(x), Some(y), Some(z)] = ["X", "Y", "Z"].map(find) {
+        return Ok([x.0, y.0, z.0]);
+    }
     let mut axes = [0, 1, 2];
-    let named = accessor.all("param").enumerate();
-    let named = named.filter(|(_, parameter)| !matches!(parameter.attribute("name"), Ok(None)));
-    for (axis, (place, _)) in axes.iter_mut().zip(named) {
+    for (axis, (place, _)) in axes.iter_mut().zip(named()) {
         *axis = place;
     }
-    let array = source.child("float_array")?;
-    let values = array.check(|| collect(array.words().skip(offset).map(number)))?;
-    accessor.check(|| {
-        ensure!(
-            axes.iter().all(|&axis| axis < stride),
-            File,
-            "a stride of {stride} holds no point"
-        );
-        let points = values.chunks_exact(stride);
-        let held = points.len();
-        ensure!(held >= count, File, "{count} points are promised and the array holds {held}");
-        for point in points.take(count) {
-            mesh.add_vertex(DVec3::from_array(axes.map(|axis| point[axis])))?;
-        }
-        Ok(())
-    })
+    if axes[0] < axes[1] && axes[1] < axes[2] {
+        return Ok(axes);
+    }
+    Err(accessor.blame(fail!(File, "fewer than three parameters have a name")))
 }
 
 /// Where a position's index stands among the indices of a corner.
@@ -176,11 +199,5 @@ fn read_fans(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
 }
 
 fn read_strips(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
-    for strip in faces.all("p") {
-        for (index, corners) in layout.corners([strip])?.windows(3).enumerate() {
-            let odd = index % 2;
-            mesh.add_triangle([corners[odd], corners[1 - odd], corners[2]])?;
-        }
-    }
-    Ok(())
+    faces.all("p").try_for_each(|strip| mesh.add_strip(&layout.corners([strip])?))
 }

@@ -2,20 +2,16 @@
 
 mod geometry;
 
-use super::mesh::{Mesh, check_size};
-use super::text::{number, numbers, vector};
-use super::xml::{self, Document, Element, Ids, MAX_DEPTH};
+use super::instances::{Graph, Node, affine, check_depth};
+use super::mesh::Mesh;
+use super::text::{decode, number, numbers, vector};
+use super::xml::{Document, Element, Ids};
 use crate::error::Result;
-use crate::memory::push;
 use crate::{ensure, fail};
-use glam::{DAffine3, DMat4, DVec3, DVec4};
-use std::collections::HashMap;
-
-/// Nodes and geometries, each counted as often as it is instanced.
-pub const MAX_INSTANCES: usize = 1_000_000;
+use glam::{DAffine3, DMat4, DVec3};
 
 pub fn parse(bytes: &[u8]) -> Result<Mesh> {
-    let text = xml::decode(bytes)?;
+    let text = decode(bytes)?;
     let document = Document::parse(&text)?;
     let root = document.root("COLLADA")?;
     let is_target =
@@ -24,17 +20,9 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     let scene = root.child("scene")?.child("instance_visual_scene")?;
     let scene = ids.follow(scene, "url", "visual_scene")?;
 
-    let mut graph = Graph { ids, nodes: Vec::new(), known: HashMap::new() };
-    let top = graph.read(scene, 0)?;
-    let size = graph.nodes[top].size;
-    let mut mesh = Mesh::with_capacity(size.vertices, size.triangles)?;
-    graph.place(top, DAffine3::from_scale(DVec3::splat(metres_per_unit(root)?)), &mut mesh);
-    ensure!(
-        mesh.vertices.as_flattened().iter().all(|value| value.is_finite()),
-        File,
-        "the transforms take a vertex to infinity"
-    );
-    Ok(mesh)
+    let mut graph = Graph::default();
+    let top = read_node(scene, 0, &ids, &mut graph)?;
+    graph.flatten(top, DAffine3::from_scale(DVec3::splat(metres_per_unit(root)?)))
 }
 
 fn metres_per_unit(root: Element) -> Result<f64> {
@@ -48,124 +36,42 @@ fn metres_per_unit(root: Element) -> Result<f64> {
     })
 }
 
-/// Each element is read once and sized before any instance is made, so that a small file which
-/// multiplies into a huge mesh is refused at once.
-struct Graph<'a> {
-    ids: Ids<'a>,
-    nodes: Vec<Node>,
-    /// From an element's index to its node.
-    known: HashMap<usize, usize>,
-}
-
-#[derive(Default)]
-struct Node {
-    transform: DAffine3,
-    mesh: Mesh,
-    children: Vec<usize>,
-    size: Size,
-}
-
-/// With everything below a node.
-#[derive(Clone, Copy, Default)]
-struct Size {
-    vertices: usize,
-    triangles: usize,
-    instances: usize,
-    height: usize,
-}
-
-impl Size {
-    fn add(&mut self, child: Self) -> Result<()> {
-        self.vertices += child.vertices;
-        self.triangles += child.triangles;
-        self.instances += child.instances + 1;
-        self.height = self.height.max(child.height + 1);
-        ensure!(
-            self.instances <= MAX_INSTANCES,
-            Limit,
-            "more than the limit of {MAX_INSTANCES} instances"
-        );
-        check_depth(self.height)?;
-        check_size(self.vertices, self.triangles)
+fn read_node(element: Element, depth: usize, ids: &Ids, graph: &mut Graph<Mesh>) -> Result<usize> {
+    let key = element.index;
+    if graph.has(key) {
+        return Ok(key);
     }
-}
-
-fn check_depth(depth: usize) -> Result<()> {
-    ensure!(
-        depth <= MAX_DEPTH,
-        Limit,
-        "a node instances itself, or nodes nest past the limit of {MAX_DEPTH}"
-    );
-    Ok(())
-}
-
-impl<'a> Graph<'a> {
-    fn read(&mut self, element: Element<'a>, depth: usize) -> Result<usize> {
-        if let Some(&node) = self.known.get(&element.index) {
-            return Ok(node);
-        }
-        element.check(|| check_depth(depth))?;
-        let mut node = Node::default();
-        if element.name() == "geometry" {
-            node.mesh = geometry::read(element)?;
-            node.size.vertices = node.mesh.vertices.len();
-            node.size.triangles = node.mesh.triangles.len();
-        }
+    element.check(|| check_depth(depth))?;
+    let mut node = match element.name() {
+        "geometry" => Node::of(geometry::read(element)?)?,
+        _ => Node::default(),
+    };
+    for child in element.children() {
+        let target = match child.name() {
+            "node" => child,
+            "instance_node" => ids.follow(child, "url", "node")?,
+            "instance_geometry" => ids.follow(child, "url", "geometry")?,
+            "instance_controller" => {
+                let advice = "export the mesh without skinning or morphing";
+                return Err(child.blame(fail!(File, "controllers cannot be read; {advice}")));
+            }
+            _ => continue,
+        };
+        let target = read_node(target, depth + 1, ids, graph)?;
+        child.check(|| graph.link(&mut node, target))?;
+    }
+    // How a camera or a lamp is placed does not matter.
+    if node.has_faces() {
         for child in element.children() {
-            let target = match child.name() {
-                "node" => child,
-                "instance_node" => self.ids.follow(child, "url", "node")?,
-                "instance_geometry" => self.ids.follow(child, "url", "geometry")?,
-                "instance_controller" => {
-                    let advice = "export the mesh without skinning or morphing";
-                    return Err(child.blame(fail!(File, "controllers cannot be read; {advice}")));
-                }
-                _ => continue,
-            };
-            let target = self.read(target, depth + 1)?;
-            if self.nodes[target].size.triangles > 0 {
-                child.check(|| node.size.add(self.nodes[target].size))?;
-                push(&mut node.children, target)?;
-            }
-        }
-        // How a camera or a lamp is placed does not matter.
-        if !node.children.is_empty() {
-            for child in element.children() {
-                node.transform *= child.check(|| transform(child))?;
-            }
-        }
-        self.known.try_reserve(1)?;
-        self.known.insert(element.index, self.nodes.len());
-        push(&mut self.nodes, node)?;
-        Ok(self.nodes.len() - 1)
-    }
-
-    fn place(&self, node: usize, parent: DAffine3, whole: &mut Mesh) {
-        let Node { transform, mesh, children, .. } = &self.nodes[node];
-        let transform = parent * *transform;
-        let first = whole.vertices.len() as u32;
-        // A mirrored instance keeps its outside, or it would be a cavity in a shell around it.
-        let order = if transform.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-        whole.vertices.extend(
-            mesh.vertices.iter().map(|&at| transform.transform_point3(at.into()).to_array()),
-        );
-        whole
-            .triangles
-            .extend(mesh.triangles.iter().map(|corners| order.map(|i| first + corners[i])));
-        for &child in children {
-            self.place(child, transform, whole);
+            node.transform *= child.check(|| transform(child))?;
         }
     }
+    graph.insert(key, node)
 }
 
 fn transform(element: Element) -> Result<DAffine3> {
     Ok(match element.name() {
-        "matrix" => {
-            let matrix = DMat4::from_cols_array(&numbers(element.words())?).transpose();
-            let last = matrix.row(3);
-            ensure!(last.abs_diff_eq(DVec4::W, 1e-5), File, "the last row is {last}, not 0 0 0 1");
-            DAffine3::from_mat4(matrix)
-        }
+        "matrix" => affine(DMat4::from_cols_array(&numbers(element.words())?).transpose())?,
         "translate" => DAffine3::from_translation(vector(element.words())?),
         "scale" => DAffine3::from_scale(vector(element.words())?),
         "rotate" => {
@@ -174,7 +80,16 @@ fn transform(element: Element) -> Result<DAffine3> {
             ensure!(axis.is_some() || degrees == 0.0, File, "the axis is zero");
             DAffine3::from_axis_angle(axis.unwrap_or(DVec3::Z), degrees.to_radians())
         }
-        "lookat" | "skew" => return Err(fail!(File, "cannot be read; export matrices instead")),
+        "lookat" => {
+            let values: [f64; 9] = numbers(element.words())?;
+            let [eye, target, up] = [0, 3, 6].map(|at| DVec3::from_slice(&values[at..]));
+            // As a camera is placed: it looks along -z, with y up.
+            let z = (eye - target).normalize_or_zero();
+            let x = up.cross(z).try_normalize();
+            let x = x.ok_or_else(|| fail!(File, "the line of sight is zero, or along up"))?;
+            DAffine3::from_cols(x, z.cross(x), z, eye)
+        }
+        "skew" => return Err(fail!(File, "cannot be read; export matrices instead")),
         _ => DAffine3::IDENTITY,
     })
 }
