@@ -1,8 +1,6 @@
 // Compares the library's reading of the meshes and URDFs under a folder with its peers'.
 //
 //     compare_files FOLDER [N]     every URDF and every Nth mesh; FOLDER is the search path too
-#include <algorithm>
-#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -18,15 +16,14 @@ int main(int argc, char** argv) {
     return EXIT_FAILURE;
   }
   const std::filesystem::recursive_directory_iterator walk(argv[1]);
+  const std::set<std::string> formats{".stl", ".obj", ".dae", ".ply", ".gltf", ".glb"};
   int meshes_seen = 0, meshes = 0, robots = 0, bare_robots = 0, failures = 0;
   for (const auto& file : std::set<std::filesystem::path>(begin(walk), end(walk))) {
-    std::string extension = file.extension().string();
-    std::transform(extension.begin(), extension.end(), extension.begin(),
-                   [](unsigned char letter) { return std::tolower(letter); });
+    const std::string extension = extension_of(file);
     try {
       if (extension == ".urdf") {
         ++(compare_robot(file, argv[1]) ? robots : bare_robots);
-      } else if (extension == ".stl" || extension == ".obj" || extension == ".dae") {
+      } else if (formats.count(extension) > 0) {
         if (meshes_seen++ % step != 0) continue;
         compare_mesh(file);
         ++meshes;

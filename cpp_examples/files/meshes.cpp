@@ -1,16 +1,31 @@
 #include <algorithm>
+#include <cctype>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "bpa.hpp"
 #include "files/compare.hpp"
-#include "support/read_mesh.hpp"
+
+std::string extension_of(const std::filesystem::path& file) {
+  std::string extension = file.extension().string();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return std::tolower(letter); });
+  return extension;
+}
+
+support::Mesh read_with_assimp(const std::filesystem::path& file) {
+  support::Mesh mesh = support::read_mesh(file.string());
+  if (extension_of(file) == ".gltf" || extension_of(file) == ".glb") {
+    for (support::Vec3& v : mesh.vertices) v = {v.x, -v.z, v.y};
+  }
+  return mesh;
+}
 
 void compare_mesh(const std::filesystem::path& file) {
   const auto ours = bpa::Tree::load(file.string(), 1, BPA_MESH_SURFACE);
   const bpa_info info = ours.info();
-  const support::Mesh theirs = support::read_mesh(file.string());
+  const support::Mesh theirs = read_with_assimp(file);
   const size_t count = theirs.triangles.size();
   if (info.parts != count) {
     throw std::runtime_error(std::to_string(info.parts) + " triangles, Assimp has " +

@@ -11,7 +11,6 @@
 #include "bpa.hpp"
 #include "files/compare.hpp"
 #include "support/random.hpp"
-#include "support/read_mesh.hpp"
 
 namespace {
 
@@ -64,6 +63,17 @@ Pose pose_in_root(const urdf::ModelInterface& model, const urdf::Link& link, con
          convert(joint.parent_to_joint_origin_transform) * motion;
 }
 
+bool has_limits_of(const urdf::Joint& theirs, const bpa_joint& ours) {
+  double lower = theirs.limits->lower, upper = theirs.limits->upper;
+  // urdfdom gives 0 for a soft limit that is left out.
+  if (const auto& soft = theirs.safety;
+      soft && (soft->soft_lower_limit != 0 || soft->soft_upper_limit != 0)) {
+    lower = std::max(lower, soft->soft_lower_limit);
+    upper = std::min(upper, soft->soft_upper_limit);
+  }
+  return ours.lower == lower && ours.upper == upper;
+}
+
 void compare_joints(const urdf::ModelInterface& model, bpa::Span<bpa_joint> joints) {
   size_t count = 0;
   for (const auto& [name, joint] : model.joints_)
@@ -72,10 +82,15 @@ void compare_joints(const urdf::ModelInterface& model, bpa::Span<bpa_joint> join
   for (const bpa_joint& ours : joints) {
     const auto theirs = model.getJoint(ours.name);
     require(theirs && (ours.type == BPA_CONTINUOUS) == (theirs->type == urdf::Joint::CONTINUOUS) &&
-                (ours.type == BPA_CONTINUOUS ||
-                 (ours.lower == theirs->limits->lower && ours.upper == theirs->limits->upper)),
+                (ours.type == BPA_CONTINUOUS || has_limits_of(*theirs, ours)),
             std::string("the type or the limits differ at ") + ours.name);
   }
+}
+
+// urdfdom does not read Pinocchio's <collision_checking>, so this looks for it in the link's text.
+bool is_capsule(const urdf::Link& link, const urdf::Collision& collision, const std::string& text) {
+  const size_t start = text.find("<link name=\"" + link.name + '"');
+  return text.find("<capsule name=\"" + collision.name + '"', start) < text.find("</link>", start);
 }
 
 // The shape's farthest point along a direction.
@@ -95,7 +110,7 @@ Vec3 farthest(const urdf::Geometry& shape, Vec3 way, const std::filesystem::path
   const std::string file =
       packages.string() + "/" + mesh.filename.substr(scheme == std::string::npos ? 0 : scheme + 3);
   static std::map<std::string, support::Mesh> known;
-  if (known.count(file) == 0) known[file] = support::read_mesh(file);
+  if (known.count(file) == 0) known[file] = read_with_assimp(file);
   const support::Mesh& read = known[file];
   Vec3 best = way * -1e300;
   for (const auto& triangle : read.triangles) {
@@ -110,7 +125,7 @@ Vec3 farthest(const urdf::Geometry& shape, Vec3 way, const std::filesystem::path
 
 // Lowers a floor on to the link from a random side: both must reach equally far.
 void compare_shapes(const urdf::Link& link, const bpa_tree* tree, support::Random& random,
-                    const std::filesystem::path& packages) {
+                    const std::string& text, const std::filesystem::path& packages) {
   require((tree == nullptr) == link.collision_array.empty(), link.name + " lost or gained shapes");
   if (tree == nullptr) return;
   const support::Rotation turn = random.rotation();
@@ -118,7 +133,12 @@ void compare_shapes(const urdf::Link& link, const bpa_tree* tree, support::Rando
   double reach = -bpa::unlimited;
   for (const auto& collision : link.collision_array) {
     const Pose origin = convert(collision->origin);
-    const Vec3 point = farthest(*collision->geometry, inverse(origin.rotation) * way, packages);
+    const Vec3 local = inverse(origin.rotation) * way;
+    Vec3 point = farthest(*collision->geometry, local, packages);
+    const auto* cylinder = dynamic_cast<const urdf::Cylinder*>(collision->geometry.get());
+    if (cylinder != nullptr && is_capsule(link, *collision, text)) {
+      point = Vec3{0, 0, point.z} + local * cylinder->radius;
+    }
     reach = std::max(reach, dot(origin * point, way));
   }
   const bpa::Pose floor = convert(Pose{way * (reach + 1), turn});
@@ -167,7 +187,7 @@ bool compare_robot(const std::filesystem::path& file, const std::filesystem::pat
       for (const Vec3 point : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
         require(length(ours * point - theirs * point) < 1e-10, "the pose of " + name + " differs");
       }
-      compare_shapes(*link, body.tree, random, packages);
+      compare_shapes(*link, body.tree, random, text, packages);
     }
   }
   return true;

@@ -43,10 +43,12 @@ unsafe fn read_path(name: &str, path: *const c_char) -> Result<PathBuf> {
     Ok(path.into())
 }
 
-/// Builds the tree of an STL, OBJ or COLLADA file, as its extension says; COLLADA comes out in
-/// metres. On Windows the path is UTF-8. scale is NULL, or three factors for x, y and z, none of
-/// them 0; a negative one mirrors. flags is 0 or BPA_MESH_SURFACE. A file may have up to 4 GiB and
-/// 50 million triangles. This call and bpa_robot_add need the cargo feature `files`, a default.
+/// Builds the tree of an STL, OBJ, COLLADA, PLY, glTF or GLB file, as its extension says. COLLADA
+/// comes out in metres. glTF is turned from Y up to Z up, as in RViz and Drake but not Assimp: its
+/// (x, y, z) becomes (x, -z, y). On Windows the path is UTF-8. scale is NULL, or three factors for
+/// the resulting x, y and z, none of them 0; a negative one mirrors. flags is 0 or
+/// BPA_MESH_SURFACE. A file may have up to 4 GiB and 50 million triangles. This call and
+/// bpa_robot_add need the cargo feature `files`, a default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_load(
     path: *const c_char,
@@ -79,9 +81,11 @@ pub unsafe extern "C" fn bpa_load(
 /// touch at zero and in each of 1024 seeded states; never across a floating or planar joint.
 /// A missing mesh, or a robot with no collision geometry, is an error.
 ///
-/// package://NAME/REST is looked for as PATH/NAME/REST, and as PATH/REST where PATH ends in NAME:
-/// first in the search paths, then where ROS_PACKAGE_PATH and AMENT_PREFIX_PATH point. Relative
-/// names use the search paths; absolute ones and file:// work.
+/// package://NAME/REST and model://NAME/REST are REST in the first package called NAME: under the
+/// search paths and then ROS_PACKAGE_PATH, as rospkg finds it, and then in AMENT_PREFIX_PATH. A
+/// plain folder called NAME, at a path or right under it, will do. Relative names use the search
+/// paths; absolute ones and file:// work. A joint's limits are the tighter of its <limit> and its
+/// <safety_controller>.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_robot_add(
     scene: *mut bpa_scene,

@@ -6,6 +6,7 @@ pub mod gltf;
 mod instances;
 pub mod mesh;
 pub mod obj;
+mod packages;
 pub mod paths;
 pub mod ply;
 pub mod robot;

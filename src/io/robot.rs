@@ -2,8 +2,9 @@
 
 use super::allowed::Allowed;
 use super::mesh::check_size;
+use super::paths::Finder;
 use super::urdf::{self, Shape};
-use super::{as_file_error, collect, load, paths};
+use super::{as_file_error, collect, load};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Pose;
@@ -22,7 +23,8 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
         "URDF: no link has <collision> geometry, so the robot would hit nothing"
     );
     let allowed = Allowed::read(srdf, &links).map_err(|error| error.within("SRDF"))?;
-    let mut builder = Builder { search_paths, meshes: HashMap::new(), triangles: 0 };
+    let mut builder =
+        Builder { finder: Finder::new(search_paths), meshes: HashMap::new(), triangles: 0 };
     let links = collect(links.into_iter().map(|link| {
         let urdf::Link { name, parent, origin, joint, collisions, .. } = link;
         let tree = builder
@@ -43,7 +45,7 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
 }
 
 struct Builder<'a> {
-    search_paths: &'a [PathBuf],
+    finder: Finder<'a>,
     /// By file and the bits of the scale.
     meshes: HashMap<(PathBuf, [u64; 3]), Arc<Tree>>,
     triangles: usize,
@@ -66,7 +68,7 @@ impl Builder<'_> {
     }
 
     fn mesh(&mut self, file: &str, scale: DVec3) -> Result<Arc<Tree>> {
-        let key = (paths::find(file, self.search_paths)?, scale.to_array().map(f64::to_bits));
+        let key = (self.finder.find(file)?, scale.to_array().map(f64::to_bits));
         if let Some(tree) = self.meshes.get(&key) {
             return Ok(tree.clone());
         }

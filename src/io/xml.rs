@@ -203,6 +203,11 @@ impl<'a> Element<'a> {
         self.entry().tag.attributes_raw()
     }
 
+    /// Of the attributes that are well formed.
+    pub fn values(self) -> impl Iterator<Item = Cow<'a, str>> {
+        self.entry().tag.attributes().flatten().map(|attribute| value_of(&attribute))
+    }
+
     pub fn attribute(self, name: &str) -> Result<Option<Cow<'a, str>>> {
         let mut value = None;
         // Goes on to the end, to catch an attribute that is given twice.

@@ -2,7 +2,6 @@
 
 use crate::library::*;
 use crate::loading::*;
-use std::path::Path;
 
 #[test]
 fn an_untidy_robot_loads() {
@@ -35,6 +34,74 @@ fn an_untidy_robot_loads() {
 }
 
 #[test]
+fn dialects_give_the_same_robot() {
+    let read = |text: &str| format!("{:?}", bpa::io::urdf::parse(text.as_bytes()).unwrap());
+    let palm = "<link name=\"palm\"/>";
+    for (old, new) in [
+        ("0.01\"/></geometry>", "0.01\"/><drake:declare_convex/><sdf resolution='8'/></geometry>"),
+        ("<box", "<material name='steel'/><box"),
+        ("<link name=\"world\"/>", ""),
+        ("0.1 0.1 0.1", " 0.1 "),
+        (palm, "<link name='palm'><collision/></link>"),
+        (palm, "<link name='palm'><collision name='a'><origin xyz='1 0 0'/></collision></link>"),
+        ("<gazebo>", "<xacro:pelvis_sensors node='/sensors/imu' port='none'/><gazebo>"),
+        ("<gazebo>", "<xacro:property name='pi' value='3.14'/><gazebo>"),
+        ("<gazebo>", "<gazebo a='R&D'>R&D & co"),
+        ("</robot>", "</robot>\n</robot> done <"),
+        ("<capsule", "<drake:capsule"),
+    ] {
+        assert_eq!(read(&edited(GRIPPER, old, new)), read(GRIPPER), "{new}");
+    }
+}
+
+#[test]
+fn an_undeclared_world_is_the_root() {
+    let post = |name, x| link(name, "world", "fixed", &format!("<origin xyz='{x} 0 0'/>"), BALL);
+    let text = format!("<robot>{}{}</robot>", post("a", 1), post("b", 4));
+    let scene = load_robot(&text, "").unwrap();
+    assert_eq!([scene.id("a"), scene.id("b")], [1, 2].map(|place| scene.id("world") + place));
+    let two_roots = robot(BALL, &[post("a", 1)]);
+    assert_refused(load_robot(&two_roots, ""), BPA_ERROR_FILE, &["\"world\" are both roots"]);
+}
+
+#[test]
+fn pinocchios_capsules() {
+    let cylinder = |name, x| {
+        format!(
+            "<collision name='{name}'><origin xyz='{x} 0 0'/>\
+             <geometry><cylinder radius='0.1' length='1'/></geometry></collision>"
+        )
+    };
+    let checking =
+        "<collision_checking><capsule name='round'/><convex name='flat'/></collision_checking>";
+    let base = format!("{}{}{checking}", cylinder("flat", 0), cylinder("round", 5));
+    let other = link("other", "base", "fixed", "", &cylinder("round", 0));
+    let scene = load_robot(&robot(&base, &[other]), "").unwrap();
+    for (link, x, wanted) in [("base", 0.0, 0.5), ("base", 5.0, 0.4), ("other", 0.0, 0.5)] {
+        assert_near(gap(&scene.tree(link), [x, 0.0, 1.0]), wanted, 1e-6);
+    }
+}
+
+#[test]
+fn soft_limits_tighten_the_hard_ones() {
+    let hard = "<limit lower='-2' upper='3'/>";
+    for (kind, limit, soft, wanted) in [
+        ("revolute", hard, "soft_lower_limit='-1' soft_upper_limit='1.5'", (-1.0, 1.5)),
+        ("prismatic", hard, "soft_lower_limit='-9' soft_upper_limit='1'", (-2.0, 1.0)),
+        ("revolute", hard, "soft_lower_limit='1'", (1.0, 3.0)),
+        ("revolute", hard, "", (-2.0, 3.0)),
+        ("revolute", "", "soft_lower_limit='-1' soft_upper_limit='1'", (-1.0, 1.0)),
+        ("continuous", hard, "soft_lower_limit='-1' soft_upper_limit='1'", (-UNLIMITED, UNLIMITED)),
+    ] {
+        let limits = format!("{limit}<safety_controller k_velocity='10' {soft}/>");
+        let scene =
+            load_robot(&robot(BALL, &[link("arm", "base", kind, &limits, "")]), "").unwrap();
+        let (_, joint) = &scene.joints("base")[0];
+        assert_eq!((joint.lower, joint.upper), wanted);
+    }
+}
+
+#[test]
 fn bad_urdf() {
     for (old, new, cause) in [
         ("0 0 0.3", "0 NaN 0.3", "link \"arm\": line 22, <origin>: xyz: \"NaN\""),
@@ -44,12 +111,36 @@ fn bad_urdf() {
         ("<link name=\"palm\"/>", "<link name='palm'><xacro:shapes/></link>", "unexpanded xacro"),
         ("<gazebo>", "<xacro:include filename='arm'/><gazebo>", "unexpanded xacro"),
         ("\"tet.stl", "\"gone.stl", "link \"right\": \"gone.stl\" was not found; tried"),
-        ("\"tet.stl", "\"model://tet.stl", "package:// or file://"),
+        ("\"tet.stl", "\"ftp://tet.stl", "model:// or file://"),
         ("\"tet.stl", "\"gripper.srdf", "gripper.srdf: only .stl"),
         ("radius=\"0.01\"", "radius='-1'", "<sphere>: radius"),
         ("radius=\"0.01\"", "radius='1' radius='2'", "duplicate"),
         ("<sphere radius=\"0.01\"/>", "<torus/>", "<torus>: not a sphere"),
         ("<sphere radius=\"0.01\"/>", "", "no <geometry> with a shape"),
+        (
+            "<sphere radius=\"0.01\"/>",
+            "<sphere radius='1'/><drake:ellipsoid/>",
+            "ellipsoid>: not a",
+        ),
+        ("<sphere radius=\"0.01\"/>", "<spere radius='1'/>", "<spere>: not a sphere"),
+        (
+            "<link name=\"palm\"/>",
+            "<link name='palm'><collision><box/></collision></link>",
+            "no <geometry>",
+        ),
+        ("0.1 -0.1 0.1", "0.1 0.1", "scale: found 2 numbers"),
+        ("<gazebo>", "<xacro:camera parent='arm'/><gazebo>", "unexpanded xacro"),
+        ("<gazebo>", "<xacro:camera parent='${a}'/><gazebo>", "unexpanded xacro"),
+        ("<gazebo>", "<xacro:camera><origin/></xacro:camera><gazebo>", "unexpanded xacro"),
+        ("<gazebo>", "<xacro:macro name='a'><link/></xacro:macro><gazebo>", "unexpanded xacro"),
+        ("<gazebo>", "<xacro:if value='1'><xacro:arm/></xacro:if><gazebo>", "unexpanded xacro"),
+        ("<gazebo>", "</robot><link name='late'/><gazebo>", "<link> comes after the end"),
+        ("</robot>", "</robot><robot/>", "<robot> comes after the end"),
+        (
+            "<limit upper",
+            "<safety_controller soft_upper_limit='a'/><limit upper",
+            "soft_upper_limit",
+        ),
         ("0 2 0", "0 0 0", "the axis is zero"),
         ("lower=\"1\"", "lower='nan'", "<limit>: lower"),
         ("continuous", "ball", "\"ball\" is not a type"),
@@ -100,49 +191,4 @@ fn a_mesh_is_built_once_for_each_scale() {
     let scene = load_robot(&robot(&tet, &links), "").unwrap();
     assert_eq!(scene.tree("base").0, scene.tree("same").0);
     assert_eq!(scene.tree("larger").info().max, [2.0; 3]);
-}
-
-fn mesh_parts(file: &str, search_paths: &[&Path]) -> Outcome<usize> {
-    let urdf = &robot(&mesh_collision(file), &[]);
-    Source { urdf, search_paths, ..Source::default() }
-        .scene()
-        .map(|it| it.tree("base").info().parts)
-}
-
-#[test]
-fn where_meshes_are_found() {
-    let folder = folder_with("R&D/meshes/a.obj", BRACKET);
-    let (top, package) = (folder.path(), folder.path().join("R&D"));
-    let absolute = package.join("meshes/a.obj").to_str().unwrap().replace('&', "&amp;");
-    for (file, search_path) in [
-        ("package://R&amp;D/meshes/a.obj", top),
-        ("package:///R&amp;D/meshes/a.obj", top),
-        ("package://R&amp;D/meshes/a.obj", &package.join("")),
-        ("package://R&amp;D/meshes/a.obj", &package.join("meshes/..")),
-        ("package://meshes/a.obj", &package),
-        ("meshes/a.obj", &package),
-        (&absolute, Path::new("")),
-        (&format!("file://{absolute}"), Path::new("")),
-    ] {
-        assert_eq!(mesh_parts(file, &[Path::new("nowhere"), search_path]), Ok(20), "{file}");
-    }
-    let another_package = mesh_parts("package://other/meshes/a.obj", &[&package]);
-    assert_refused(another_package, BPA_ERROR_FILE, &["not found"]);
-}
-
-/// The only test that sets variables, and Rust's own access to them is locked.
-#[test]
-fn search_paths_come_before_the_ros_variables() {
-    let triangles = |count| format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(count));
-    let [given, ros, ament] = [("", 1), ("", 2), ("share/", 3)]
-        .map(|(start, count)| folder_with(&format!("{start}by_variable/a.obj"), triangles(count)));
-    let file = "package://by_variable/a.obj";
-    let set = |name, folder: &Path| unsafe {
-        std::env::set_var(name, std::env::join_paths([Path::new("nowhere"), folder]).unwrap());
-    };
-    set("AMENT_PREFIX_PATH", ament.path());
-    assert_eq!(mesh_parts(file, &[]), Ok(3));
-    set("ROS_PACKAGE_PATH", ros.path());
-    assert_eq!(mesh_parts(file, &[]), Ok(2));
-    assert_eq!(mesh_parts(file, &[given.path()]), Ok(1));
 }

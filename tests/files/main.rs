@@ -3,6 +3,7 @@
 #![cfg(feature = "files")]
 
 mod descriptions;
+mod finding;
 mod formats;
 mod gltf;
 mod limits;

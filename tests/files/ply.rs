@@ -39,7 +39,7 @@ fn concave_faces_and_strips_in_every_format() {
 fn every_type_in_both_orders() {
     let types: [(&str, &[u8], f64); 8] = [
         ("char", &(-10i8).to_be_bytes(), -10.0),
-        ("uchar", &[b'\n'], 10.0),
+        ("uchar", b"\n", 10.0),
         ("short", &(-300i16).to_be_bytes(), -300.0),
         ("ushort", &40_000u16.to_be_bytes(), 40_000.0),
         ("int", &(-70_000i32).to_be_bytes(), -70_000.0),

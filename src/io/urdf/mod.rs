@@ -1,21 +1,30 @@
 //! URDF: the kinematic tree and its collision shapes. Visuals, inertia and plug-ins are not read.
 
-use super::text::{decode, number, numbers, vector, words};
+mod collisions;
+mod origin;
+mod xacro;
+
+pub use collisions::Shape;
+
+use super::collect;
+use super::text::{decode, number, vector, words};
 use super::xml::{Document, Element};
-use super::{as_file_error, collect};
-use crate::convex::Primitive;
 use crate::error::{Error, Result};
-use crate::math::{MAX_COORDINATE, Pose, check_length, check_point};
+use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::push;
 use crate::scene::{Joint, JointKind, Mimic};
 use crate::{ensure, fail};
-use glam::{DQuat, DVec3, DVec4};
+use collisions::read_collisions;
+use glam::DVec3;
+use origin::read_origin;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
 /// Of a URDF or an SRDF.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 pub const MAX_LINKS: usize = 2048;
+/// Drake lets a joint hang from this link without declaring it.
+const WORLD: &str = "world";
 
 #[derive(Debug)]
 pub struct Link {
@@ -30,12 +39,6 @@ pub struct Link {
     pub collisions: Vec<(Pose, Shape)>,
 }
 
-#[derive(Debug)]
-pub enum Shape {
-    Primitive(Primitive),
-    Mesh { file: String, scale: DVec3 },
-}
-
 /// Calls `read` on the `<robot>` of a URDF or an SRDF.
 pub(super) fn with_robot<T>(bytes: &[u8], read: impl FnOnce(Element) -> Result<T>) -> Result<T> {
     ensure!(
@@ -47,40 +50,8 @@ pub(super) fn with_robot<T>(bytes: &[u8], read: impl FnOnce(Element) -> Result<T
     let text = decode(bytes)?;
     let document = Document::parse(&text)?;
     let robot = document.root("robot")?;
-    refuse_xacro(robot)?;
+    xacro::refuse(robot)?;
     read(robot)
-}
-
-/// A macro that was skipped might hold a link or a shape. Expanded files do keep stray macros in
-/// parts that are not read.
-fn refuse_xacro(element: Element) -> Result<()> {
-    let is_read = matches!(
-        element.name(),
-        "robot"
-            | "link"
-            | "joint"
-            | "collision"
-            | "geometry"
-            | "origin"
-            | "axis"
-            | "limit"
-            | "parent"
-            | "child"
-            | "mimic"
-            | "mesh"
-            | "box"
-            | "sphere"
-            | "cylinder"
-            | "capsule"
-            | "disable_collisions"
-            | "enable_collisions"
-            | "disable_default_collisions"
-    );
-    let substitutes = |text: &str| text.contains("${") || text.contains("$(");
-    if element.name().starts_with("xacro:") || (is_read && substitutes(element.attributes_text())) {
-        return Err(element.blame(fail!(File, "unexpanded xacro; run xacro on the file first")));
-    }
-    if is_read { element.children().try_for_each(refuse_xacro) } else { Ok(()) }
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Link>> {
@@ -131,7 +102,8 @@ impl<'a> Named<'a> {
 
 /// A link's place in the tree.
 struct Place<'a> {
-    link: Element<'a>,
+    /// `None` for a `world` that only joints name.
+    link: Option<Element<'a>>,
     /// The parent's place, and the joint to it.
     parent: Option<(usize, Element<'a>)>,
 }
@@ -140,13 +112,15 @@ struct Place<'a> {
 fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> {
     let count = links.elements.len();
     ensure!(count > 0, File, "the robot has no links");
-    let mut children = vec![Vec::new(); count];
+    // The index `count` is for an undeclared `world`.
+    let mut children = vec![Vec::new(); count + 1];
     let mut has_parent = vec![false; count];
     for &joint in &joints.elements {
         let end = |role| {
             let end = joint.child(role)?;
             let name = end.required("link")?;
             let index = links.indices.get(&name).copied();
+            let index = index.or((role == "parent" && name == WORLD).then_some(count));
             index.ok_or_else(|| end.blame(fail!(File, "there is no link \"{name}\"")))
         };
         let (parent, child) = (end("parent")?, end("child")?);
@@ -156,9 +130,10 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
         }
         children[parent].push((child, joint));
     }
-    let roots: Vec<_> = (0..count).filter(|&link| !has_parent[link]).take(2).collect();
+    let world = (!children[count].is_empty()).then_some(count);
+    let roots: Vec<_> = (0..count).filter(|&link| !has_parent[link]).chain(world).take(2).collect();
     if let [first, second] = roots[..] {
-        let name = |link: usize| links.elements[link].required("name");
+        let name = |link: usize| name_of(links.elements.get(link).copied());
         let (first, second) = (name(first)?, name(second)?);
         return Err(fail!(File, "links \"{first}\" and \"{second}\" are both roots; join them"));
     }
@@ -169,8 +144,13 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
         waiting.extend(
             children[link].drain(..).rev().map(|(child, joint)| (child, Some((here, joint)))),
         );
-        push(&mut places, Place { link: links.elements[link], parent })?;
+        push(&mut places, Place { link: links.elements.get(link).copied(), parent })?;
     }
+    ensure!(
+        places.len() <= MAX_LINKS,
+        Limit,
+        "with \"{WORLD}\" the robot passes the limit of {MAX_LINKS} links"
+    );
     match children.iter().flatten().next() {
         Some((_, joint)) => {
             Err(joint.blame(fail!(File, "a loop of joints cuts this off from the root")))
@@ -179,13 +159,18 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
     }
 }
 
+fn name_of(link: Option<Element>) -> Result<String> {
+    link.map_or(Ok(WORLD.into()), |link| link.required("name")).map(Cow::into_owned)
+}
+
 fn read_link(place: &Place) -> Result<Link> {
-    let name = place.link.required("name")?.into_owned();
+    let name = name_of(place.link)?;
     let read = || {
+        let collisions = place.link.map(read_collisions).transpose()?.unwrap_or_default();
         let Some((_, joint)) = place.parent else {
-            return Ok((Pose::IDENTITY, None, read_collisions(place.link)?));
+            return Ok((Pose::IDENTITY, None, collisions));
         };
-        Ok((read_origin(joint)?, read_joint(joint)?, read_collisions(place.link)?))
+        Ok((read_origin(joint)?, read_joint(joint)?, collisions))
     };
     let (origin, joint, collisions) =
         read().map_err(|error: Error| error.within(format_args!("link \"{name}\"")))?;
@@ -193,27 +178,6 @@ fn read_link(place: &Place) -> Result<Link> {
     let is_floating = matches!(kind.as_deref(), Some("floating" | "planar"));
     let parent = place.parent.map(|(parent, _)| parent);
     Ok(Link { name, parent, origin, joint, is_floating, collisions })
-}
-
-fn triple(element: Element, name: &str, default: Option<DVec3>) -> Result<DVec3> {
-    element.parsed(name, default, |text| {
-        check_point("it", vector(words(text))?).map_err(as_file_error)
-    })
-}
-
-fn read_origin(parent: Element) -> Result<Pose> {
-    let Some(origin) = parent.find("origin") else {
-        return Ok(Pose::IDENTITY);
-    };
-    let [roll, pitch, yaw] = triple(origin, "rpy", Some(DVec3::ZERO))?.to_array();
-    let turned =
-        DQuat::from_rotation_z(yaw) * DQuat::from_rotation_y(pitch) * DQuat::from_rotation_x(roll);
-    let rotation = origin.parsed("quat_xyzw", Some(turned), |text| {
-        ensure!(turned == DQuat::IDENTITY, File, "rpy gives a rotation too");
-        let unit = DVec4::from_array(numbers(words(text))?).try_normalize();
-        unit.map(DQuat::from_vec4).ok_or_else(|| fail!(File, "the quaternion is zero"))
-    })?;
-    Ok(Pose::new(triple(origin, "xyz", Some(DVec3::ZERO))?, rotation))
 }
 
 fn read_joint(joint: Element) -> Result<Option<Joint>> {
@@ -230,13 +194,25 @@ fn read_joint(joint: Element) -> Result<Option<Joint>> {
             vector(words(text))?.try_normalize().ok_or_else(|| fail!(File, "the axis is zero"))
         })
     })?;
-    let (lower, upper) = match joint.find("limit") {
-        Some(limit) if kind != JointKind::Continuous => {
-            (limit.parsed("lower", Some(0.0), bound)?, limit.parsed("upper", Some(0.0), bound)?)
-        }
-        _ => (f64::NEG_INFINITY, f64::INFINITY),
-    };
+    let (lower, upper) =
+        if kind == JointKind::Continuous { UNLIMITED } else { read_limits(joint)? };
     Ok(Some(Joint { name, kind, axis, lower, upper, mimic: None }))
+}
+
+const UNLIMITED: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+
+/// The tighter of the hard and the soft limit on each side, as in MoveIt. There a soft limit that
+/// is left out is 0, which locks a joint whose controller only has gains; here it limits nothing.
+fn read_limits(joint: Element) -> Result<(f64, f64)> {
+    let read = |element, [lower, upper]: [&str; 2], default: (f64, f64)| -> Result<_> {
+        let Some(it) = joint.find(element) else {
+            return Ok(UNLIMITED);
+        };
+        Ok((it.parsed(lower, Some(default.0), bound)?, it.parsed(upper, Some(default.1), bound)?))
+    };
+    let hard = read("limit", ["lower", "upper"], (0.0, 0.0))?;
+    let soft = read("safety_controller", ["soft_lower_limit", "soft_upper_limit"], UNLIMITED)?;
+    Ok((hard.0.max(soft.0), hard.1.min(soft.1)))
 }
 
 /// A limit may be infinite.
@@ -280,37 +256,4 @@ fn follow_mimics(link: usize, mimics: &[Option<Mimic>]) -> Result<Option<Mimic>>
         };
     }
     Err(fail!(File, "its chain of mimics is a loop"))
-}
-
-fn read_collisions(link: Element) -> Result<Vec<(Pose, Shape)>> {
-    let mut collisions = Vec::new();
-    for collision in link.all("collision") {
-        let (origin, before) = (read_origin(collision)?, collisions.len());
-        for shape in collision.all("geometry").flat_map(Element::children) {
-            push(&mut collisions, (origin, read_shape(shape)?))?;
-        }
-        if collisions.len() == before {
-            return Err(collision.blame(fail!(File, "has no <geometry> with a shape in it")));
-        }
-    }
-    Ok(collisions)
-}
-
-fn read_shape(shape: Element) -> Result<Shape> {
-    let length = |value| check_length("it", value).map_err(as_file_error);
-    let size = |name| shape.parsed(name, None, |word| length(number(word)?));
-    Ok(Shape::Primitive(match shape.name() {
-        "sphere" => Primitive::sphere(size("radius")?),
-        "box" => Primitive::cuboid(shape.parsed("size", None, |text| {
-            let [x, y, z] = numbers(words(text))?;
-            Ok(DVec3::new(length(x)?, length(y)?, length(z)?))
-        })?),
-        "cylinder" => Primitive::cylinder(size("radius")?, size("length")?),
-        "capsule" | "drake:capsule" => Primitive::capsule(size("radius")?, size("length")?),
-        "mesh" => {
-            let file = shape.required("filename")?.trim().to_owned();
-            return Ok(Shape::Mesh { file, scale: triple(shape, "scale", Some(DVec3::ONE))? });
-        }
-        _ => return Err(shape.blame(fail!(File, "not a sphere, box, cylinder, capsule or mesh"))),
-    }))
 }
