@@ -77,6 +77,15 @@ fn faces_may_come_before_vertices() {
 }
 
 #[test]
+fn values_that_the_header_leaves_out() {
+    let text = edited(BRACKET_PLY, "property list uchar float texcoord", "property uchar red");
+    let text = text.replace("255 0.5\n", "255 0.5 0 0 1\n");
+    assert_eq!(parse(text.as_bytes()).unwrap(), parse(BRACKET_PLY.as_bytes()).unwrap());
+    let text = edited(BRACKET_PLY, "property list uchar float texcoord\n", "");
+    assert_refused(load("a.ply", text), BPA_ERROR_FILE, &["\"face\" 1"]);
+}
+
+#[test]
 fn cut_short_anywhere() {
     for bytes in [BRACKET_PLY.trim_end().as_bytes(), BINARY[0], BINARY[1]] {
         for length in 0..bytes.len() {

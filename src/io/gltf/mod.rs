@@ -39,6 +39,7 @@ impl<'a> Reader<'a> {
     fn scene(&mut self) -> Result<usize> {
         let Root { scene, scenes, nodes, meshes, .. } = self.root;
         let count = scenes.0.len();
+        ensure!(count > 0, File, "the file has no scene to place its meshes");
         ensure!(
             scene.is_some() || count == 1,
             File,

@@ -65,9 +65,11 @@ fn read_vertices(element: &Element, body: &mut Body, mesh: &mut Mesh) -> Result<
     })
 }
 
+fn is_corners(property: &Property) -> bool {
+    property.list.is_some() && matches!(property.name, b"vertex_indices" | b"vertex_index")
+}
+
 fn read_faces(element: &Element, body: &mut Body, mesh: &mut Mesh) -> Result<()> {
-    let is_corners =
-        |it: &Property| it.list.is_some() && matches!(it.name, b"vertex_indices" | b"vertex_index");
     ensure!(
         element.count == 0 || element.properties.iter().any(is_corners),
         File,
@@ -114,13 +116,19 @@ impl<'a> Body<'a> {
         mut read: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         // Rows of nothing would take time that the file's size does not bound.
-        let count = if element.properties.is_empty() { 0 } else { element.count };
-        (0..count).try_for_each(|row| {
+        let Some(last) = element.properties.last() else {
+            return Ok(());
+        };
+        // A line may end in values that the header leaves out, unless they could be corners.
+        let skips_surplus = matches!(self.format, Format::Text) && !is_corners(last);
+        let (name, count) = (Quoted(element.name), element.count);
+        for row in 0..count {
             read(self).map_err(|error| {
-                let name = Quoted(element.name);
                 self.blame(error.within(format_args!("{name} {row} of the {count} promised")))
-            })
-        })
+            })?;
+            self.advance_while(|byte| skips_surplus && byte != b'\n' && byte != b'\r');
+        }
+        Ok(())
     }
 
     fn blame(&self, error: Error) -> Error {
