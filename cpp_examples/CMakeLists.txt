@@ -17,6 +17,7 @@ include_directories(.)
 
 option(BPA_REQUIRE_PEERS "Fail, rather than skip, when a peer library or tool is missing" OFF)
 set(BPA_COAL_PREFIX "" CACHE PATH "Where Coal is installed")
+set(BPA_NEW_OMPL_PREFIX "" CACHE PATH "Where OMPL 1.7 is installed, beside the system's")
 set(BPA_VAMP_DIR "" CACHE PATH "VAMP's unpacked source")
 set(BPA_DATA_DIR "" CACHE PATH "The benchmark meshes and MotionBenchMaker problems")
 set(BPA_ROBOT_DATA_DIR "" CACHE PATH "The folder that holds example-robot-data/robots")

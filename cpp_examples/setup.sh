@@ -62,7 +62,7 @@ install_vamp() {
 install_peers() {
   install_packages cmake make ninja-build pkg-config git file dpkg-dev iproute2 python3-pip \
     libeigen3-dev libfcl-dev liboctomap-dev libassimp-dev zlib1g-dev libyaml-cpp-dev \
-    liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev pdqsort-dev \
+    liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev libtinyxml2-dev pdqsort-dev \
     libroscpp-dev libsensor-msgs-dev libstd-msgs-dev libvisualization-msgs-dev libtf2-ros-dev \
     python3-rosmaster catkin ament-cmake colcon python3-colcon-bash python3-colcon-cmake \
     python3-colcon-library-path python3-colcon-output python3-colcon-recursive-crawl \
@@ -74,6 +74,9 @@ install_peers() {
   fi
   if [[ -z ${BPA_COAL_PREFIX:-} ]] && install_conda "$downloads/coal" libcoal=3.0.2; then
     export BPA_COAL_PREFIX=$downloads/coal
+  fi
+  if [[ -z ${BPA_NEW_OMPL_PREFIX:-} ]] && install_conda "$downloads/ompl" ompl=1.7.0 libboost-devel; then
+    export BPA_NEW_OMPL_PREFIX=$downloads/ompl
   fi
   if [[ -z ${BPA_VAMP_DIR:-} ]] && install_vamp "$downloads/vamp"; then
     export BPA_VAMP_DIR=$downloads/vamp
@@ -88,6 +91,7 @@ configure() {
   cmake -S "$root" -B "$build" -DBUILD_TESTING=ON "-DBPA_REQUIRE_PEERS=${CI:-false}" \
     "-DBPA_CARGO_TARGET_DIR=$CARGO_TARGET_DIR" -DBPA_CARGO_FLAGS=--features=reference \
     "-DBPA_COAL_PREFIX=${BPA_COAL_PREFIX:-}" "-DBPA_VAMP_DIR=${BPA_VAMP_DIR:-}" \
+    "-DBPA_NEW_OMPL_PREFIX=${BPA_NEW_OMPL_PREFIX:-}" \
     "-DBPA_DATA_DIR:PATH=${BPA_DATA_DIR:-}" "-DBPA_ROBOT_DATA_DIR=${BPA_ROBOT_DATA_DIR:-}"
 }
 

@@ -49,7 +49,14 @@ ob::SpaceInformationPtr make_information(const robots::Robot& robot, size_t seed
   return std::make_shared<ob::SpaceInformation>(space);
 }
 
-void plan(const ob::SpaceInformationPtr& information, const robots::Problem& problem,
+using Solve = ob::PlannerStatus (*)(ob::Planner&, const ob::PlannerTerminationCondition&);
+
+ob::PlannerStatus solve_unproved(ob::Planner& planner,
+                                 const ob::PlannerTerminationCondition& stop) {
+  return planner.solve(stop);
+}
+
+void plan(const ob::SpaceInformationPtr& information, Solve solve, const robots::Problem& problem,
           robots::PeerScene& inspector, Outcomes& outcomes) {
   information->setup();
   ob::ScopedState<> start(information), goal(information);
@@ -66,7 +73,7 @@ void plan(const ob::SpaceInformationPtr& information, const robots::Problem& pro
 
   // Processor time, which other programs on the machine change little.
   const std::clock_t began = std::clock();
-  const ob::PlannerStatus status = planner.solve(ob::timedPlannerTerminationCondition(kPatience));
+  const ob::PlannerStatus status = solve(planner, ob::timedPlannerTerminationCondition(kPatience));
   const double taken = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
   const bool solved = status == ob::PlannerStatus::EXACT_SOLUTION;
   outcomes.seconds.push_back(solved ? taken : INFINITY);
@@ -108,9 +115,9 @@ std::array<Outcomes, 3> compare(const robots::Workload& workload) {
     sampling->setStateValidityChecker(is_valid);
     sampling_finely->setStateValidityChecker(is_valid);
     sampling_finely->setStateValidityCheckingResolution(1 / (32 * sampling->getMaximumExtent()));
-    plan(proving, problem, peer, outcomes[0]);
-    plan(sampling, problem, peer, outcomes[1]);
-    plan(sampling_finely, problem, peer, outcomes[2]);
+    plan(proving, bpa::solve, problem, peer, outcomes[0]);
+    plan(sampling, solve_unproved, problem, peer, outcomes[1]);
+    plan(sampling_finely, solve_unproved, problem, peer, outcomes[2]);
   }
   if (outcomes[0].seconds.empty())
     throw std::runtime_error("no problem has a clear start and goal");

@@ -1,6 +1,18 @@
 // Tests bpa/ompl.hpp on scenes with known answers, and runs the snippets of docs/planners.md.
+#include <ompl/base/goals/GoalState.h>
+#include <ompl/base/objectives/PathLengthOptimizationObjective.h>
 #include <ompl/base/spaces/DubinsStateSpace.h>
+#include <ompl/config.h>
+#include <ompl/control/SimpleSetup.h>
+#include <ompl/control/planners/kpiece/KPIECE1.h>
+#include <ompl/control/planners/rrt/RRT.h>
+#include <ompl/control/spaces/RealVectorControlSpace.h>
 #include <ompl/geometric/planners/kpiece/KPIECE1.h>
+#include <ompl/geometric/planners/prm/PRM.h>
+#if OMPL_VERSION_VALUE >= 1007000
+#include <ompl/geometric/planners/informedtrees/EIRMstar.h>
+#include <ompl/geometric/planners/informedtrees/EITstar.h>
+#endif
 
 #include <thread>
 
@@ -11,6 +23,8 @@
 namespace {
 
 namespace ob = ompl::base;
+namespace oc = ompl::control;
+namespace og = ompl::geometric;
 using support::kPi;
 using Values = std::vector<double>;
 using LastValid = std::pair<ob::State*, double>;
@@ -149,6 +163,46 @@ void expect_agreement_with_sampling(const ob::SpaceInformationPtr& information,
   EXPECT(passed >= 10 && refused >= 10);
 }
 
+// The ball rides on a joint that turns half as far as the planned one.
+void test_a_geared_follower() {
+  const auto information_with = [](double obstacle_angle) {
+    const auto scene = std::make_shared<bpa::Scene>();
+    const uint32_t root = scene->add_robot(R"(<robot name="gear">
+      <link name="base"/><link name="crank"/>
+      <link name="arm"><collision><origin xyz="1 0 0"/>
+        <geometry><sphere radius="0.05"/></geometry></collision></link>
+      <joint name="drive" type="continuous">
+        <parent link="base"/><child link="crank"/><axis xyz="0 0 1"/></joint>
+      <joint name="follow" type="continuous"><parent link="base"/><child link="arm"/>
+        <axis xyz="0 0 1"/><mimic joint="drive" multiplier="0.5"/></joint></robot>)");
+    scene->add("", bpa::Tree::sphere(0.05),
+               {std::cos(obstacle_angle), std::sin(obstacle_angle), 0});
+    auto made = std::make_shared<ob::SpaceInformation>(bpa::joint_space(scene->joints(root)));
+    bpa::install(made, {scene, {}, bpa::joint_ids(scene->joints(root))});
+    made->setup();
+    return made;
+  };
+  // From 2.5 to -2.2 it goes from 1.25 to pi / 2, and then from -pi / 2 to -1.1.
+  for (const double angle : {1.4, -1.35, 0.0, 1.9, -1.9}) {
+    const bool misses = std::abs(angle) < 1 || std::abs(angle) > 1.7;
+    EXPECT(passes(information_with(angle), {2.5}, {-2.2}) == misses);
+    EXPECT(passes(information_with(angle), {-2.2}, {2.5}) == misses);
+  }
+  const auto information = information_with(-1.35);
+  const double contact = 2 * (-1.35 - 2 * std::asin(0.05)) + 2 * kPi;
+  EXPECT_NEAR(last_valid_time(information, {2.5}, {-2.2}), (contact - 2.5) / (2 * kPi - 4.7), 3e-3);
+  // A jump at either end, and nothing but a jump.
+  const auto at_the_jump = information_with(-kPi / 2);
+  for (const double other : {3.0, kPi}) {
+    EXPECT(!passes(at_the_jump, {other}, {-kPi}) && !passes(at_the_jump, {-kPi}, {other}));
+    EXPECT(passes(information, {other}, {-kPi}) && passes(information, {-kPi}, {other}));
+  }
+  support::Random random(4);
+  expect_agreement_with_sampling(information, [&] {
+    return std::pair{Values{random.uniform(-kPi, kPi)}, Values{random.uniform(-kPi, kPi)}};
+  });
+}
+
 void test_rigid_motions() {
   const bpa::Tree ball = bpa::Tree::sphere(0.2);
   const auto information = rigid_body(bpa::Tree::group({ball}, {{1, 0, 0}}), make_wall(2));
@@ -260,7 +314,7 @@ void test_kpiece() {
   setup.setPlanner(std::make_shared<ompl::geometric::KPIECE1>(information));
   setup.setStartAndGoalStates(make_state(information, {-0.5, 0, 0, 0, 0, 0, 1}),
                               make_state(information, {0.5, 0, 0, 0, 0, 0, 1}));
-  EXPECT(setup.solve(30.0) == ob::PlannerStatus::EXACT_SOLUTION);
+  EXPECT(bpa::solve(setup, 30.0) == ob::PlannerStatus::EXACT_SOLUTION);
   ompl::geometric::PathGeometric path = setup.getSolutionPath();
   path.interpolate(5000);
   for (const ob::State* state : path.getStates()) {
@@ -268,6 +322,131 @@ void test_kpiece() {
     const auto beyond = [](double value) { return std::max(0.0, std::abs(value) - 1); };
     EXPECT(std::hypot(at.getX(), beyond(at.getY()), beyond(at.getZ())) > 0.1);
   }
+}
+
+void test_kpiece_with_a_continuous_joint() {
+  const auto information = Boom({1, 0, 0}).information();
+  og::SimpleSetup setup(information);
+  setup.setPlanner(std::make_shared<og::KPIECE1>(information));
+  setup.setStartAndGoalStates(make_state(information, {-1, 1}), make_state(information, {1, 1}));
+  EXPECT(bpa::solve(setup, 30.0) == ob::PlannerStatus::EXACT_SOLUTION);
+  Eigen::VectorXd cell(2);
+  information->getStateSpace()->getDefaultProjection()->project(
+      make_state(information, {-1, 0.5}).get(), cell);
+  EXPECT(cell[0] == -1 && cell[1] == 0.5);
+}
+
+// A ball of 1 mm must go from (-0.5, 0) to (0.5, 0), round a wall of 2 mm that ends at y = 0.5.
+struct ThinWall {
+  ThinWall() {
+    scene->add("wall", bpa::Tree::box(0.002, 1, 1));
+    space->setBounds(within(1));
+  }
+  static ob::RealVectorBounds within(double half) {
+    ob::RealVectorBounds bounds(2);
+    bounds.setLow(-half);
+    bounds.setHigh(half);
+    return bounds;
+  }
+
+  template <class Setup>
+  void pose_problem(Setup& setup, double goal_radius) const {
+    const ob::SpaceInformationPtr information = setup.getSpaceInformation();
+    bpa::install(information, {scene, {}, bpa::joint_ids(scene->joints(root))});
+    setup.setStartAndGoalStates(make_state(information, {-0.5, 0}),
+                                make_state(information, {0.5, 0}), goal_radius);
+  }
+
+  static bool goes_round(og::PathGeometric path) {
+    for (size_t i = 1; i < path.getStateCount(); ++i) {
+      const double* a = path.getState(i - 1)->as<ob::RealVectorStateSpace::StateType>()->values;
+      const double* b = path.getState(i)->as<ob::RealVectorStateSpace::StateType>()->values;
+      const double crossing = a[1] + (b[1] - a[1]) * a[0] / (a[0] - b[0]);
+      if ((a[0] < 0) != (b[0] < 0)) return std::abs(crossing) > 0.5;
+    }
+    return false;
+  }
+
+  std::shared_ptr<bpa::Scene> scene = std::make_shared<bpa::Scene>();
+  uint32_t root = scene->add_robot(R"(<robot name="table"><link name="base"/><link name="rail"/>
+    <link name="ball"><collision><geometry><sphere radius="0.001"/></geometry></collision></link>
+    <joint name="x" type="prismatic"><parent link="base"/><child link="rail"/><axis xyz="1 0 0"/>
+      <limit lower="-1" upper="1" effort="1" velocity="1"/></joint>
+    <joint name="y" type="prismatic"><parent link="rail"/><child link="ball"/><axis xyz="0 1 0"/>
+      <limit lower="-1" upper="1" effort="1" velocity="1"/></joint></robot>)");
+  std::shared_ptr<ob::RealVectorStateSpace> space = std::make_shared<ob::RealVectorStateSpace>(2);
+};
+
+// Offers the straight way, whatever is in it.
+struct Reckless : ob::Planner {
+  explicit Reckless(const ob::SpaceInformationPtr& information)
+      : Planner(information, "reckless") {}
+  ob::PlannerStatus solve(const ob::PlannerTerminationCondition&) override {
+    ++tries;
+    pdef_->addSolutionPath(std::make_shared<og::PathGeometric>(
+        si_, pdef_->getStartState(0), pdef_->getGoal()->as<ob::GoalState>()->getState()));
+    return ob::PlannerStatus::EXACT_SOLUTION;
+  }
+  int tries = 0;
+};
+
+void test_solve_hands_back_no_unproved_path() {
+  const ThinWall wall;
+  og::SimpleSetup setup(wall.space);
+  const auto planner = std::make_shared<Reckless>(setup.getSpaceInformation());
+  EXPECT_THROWS("problem definition", bpa::solve(*planner, 1.0));
+  setup.setPlanner(planner);
+  EXPECT_THROWS("bpa::install", bpa::solve(setup, 1.0));
+  wall.pose_problem(setup, 1e-9);
+  const ob::PlannerTerminationCondition stop([&] { return planner->tries == 30; });
+  EXPECT(bpa::solve(setup, stop) == ob::PlannerStatus::TIMEOUT && !setup.haveSolutionPath());
+  EXPECT(setup.getSpaceInformation()->getStateValidityCheckingResolution() == 0.01);
+  wall.scene->remove(wall.scene->find("wall"));
+  EXPECT(bpa::solve(setup, 30.0) == ob::PlannerStatus::EXACT_SOLUTION);
+  EXPECT(setup.getSolutionPath().getStateCount() == 2);
+}
+
+template <class Planner>
+void test_solve_with() {
+  const ThinWall wall;
+  og::SimpleSetup setup(wall.space);
+  wall.pose_problem(setup, 1e-9);
+  setup.setPlanner(std::make_shared<Planner>(setup.getSpaceInformation()));
+  // Any path is good enough, so that an optimising planner stops at its first.
+  const auto objective =
+      std::make_shared<ob::PathLengthOptimizationObjective>(setup.getSpaceInformation());
+  objective->setCostThreshold(objective->infiniteCost());
+  setup.setOptimizationObjective(objective);
+  EXPECT(bpa::solve(setup, 60.0) == ob::PlannerStatus::EXACT_SOLUTION);
+  EXPECT(ThinWall::goes_round(setup.getSolutionPath()));
+}
+
+template <class Planner>
+void test_solve_with_controls() {
+  const ThinWall wall;
+  const auto velocities = std::make_shared<oc::RealVectorControlSpace>(wall.space, 2);
+  velocities->setBounds(ThinWall::within(1));
+  oc::SimpleSetup setup(velocities);
+  setup.setStatePropagator(
+      [](const ob::State* from, const oc::Control* control, double time, ob::State* to) {
+        using Point = ob::RealVectorStateSpace::StateType;
+        const auto& velocity = *control->as<oc::RealVectorControlSpace::ControlType>();
+        for (unsigned i = 0; i < 2; ++i) {
+          (*to->as<Point>())[i] = (*from->as<Point>())[i] + velocity[i] * time;
+        }
+      });
+  const oc::SpaceInformationPtr information = setup.getSpaceInformation();
+  information->setPropagationStepSize(0.1);
+  information->setMinMaxControlDuration(1, 10);
+  wall.pose_problem(setup, 0.1);
+  setup.setPlanner(std::make_shared<Planner>(information));
+  const auto checker = information->getStateValidityChecker();
+  const auto propagator = information->getStatePropagator();
+  EXPECT(bpa::solve(setup, 60.0) == ob::PlannerStatus::EXACT_SOLUTION);
+  EXPECT(ThinWall::goes_round(setup.getSolutionPath().asGeometric()));
+  EXPECT(setup.getSolutionPath().check());
+  EXPECT(information->getStateValidityChecker() == checker);
+  EXPECT(information->getStatePropagator() == propagator);
 }
 
 }  // namespace
@@ -278,10 +457,21 @@ int main() {
   test_a_thin_wall();
   test_continuous_joints();
   test_clearance();
+  test_a_geared_follower();
   test_rigid_motions();
   test_a_mobile_base();
   test_errors();
   test_threads();
   test_the_guide();
   test_kpiece();
+  test_kpiece_with_a_continuous_joint();
+  test_solve_hands_back_no_unproved_path();
+  test_solve_with<og::PRM>();
+#if OMPL_VERSION_VALUE >= 1007000
+  test_solve_with<og::EITstar>();
+  test_solve_with<og::EIRMstar>();
+  // OMPL 1.5.2's fails an assertion of its own.
+  test_solve_with_controls<oc::KPIECE1>();
+#endif
+  test_solve_with_controls<oc::RRT>();
 }
