@@ -13,8 +13,8 @@ struct Slot {
   bool overlaps(Slot other) const {
     return offset < other.offset + other.size && other.offset < offset + size;
   }
-  float read(const uint8_t* point) const {
-    return size == sizeof(float) ? load<float>(point) : static_cast<float>(load<double>(point));
+  double read(const uint8_t* point) const {
+    return size == sizeof(float) ? load<float>(point) : load<double>(point);
   }
   template <class Scalar>
   Scalar load(const uint8_t* point) const {
@@ -41,7 +41,7 @@ Slot find_slot(const Cloud& cloud, const std::string& name) {
 
 }  // namespace
 
-std::vector<float> read_points(const Cloud& cloud) {
+std::vector<double> read_points(const Cloud& cloud) {
   if (cloud.big_endian) throw std::runtime_error("it is big-endian");
   const uint64_t row_bytes = uint64_t{cloud.width} * cloud.point_step;
   if (row_bytes > cloud.row_step || (row_bytes == 0 && cloud.data.size > 0)) {
@@ -51,19 +51,41 @@ std::vector<float> read_points(const Cloud& cloud) {
     throw std::runtime_error("its " + std::to_string(cloud.data.size) +
                              " bytes are not height times row_step");
   }
+  // An empty cloud often comes with no fields.
+  if (cloud.data.size == 0) return {};
   const Slot x = find_slot(cloud, "x"), y = find_slot(cloud, "y"), z = find_slot(cloud, "z");
   if (x.overlaps(y) || y.overlaps(z) || z.overlaps(x)) {
     throw std::runtime_error("fields x, y and z overlap");
   }
 
-  std::vector<float> points(size_t{3} * cloud.width * cloud.height);
-  float* out = points.data();
+  std::vector<double> points(size_t{3} * cloud.width * cloud.height);
+  double* out = points.data();
   for (const uint8_t* row = cloud.data.begin(); row != cloud.data.end(); row += cloud.row_step) {
     for (const uint8_t* point = row; point != row + row_bytes; point += cloud.point_step) {
       for (const Slot& slot : {x, y, z}) *out++ = slot.read(point);
     }
   }
   return points;
+}
+
+Readings count_readings(const std::vector<double>& points) {
+  constexpr double kInfinity = bpa::unlimited;
+  Readings readings{points.size() / 3};
+  for (size_t i = 0; i < points.size(); i += 3) {
+    const double x = points[i], y = points[i + 1], z = points[i + 2];
+    if (std::isfinite(x + y + z)) {
+      // Many drivers put a pixel with no return at the sensor itself.
+      readings.measured += x != 0 || y != 0 || z != 0;
+    } else if (z == kInfinity) {
+      // A camera's x and y are multiples of its depth, so they may be -Inf here.
+      ++readings.measured;
+    } else if (x == -kInfinity || y == -kInfinity || z == -kInfinity) {
+      ++readings.too_close;
+    } else {
+      readings.measured += x == kInfinity || y == kInfinity;
+    }
+  }
+  return readings;
 }
 
 }  // namespace monitor

@@ -28,6 +28,14 @@ struct Cloud {
 };
 
 // Packed x y z. Throws, naming the cause, if the layout does not describe the data.
-std::vector<float> read_points(const Cloud& cloud);
+std::vector<double> read_points(const Cloud& cloud);
+
+// How many of a cloud's points say something, in the terms of REP 117.
+struct Readings {
+  size_t points = 0;
+  size_t measured = 0;  // a place, or +Inf for nothing in range
+  size_t too_close = 0;
+};
+Readings count_readings(const std::vector<double>& points);
 
 }  // namespace monitor

@@ -19,6 +19,9 @@ void read_parameters(Settings& settings, Read read) {
   read("max_joint_age", settings.max_joint_age);
   read("max_cloud_age", settings.max_cloud_age);
   read("use_cloud", settings.use_cloud);
+  read("expect_empty_clouds", settings.expect_empty_clouds);
+  read("max_too_close", settings.max_too_close);
+  read("fixed_frame", settings.fixed_frame);
 }
 
 template <class PointCloud2>

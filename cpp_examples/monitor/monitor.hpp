@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +10,7 @@
 
 #include "bpa.hpp"
 #include "monitor/cloud.hpp"
+#include "monitor/description.hpp"
 
 namespace monitor {
 
@@ -24,6 +24,26 @@ struct Settings {
   double max_joint_age = 0.1;
   double max_cloud_age = 0.5;
   bool use_cloud = true;
+  bool expect_empty_clouds = false;  // the sensor says nothing when nothing is in range
+  double max_too_close = 0;          // the share of a cloud that may be too close to measure
+  std::string fixed_frame;           // where obstacles stay put; if empty, it is found through tf
+};
+
+// What tf knows. Its calls come from two threads.
+class Frames {
+ public:
+  struct Stamped {
+    bpa::Pose pose;
+    double stamp;  // 0 if it never changes
+  };
+
+  virtual ~Frames() = default;
+  // Empty if it has none.
+  virtual std::string parent(const std::string& frame) const = 0;
+  // The pose of `source` in `target`. These throw if it is unknown; `at` first waits for it.
+  virtual Stamped newest(const std::string& target, const std::string& source) const = 0;
+  virtual bpa::Pose at(const std::string& target, const std::string& source, double time,
+                       double patience) const = 0;
 };
 
 // Until it is filled in, a report is not clear.
@@ -32,58 +52,73 @@ struct Report {
   std::string status;    // "clear", "collision: ..." or "unknown: ..."
   double clearance = 0;  // from the cloud; infinite if that has no points
   bool has_points = false;
-  bpa_contact nearest{};  // in the root link's frame
+  bpa_contact nearest{};  // in the base frame
   double joint_stamp = 0, cloud_stamp = 0;
 };
 
 // Joint states, clouds and reports may each come from a thread of their own.
 class Monitor {
  public:
-  // The pose in the root link's frame of a sensor frame that is no link. Throws if it is unknown.
-  using Locate = std::function<bpa::Pose()>;
+  // `frames` must outlive it.
+  Monitor(Settings settings, const Frames& frames);
 
-  explicit Monitor(Settings settings);
-
-  std::string root_frame() const { return scene_.body(root_).name; }
+  // The root link, or the one that floats below it and carries the whole robot.
+  const std::string& base_frame() const { return links_[base_].name; }
   void take_joints(const std::vector<std::string>& names, const std::vector<double>& positions,
                    double stamp, double now);
-  void take_cloud(const Cloud& cloud, const Locate& locate, double now);
+  void take_cloud(const Cloud& cloud, double now);
   Report report(double now) const;
 
  private:
   struct Sample {
     double stamp, position;
   };
-  struct Joint {
-    size_t index;
-    std::deque<Sample> history;  // oldest first
-  };
   // The newest cloud less the robot, or why there is none.
   struct Obstacles {
     std::string fault;
     bpa::Tree tree;
-    bpa::Pose pose;
+    std::string frame{};  // the fixed one
+    support::Pose pose{};
     double stamp = 0;
   };
 
+  // A cloud needs the robot at its stamp, and a report needs it now.
   enum class Pick { kNearest, kNewest };
-  struct Positions {
-    std::vector<double> values;
+  // The robot in its base frame.
+  struct Posture {
+    bpa::State state() const { return {bodies, poses}; }
+
+    std::vector<uint32_t> bodies;
+    std::vector<bpa_pose> poses;
     double oldest_stamp;
   };
 
-  // A sample of each joint. Throws if one is too far from `time`.
-  Positions positions_at(double time, Pick pick) const;
-  Obstacles filter(const Cloud& cloud, const Locate& locate) const;
+  bool hangs_from_base(size_t link) const;
+  // The links whose joints matter: those that move geometry or, if it is one, the sensor's link.
+  std::vector<size_t> moving_links(size_t sensor) const;
+  // These throw if what they need is missing, or too far from `time`.
+  double value_at(size_t link, double time, Pick pick, double& oldest_stamp) const;
+  support::Pose locate(const std::string& target, const std::string& source, double time,
+                       Pick pick) const;
+  Posture posture_at(const std::vector<size_t>& moving, double time, Pick pick) const;
+  std::string fixed_frame() const;
+  void require_sight(const Readings& readings) const;
+  Obstacles filter(const Cloud& cloud) const;
   void judge(Report& report, double now) const;
 
   const Settings settings_;
+  const Frames& frames_;
   bpa::Scene scene_;
-  uint32_t root_;
-  std::vector<uint32_t> joint_ids_, ignored_links_;
+  const uint32_t root_;
+  const std::vector<Link> links_;
+  size_t base_ = 0;
+  std::vector<size_t> moving_;
+  std::map<std::string, size_t> by_joint_;
+  std::vector<bool> is_watched_;  // for each link: whether a bad value of its joint is a fault
+  std::vector<uint32_t> ignored_links_;
 
-  mutable std::mutex mutex_;  // guards the rest; never held during a query
-  std::map<std::string, Joint> joints_;
+  mutable std::mutex mutex_;                   // guards the rest; never held during a query
+  std::vector<std::deque<Sample>> histories_;  // for each link, oldest first
   std::string joint_fault_;
   double joint_fault_time_ = -bpa::unlimited;
   std::shared_ptr<const Obstacles> obstacles_;

@@ -17,8 +17,8 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(ros ${required} IMPORTED_TARGET
     roscpp sensor_msgs std_msgs tf2_ros visualization_msgs)
 endif()
-if(NOT ros_FOUND)
-  bpa_missing(ros1 "roscpp with tf2_ros and visualization_msgs")
+if(NOT ros_FOUND OR NOT TARGET monitor)
+  bpa_missing(ros1 "roscpp with tf2_ros, visualization_msgs and TinyXML-2")
   return()
 endif()
 

@@ -7,6 +7,7 @@
 #include <std_msgs/Bool.h>
 #include <std_msgs/Float64.h>
 #include <tf2_ros/static_transform_broadcaster.h>
+#include <tf2_ros/transform_broadcaster.h>
 #include <visualization_msgs/MarkerArray.h>
 
 #include <fstream>
@@ -75,7 +76,13 @@ void test() {
   // The top of the ball, and the floor under it.
   const sensor_msgs::PointCloud2 good_cloud = make_cloud({1, 0, 1.9F, 1, 0, 3}, 1);
   sensor_msgs::PointCloud2 cloud = good_cloud;
-  bool send_joints = true, send_clouds = false;
+  tf2_ros::TransformBroadcaster transforms;
+  geometry_msgs::TransformStamped odometry;
+  odometry.header.frame_id = "odom";
+  odometry.child_frame_id = "mast";
+  odometry.transform.translation.x = 3;
+  odometry.transform.rotation.w = 1;
+  bool send_joints = true, send_clouds = false, send_odometry = false;
 
   // Sends until every topic gives the answer; the script's time limit fails a wait that never ends.
   const auto await = [&](const std::string& part, double distance) {
@@ -90,7 +97,8 @@ void test() {
            collision.message.data == (part == "clear") ||
            std::abs(clearance.message.data - distance) + std::abs(drawn() - distance) > 1e-4) {
       EXPECT(ros::ok());
-      joints.header.stamp = cloud.header.stamp = ros::Time::now();
+      joints.header.stamp = cloud.header.stamp = odometry.header.stamp = ros::Time::now();
+      if (send_odometry) transforms.sendTransform(odometry);
       if (send_joints) sensors.joints.publish(joints);
       if (send_clouds) sensors.clouds.publish(cloud);
       ros::WallDuration(0.01).sleep();
@@ -113,10 +121,30 @@ void test() {
   await("differ in count", 0);
   joints.position = {1, 0};
   await("clear", 0.9);
-  send_clouds = false;
+  cloud = make_cloud({NAN, NAN, NAN}, 1);
+  await("no valid point", 0);
+  cloud = make_cloud({1, 0, 3, 0, 0, -INFINITY}, 1);
+  await("too close", 0);
+
+  // The base stands 3 m from odom. Then it rises to a point that is no longer being sent.
+  send_odometry = true;
+  cloud = make_cloud({4, 0, 1.6F}, 1);
+  cloud.header.frame_id = "odom";
+  const auto rise = [&] {
+    odometry.transform.translation.z = 0;
+    send_clouds = true;
+    await("clear", 0.5);
+    send_clouds = false;
+    odometry.transform.translation.z = 0.47;
+  };
+  rise();
+  await("collision: ball and the cloud", 0.03);
+  rise();
+  send_odometry = false;
+  await("unknown: the pose of mast in odom is stamped", 0);
   await("unknown: the cloud is stamped", 0);
   send_joints = false;
-  await("unknown: slide is stamped", 0);
+  await("unknown: swing is stamped", 0);
 }
 
 void print_latency(const char* what, size_t sent, std::vector<double> seconds) {
@@ -207,6 +235,8 @@ int main(int count, char** arguments) {
   EXPECT(count >= 3);
   const std::string urdf = read_text(arguments[2]), srdf = count > 3 ? read_text(arguments[3]) : "";
   EXPECT(!urdf.empty());
+  // Long enough for a busy machine to show the steps that follow the last cloud.
+  if (std::string(arguments[1]) == "test") handle.setParam("bpa_monitor/max_cloud_age", 2.0);
   handle.setParam("robot_description_semantic", srdf);
   handle.setParam("robot_description", urdf);
   if (std::string(arguments[1]) == "time") {

@@ -28,9 +28,30 @@ monitor::Settings read_settings() {
   return settings;
 }
 
+class TfFrames : public monitor::Frames {
+ public:
+  std::string parent(const std::string& frame) const override {
+    std::string name;
+    return buffer_._getParent(frame, ros::Time(), name) ? name : "";
+  }
+  Stamped newest(const std::string& target, const std::string& source) const override {
+    const auto message = buffer_.lookupTransform(target, source, ros::Time());
+    return {message.transform, message.header.stamp.toSec()};
+  }
+  bpa::Pose at(const std::string& target, const std::string& source, double time,
+               double patience) const override {
+    return buffer_.lookupTransform(target, source, ros::Time(time), ros::Duration(patience))
+        .transform;
+  }
+
+ private:
+  tf2_ros::Buffer buffer_;
+  tf2_ros::TransformListener listener_{buffer_};
+};
+
 class Node {
  public:
-  explicit Node(const monitor::Settings& settings) : monitor_(settings) {
+  explicit Node(const monitor::Settings& settings) : monitor_(settings, frames_) {
     const auto no_delay = ros::TransportHints().tcpNoDelay();
     // Several drivers may each publish some of the joints, so none of their messages is dropped.
     joints_ = handle_.subscribe("joint_states", 100, &Node::on_joints, this, no_delay);
@@ -51,19 +72,14 @@ class Node {
   }
 
   void on_cloud(const sensor_msgs::PointCloud2& message) {
-    const ros::Time stamp = message.header.stamp;
-    const monitor::Cloud cloud = monitor::to_cloud(message, stamp.toSec());
-    const auto locate = [&] {
-      const ros::Duration wait(monitor::kTickSeconds);
-      return transforms_.lookupTransform(monitor_.root_frame(), cloud.frame, stamp, wait).transform;
-    };
-    monitor_.take_cloud(cloud, locate, ros::Time::now().toSec());
+    monitor_.take_cloud(monitor::to_cloud(message, message.header.stamp.toSec()),
+                        ros::Time::now().toSec());
   }
 
   // Answers even when the joint states have stopped.
   void on_tick(const ros::WallTimerEvent&) {
     markers_.publish(
-        monitor::to_markers<visualization_msgs::MarkerArray>(publish(), monitor_.root_frame()));
+        monitor::to_markers<visualization_msgs::MarkerArray>(publish(), monitor_.base_frame()));
   }
 
   monitor::Report publish() {
@@ -78,9 +94,8 @@ class Node {
     return report;
   }
 
+  TfFrames frames_;
   monitor::Monitor monitor_;
-  tf2_ros::Buffer transforms_;
-  tf2_ros::TransformListener listener_{transforms_};
   ros::CallbackQueue cloud_queue_;
   ros::NodeHandle handle_, cloud_handle_, own_{"~"};
   ros::Publisher collision_ = own_.advertise<std_msgs::Bool>("collision", 10);

@@ -13,6 +13,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
   <depend>tf2_ros</depend>
+  <depend>tinyxml2</depend>
   <depend>visualization_msgs</depend>
 
   <export>

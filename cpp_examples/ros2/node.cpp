@@ -35,9 +35,38 @@ monitor::Settings read_settings(rclcpp::Node& node) {
 
 rclcpp::Time to_time(double seconds) { return rclcpp::Time(static_cast<int64_t>(seconds * 1e9)); }
 
+// Not through rclcpp::Time, which throws for a negative stamp.
+double seconds(const builtin_interfaces::msg::Time& stamp) {
+  return stamp.sec + stamp.nanosec * 1e-9;
+}
+
+class TfFrames : public monitor::Frames {
+ public:
+  explicit TfFrames(const rclcpp::Clock::SharedPtr& clock) : buffer_(clock) {}
+
+  std::string parent(const std::string& frame) const override {
+    std::string name;
+    return buffer_._getParent(frame, tf2::TimePointZero, name) ? name : "";
+  }
+  Stamped newest(const std::string& target, const std::string& source) const override {
+    const auto message = buffer_.lookupTransform(target, source, tf2::TimePointZero);
+    return {message.transform, seconds(message.header.stamp)};
+  }
+  bpa::Pose at(const std::string& target, const std::string& source, double time,
+               double patience) const override {
+    return buffer_
+        .lookupTransform(target, source, to_time(time), rclcpp::Duration::from_seconds(patience))
+        .transform;
+  }
+
+ private:
+  tf2_ros::Buffer buffer_;
+  tf2_ros::TransformListener listener_{buffer_};
+};
+
 class MonitorNode : public rclcpp::Node {
  public:
-  MonitorNode() : rclcpp::Node("bpa_monitor"), monitor_(read_settings(*this)) {
+  MonitorNode() : rclcpp::Node("bpa_monitor"), monitor_(read_settings(*this), frames_) {
     joints_ = create_subscription<JointState>(
         "joint_states", rclcpp::SensorDataQoS().keep_last(100),
         [this](JointState::ConstSharedPtr message) { on_joints(*message); });
@@ -50,7 +79,7 @@ class MonitorNode : public rclcpp::Node {
     }
     // Answers even when the joint states have stopped.
     timer_ = create_wall_timer(std::chrono::duration<double>(monitor::kTickSeconds), [this] {
-      markers_->publish(monitor::to_markers<MarkerArray>(publish(), monitor_.root_frame()));
+      markers_->publish(monitor::to_markers<MarkerArray>(publish(), monitor_.base_frame()));
     });
   }
 
@@ -62,19 +91,7 @@ class MonitorNode : public rclcpp::Node {
   }
 
   void on_cloud(const PointCloud2& message) {
-    const monitor::Cloud cloud = monitor::to_cloud(message, seconds(message.header.stamp));
-    const auto locate = [&] {
-      return transforms_
-          .lookupTransform(monitor_.root_frame(), cloud.frame, rclcpp::Time(message.header.stamp),
-                           rclcpp::Duration::from_seconds(monitor::kTickSeconds))
-          .transform;
-    };
-    monitor_.take_cloud(cloud, locate, now().seconds());
-  }
-
-  // Not through rclcpp::Time, which throws for a negative stamp.
-  static double seconds(const builtin_interfaces::msg::Time& stamp) {
-    return stamp.sec + stamp.nanosec * 1e-9;
+    monitor_.take_cloud(monitor::to_cloud(message, seconds(message.header.stamp)), now().seconds());
   }
 
   monitor::Report publish() {
@@ -89,9 +106,8 @@ class MonitorNode : public rclcpp::Node {
     return report;
   }
 
+  TfFrames frames_{get_clock()};
   monitor::Monitor monitor_;
-  tf2_ros::Buffer transforms_{get_clock()};
-  tf2_ros::TransformListener listener_{transforms_};
   rclcpp::CallbackGroup::SharedPtr cloud_group_ =
       create_callback_group(rclcpp::CallbackGroupType::MutuallyExclusive);
   rclcpp::Publisher<Bool>::SharedPtr collision_ = create_publisher<Bool>("~/collision", 10);

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "bpa.hpp"
+#include "support/bpa_pose.hpp"
 #include "support/peers/peers.hpp"
 
 namespace peers {
 
-inline bpa_pose to_bpa(const support::Pose& pose) {
-  const auto& [position, rotation] = pose;
-  return {{position.x, position.y, position.z}, {rotation.x, rotation.y, rotation.z, rotation.w}};
-}
+using support::to_bpa;
 
 inline bpa::Tree to_bpa(Primitive kind, Vec3 sizes) {
   switch (kind) {
