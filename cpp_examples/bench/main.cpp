@@ -79,6 +79,8 @@ void draw(const Run& run, const std::string& path) {
   const std::map<std::string, std::string> headlines{
       {"query-near", "Mesh query near contact"},
       {"distance-apart", "Mesh distance"},
+      {"convex-distance", "Convex link distance"},
+      {"convex-depth", "Convex link depth"},
       {"build", "Building a mesh"},
       {"mesh-primitive-query", "Mesh against a primitive"},
       {"voxels", "Link against voxels"},
@@ -107,8 +109,12 @@ int run_all(int count, char** arguments) try {
 #ifndef BPA_BENCH_COAL
   std::cout << "\nCoal was not found at build time, so the only peer is FCL.\n";
 #endif
-  for (const auto section : {bench_meshes, bench_builds, bench_shapes, bench_motions, bench_scenes,
-                             bench_robots, bench_cliffs}) {
+  bench_meshes(run);
+#ifdef BPA_BENCH_COAL
+  bench_convex(run);
+#endif
+  for (const auto section :
+       {bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots, bench_cliffs}) {
     section(run);
   }
   if (run.rows == 0) throw std::runtime_error("no row matches");

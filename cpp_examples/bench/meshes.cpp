@@ -122,14 +122,15 @@ void bench_overlaps(Run& run) {
              [&](const Couple& couple) {
                return contacts_row(Poses::at(kOverlapping, couple, run.cases), run.colliders());
              });
-  for_meshes({run,
-              "depth",
-              "`BPA_SIGNED` at overlaps of up to 5%. No peer finds a mesh's depth.",
-              {},
-              is_no_gap},
-             [&](const Couple& couple) {
-               return depth_row(Poses::at(kOverlapping, couple, run.cases), {});
-             });
+  for_meshes(
+      {run,
+       "depth",
+       "`BPA_SIGNED` at overlaps of up to 5%. The peers find a depth only for convex bodies.",
+       {},
+       is_no_gap},
+      [&](const Couple& couple) {
+        return depth_row(Poses::at(kOverlapping, couple, run.cases), {});
+      });
 }
 
 }  // namespace

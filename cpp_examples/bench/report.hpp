@@ -29,6 +29,8 @@ struct Summary {
 
 struct Run {
   bool wants(const std::string& table, const std::string& row) const;
+  // Those that the options ask for.
+  Peers chosen(const Peers& all) const;
   // The settings worth trying for a yes or no, and for a distance. None without peers.
   Peers colliders(bool with_primitives = false) const;
   Peers measurers(bool with_primitives = false) const;
@@ -42,9 +44,6 @@ struct Run {
 
   std::vector<Summary> summaries;
   size_t rows = 0, disputed = 0;
-
- private:
-  Peers chosen(const Peers& all) const;
 };
 
 Peers without(Peers all, const std::string& part_of_name);
@@ -81,6 +80,7 @@ inline bool is_no_gap(double answer) { return answer <= 0; }
 
 // The sections, in the order of the report.
 void bench_meshes(Run& run);
+void bench_convex(Run& run);  // needs Coal
 void bench_builds(Run& run);
 void bench_shapes(Run& run);
 void bench_motions(Run& run);

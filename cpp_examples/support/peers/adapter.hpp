@@ -110,7 +110,7 @@ class ManagerOf final : public Manager {
 };
 
 template <class Library, class Model>
-class PeerOf final : public Peer {
+class PeerOf : public Peer {
  public:
   PeerOf(std::string name, Library library) : name_(std::move(name)), library_(library) {}
 
@@ -191,7 +191,7 @@ class PeerOf final : public Peer {
     return std::make_unique<ManagerOf<Library>>(library_);
   }
 
- private:
+ protected:
   static Shape wrap(const std::shared_ptr<typename Library::Geometry>& geometry) {
     return std::make_shared<typename Library::Object>(geometry);
   }
@@ -203,6 +203,7 @@ class PeerOf final : public Peer {
     return result;
   }
 
+ private:
   std::string name_;
   Library library_;
 };

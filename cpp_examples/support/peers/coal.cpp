@@ -3,6 +3,7 @@
 #include <coal/collision.h>
 #include <coal/distance.h>
 #include <coal/octree.h>
+#include <coal/shape/convex.h>
 
 #include "support/peers/adapter.hpp"
 
@@ -24,6 +25,13 @@ struct Coal {
   using Halfspace = coal::Halfspace;
   class Narrow;
   class Pair;
+
+  void tune(coal::QueryRequest& request) const {
+    request.gjk_variant = variant;
+    request.gjk_initial_guess = guess;
+  }
+  coal::GJKVariant variant = coal::GJKVariant::DefaultGJK;
+  coal::GJKInitialGuess guess = coal::GJKInitialGuess::DefaultGuess;
 
   static void set(Pose& pose, const Eigen::Matrix3d& rotation, const Eigen::Vector3d& position) {
     pose.setTransform(rotation, position);
@@ -52,7 +60,9 @@ struct Coal {
 
 class Coal::Narrow {
  public:
-  explicit Narrow(const Coal&) {
+  explicit Narrow(const Coal& library) {
+    library.tune(touch);
+    library.tune(gap);
     touch.enable_contact = false;
     // Lets GJK stop at the first separating plane.
     touch.distance_upper_bound = touch.break_distance = 0;
@@ -89,6 +99,7 @@ class Coal::Pair final : public peers::Pair, Coal::Narrow {
         a_(a.collisionGeometry()),
         b_(b.collisionGeometry()),
         collision_(a_.get(), b_.get()) {
+    library.tune(signed_gap_);
     contacts_.num_max_contacts = std::numeric_limits<size_t>::max();
   }
 
@@ -131,7 +142,47 @@ class Coal::Pair final : public peers::Pair, Coal::Narrow {
   std::optional<coal::ComputeDistance> distance_;
 };
 
+// Coal climbs along a hull's edges to its support points.
+class ConvexPeer final : public PeerOf<Coal, coal::BVHModel<coal::OBBRSS>> {
+ public:
+  using PeerOf::PeerOf;
+
+  static std::shared_ptr<coal::ConvexBase> hull(const Mesh& mesh) {
+    const auto points = vectors(mesh.vertices);
+    return std::shared_ptr<coal::ConvexBase>(
+        coal::ConvexBase::convexHull(points.data(), points.size(), /*keepTriangles=*/true, "Qt"));
+  }
+
+  std::function<Shape()> mesh_builder(const Mesh& mesh) const override {
+    return [mesh] { return wrap(hull(mesh)); };
+  }
+};
+
 }  // namespace
+
+Mesh coal_hull(const Mesh& mesh) {
+  const auto hull = std::static_pointer_cast<coal::Convex<coal::Triangle>>(ConvexPeer::hull(mesh));
+  Mesh result;
+  for (const auto& point : *hull->points) result.vertices.push_back(support::to_vec3(point.data()));
+  for (const coal::Triangle& face : *hull->polygons) {
+    result.triangles.push_back({uint32_t(face[0]), uint32_t(face[1]), uint32_t(face[2])});
+  }
+  return result;
+}
+
+std::vector<std::unique_ptr<Peer>> coal_convex() {
+  using coal::GJKInitialGuess, coal::GJKVariant;
+  std::vector<std::unique_ptr<Peer>> all;
+  for (const auto& [name, variant] : {std::pair{"Coal Convex", GJKVariant::DefaultGJK},
+                                      {"Coal Convex Nesterov", GJKVariant::NesterovAcceleration},
+                                      {"Coal Convex Polyak", GJKVariant::PolyakAcceleration}}) {
+    all.push_back(std::make_unique<ConvexPeer>(name, Coal{variant}));
+    all.push_back(
+        std::make_unique<ConvexPeer>(std::string(name) + ", from the boxes",
+                                     Coal{variant, GJKInitialGuess::BoundingVolumeGuess}));
+  }
+  return all;
+}
 
 std::unique_ptr<Peer> coal(Volume volume) {
   if (volume == Volume::obb) {

@@ -88,6 +88,10 @@ enum class Solver { libccd, own };
 std::unique_ptr<Peer> fcl(Volume volume = Volume::obbrss, Solver solver = Solver::libccd);
 // In the CMake target peer_coal.
 std::unique_ptr<Peer> coal(Volume volume = Volume::obbrss);
+// Coal's Convex, which takes each mesh for its hull, with each of GJK's variants and first guesses.
+// A guess kept from the last query is left out, as no two poses of a row are related.
+std::vector<std::unique_ptr<Peer>> coal_convex();
+Mesh coal_hull(const Mesh& mesh);
 
 // FCL's conservative advancement of two OBBRSS meshes, along a straight line and a steady turn.
 std::optional<double> fcl_first_contact(const Shape& a, const Transform& from_a,
