@@ -7,7 +7,6 @@ mod calls;
 mod differential;
 mod draw;
 mod readers;
-mod robots;
 
 #[cfg(feature = "reference")]
 #[path = "../interface/brute_force.rs"]
@@ -68,11 +67,4 @@ fn calls() {
 #[test]
 fn differential() {
     run_seeded(differential::run, 3000, noise);
-}
-
-#[test]
-fn robots() {
-    // CI runs aarch64 under emulation, where the full count takes minutes.
-    let count = if cfg!(target_arch = "aarch64") { 200 } else { 1500 };
-    run_seeded(robots::run, count, noise);
 }

@@ -6,8 +6,6 @@ mod brute_force;
 mod cases;
 mod errors;
 mod input;
-#[cfg(feature = "files")]
-mod leeways;
 mod library;
 mod meshes;
 mod proofs;

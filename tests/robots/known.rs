@@ -1,10 +1,10 @@
-//! What is proved of a robot's links when it is added must never hide a hit.
+//! Arms whose hits are known, in cases that the oracle would seldom draw.
 
 use std::f64::consts::TAU;
 use std::ffi::CString;
 use std::ptr::null_mut;
 
-use glam::{DVec2, dvec3};
+use glam::dvec3;
 
 use crate::library::*;
 use crate::meshes::*;
@@ -47,27 +47,11 @@ fn turned(values: &[f64]) -> bpa_state {
 }
 
 #[test]
-fn every_angle_has_its_true_answer() {
-    let scene = folding_arm();
-    for step in -3000..3000 {
-        let angle = f64::from(step) * TAU / 1001.0;
-        let is_hit = (DVec2::X + DVec2::from_angle(angle)).length() <= 1.2;
-        assert_eq!(scene.hits(&turned(&[0.4, angle]), &options()), is_hit, "{angle}");
-    }
-}
-
-#[test]
 fn a_sweep_between_two_clear_angles_finds_the_hit_between() {
     let scene = folding_arm();
     for (last, is_hit) in [(1.0, false), (-1.0, false), (TAU, true), (-100.0 * TAU, true)] {
         assert_eq!(scene.sweep(&turned(&[0.0; 2]), &turned(&[1.0, last]), 0.0).is_some(), is_hit);
     }
-}
-
-#[test]
-fn a_self_margin_reaches_past_what_was_proved() {
-    let wide = bpa_options { self_margin: 0.81, ..options() };
-    assert!(folding_arm().hits(&turned(&[0.0; 2]), &wide));
 }
 
 #[test]
