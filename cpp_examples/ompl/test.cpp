@@ -288,17 +288,24 @@ void test_threads() {
   for (const auto& result : results) EXPECT(result == answers());
 }
 
-void test_the_guide() {
-  const auto path = plan_arm(kBoom, "", {-1, 0.8}, {1, 0.8});
+// `turn(from, to)` is how far the boom turns between two of its values.
+void expect_clear_of_the_post(const std::vector<Values>& path, double (*turn)(double, double)) {
   EXPECT(path.size() > 2);
   for (size_t i = 1; i < path.size(); ++i) {
-    const double turn = std::remainder(path[i][0] - path[i - 1][0], 2 * kPi);
     for (double time = 0; time < 1; time += 1e-3) {
-      const double angle = path[i - 1][0] + turn * time;
+      const double angle = path[i - 1][0] + turn(path[i - 1][0], path[i][0]) * time;
       const double reach = path[i - 1][1] + (path[i][1] - path[i - 1][1]) * time;
       EXPECT(std::hypot(reach * std::cos(angle) - 0.8, reach * std::sin(angle)) > 0.16);
     }
   }
+}
+
+void test_the_guide() {
+  expect_clear_of_the_post(plan_around_post(kBoom, {-1, 0.8}, {1, 0.8}),
+                           [](double from, double to) { return to - from; });
+  expect_clear_of_the_post(plan_arm(kBoom, "", {-1, 0.8}, {1, 0.8}), [](double from, double to) {
+    return std::remainder(to - from, 2 * kPi);
+  });
 
   const Boom boom({1, 0, 0});
   const auto joints = bpa::joint_ids(boom.scene->joints(boom.root));

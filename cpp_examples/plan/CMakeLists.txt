@@ -1,4 +1,4 @@
-add_library(plan_parts STATIC picture.cpp planner.cpp problem.cpp)
+add_library(plan_parts STATIC built_in.cpp picture.cpp problem.cpp solve.cpp)
 target_link_libraries(plan_parts PUBLIC bpa::bpa bpa_support Threads::Threads)
 
 add_executable(plan main.cpp)

@@ -1,16 +1,18 @@
 #include <cstdio>
 #include <sstream>
 
+#include "plan/built_in.hpp"
 #include "plan/picture.hpp"
-#include "plan/planner.hpp"
 #include "plan/png.hpp"
+#include "plan/solve.hpp"
 
 namespace {
 
 constexpr char kUsage[] =
-    R"(Plans a path with proved edges. With no files, it threads a horseshoe through a window.
+    R"(Plans a path with proved edges. With no files, it threads a horseshoe through a window, and
+then has an arm move a ring from shelf to shelf (NAME-arm.png and NAME-arm.txt).
 
-  --body MESH         a free rigid body (STL, OBJ or COLLADA), or
+  --body MESH         a free rigid body (STL, OBJ, PLY, COLLADA or glTF), or
   --urdf FILE         a robot, with
   --srdf FILE           its allowed pairs, and
   --package-path DIR    a folder to look for package:// in (repeatable)
@@ -94,7 +96,8 @@ Arguments parse(const std::vector<std::string>& words) {
 }
 
 void print(const char* what, const plan::Tally& tally) {
-  if (tally.calls == 0) return;
+  // A few calls time only cold caches.
+  if (tally.calls < 100) return;
   std::printf("%9zu %s, %.0f per second\n", tally.calls, what,
               static_cast<double>(tally.calls) / tally.time.count());
 }
@@ -109,22 +112,29 @@ std::string waypoints(const plan::Path& path) {
   return text.str();
 }
 
-void run(const Arguments& arguments) {
-  const plan::Problem problem =
-      arguments.built_in ? plan::horseshoe_problem()
-                         : plan::user_problem(arguments.files, arguments.start, arguments.goal);
-  const auto start = plan::Clock::now();
+void run(const plan::Problem& problem, const Arguments& arguments, const std::string& output) {
   const plan::Result result = plan::solve(problem, arguments.seed, arguments.seconds);
-  const std::chrono::duration<double> elapsed = plan::Clock::now() - start;
   print("state queries", result.states);
   print("edge queries", result.edges);
   if (result.path.empty()) throw std::runtime_error("no path found; --seconds searches longer");
-  std::printf("Found a path of %zu proved edges in %.2f s.\n", result.path.size() - 1,
-              elapsed.count());
-  plan::write_file(arguments.output + ".txt", waypoints(result.path));
-  plan::write_picture(arguments.output + ".png", problem, result.path);
-  std::printf("Picture: %s.png\nWaypoints: %s.txt\n", arguments.output.c_str(),
-              arguments.output.c_str());
+  std::printf("Found a path in %.2f ms, and shortened it to %zu proved edges in %.2f ms.\n",
+              1e3 * result.searching.count(), result.path.size() - 1,
+              1e3 * result.shortening.count());
+  plan::write_file(output + ".txt", waypoints(result.path));
+  plan::write_picture(output + ".png", problem, result.path);
+  std::printf("Picture: %s.png\nWaypoints: %s.txt\n", output.c_str(), output.c_str());
+}
+
+void run(const Arguments& arguments) {
+  if (!arguments.built_in) {
+    run(plan::user_problem(arguments.files, arguments.start, arguments.goal), arguments,
+        arguments.output);
+    return;
+  }
+  std::puts("A horseshoe through a window");
+  run(plan::horseshoe_problem(), arguments, arguments.output);
+  std::puts("\nAn arm from shelf to shelf");
+  run(plan::arm_problem(), arguments, arguments.output + "-arm");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "plan/png.hpp"
+#include "support/bpa_pose.hpp"
 
 namespace plan {
 namespace {
@@ -28,10 +29,7 @@ class Layer {
   };
 
   void add(const bpa::Body& body, Vec3 colour, support::Box& bounds) {
-    const auto& [x, y, z, w] = body.pose.orientation;
-    const Vec3 p = kView * support::to_vec3(body.pose.position);
-    const support::Rotation q = kView * support::Rotation{x, y, z, w};
-    const bpa::Pose pose(p.x, p.y, p.z, q.x, q.y, q.z, q.w);
+    const bpa::Pose pose = to_bpa(support::Pose{{}, kView} * support::from_bpa(body.pose));
     colours_.resize(scene_.add("", body.tree, pose) + 1, colour);
     add_corners(bounds, body.tree, pose);
   }
@@ -53,14 +51,15 @@ class Layer {
 };
 
 Configuration along(const Space& space, const Path& path, double share) {
+  const auto edge = [&](size_t i) { return space.distance(path[i - 1].data(), path[i].data()); };
   double left = 0;
-  for (size_t i = 1; i < path.size(); ++i) left += share * space.distance(path[i - 1], path[i]);
-  for (size_t i = 1; i < path.size(); ++i) {
-    const double edge = space.distance(path[i - 1], path[i]);
-    if (left < edge) return space.between(path[i - 1], path[i], left / edge);
-    left -= edge;
+  for (size_t i = 1; i < path.size(); ++i) left += share * edge(i);
+  Configuration at = path.back();
+  for (size_t i = 1; i < path.size() && left >= 0; left -= edge(i++)) {
+    if (left < edge(i))
+      space.interpolate(path[i - 1].data(), path[i].data(), left / edge(i), at.data());
   }
-  return path.back();
+  return at;
 }
 
 }  // namespace
@@ -71,9 +70,9 @@ void write_picture(const std::string& png_path, const Problem& problem, const Pa
   for (uint32_t id : problem.obstacles) glass.add(problem.scene.body(id), kGlass, bounds);
   for (int moment = 0; moment < kMoments; ++moment) {
     const double share = moment / (kMoments - 1.0);
-    const Configuration at = along(*problem.space, path, share);
+    const Configuration at = along(problem.space, path, share);
     for (uint32_t id : problem.movers) {
-      movers.add(problem.scene.body(id, problem.space->state(at)),
+      movers.add(problem.scene.body(id, problem.space.state(at.data())),
                  kFirst + (kLast - kFirst) * share, bounds);
     }
   }

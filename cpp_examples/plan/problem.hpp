@@ -1,18 +1,22 @@
-// The built-in planning problem, and those made from a user's files.
+// A planning problem, and those made from a user's files.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "plan/space.hpp"
+#include "bpa/plan.hpp"
+#include "support/geometry.hpp"
 
 namespace plan {
+
+using bpa::plan::Configuration;
+using bpa::plan::Path;
+using bpa::plan::Space;
 
 struct Problem {
   bpa::Scene scene;
   std::vector<uint32_t> obstacles, movers;
-  std::unique_ptr<Space> space;
+  Space space;
   Configuration start, goal;
 };
 
@@ -21,13 +25,13 @@ struct Files {
   std::string body, urdf, srdf, room;
 };
 
-// A horseshoe, and a wall with a window narrower than the horseshoe is across.
-Problem horseshoe_problem();
-
-// Throws, naming the cause, unless the files load and the start and goal are valid and clear.
+// Throws, naming the cause, unless the files load and the start and goal are clear.
 Problem user_problem(const Files& files, const Configuration& start, const Configuration& goal);
 
+// Of the robot that was the last thing added.
+std::vector<uint32_t> links_with_geometry(bpa::Scene scene, uint32_t root);
+
 // The corners of a tree's own box, at a pose.
-void add_corners(support::Box& box, const bpa_tree* tree, const bpa_pose& pose);
+void add_corners(support::Box& box, const bpa_tree* tree, const bpa::Pose& pose);
 
 }  // namespace plan

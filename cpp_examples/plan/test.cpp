@@ -1,7 +1,8 @@
 #include <filesystem>
 
-#include "plan/planner.hpp"
+#include "plan/built_in.hpp"
 #include "plan/png.hpp"
+#include "plan/solve.hpp"
 #include "support/expect.hpp"
 
 namespace {
@@ -10,11 +11,13 @@ namespace {
 plan::Path expect_solved(const plan::Problem& problem) {
   const plan::Path path = plan::solve(problem, 1, 600).path;
   EXPECT(path.size() > 2);
-  EXPECT(path.front() == problem.start && path.back() == problem.goal);
+  EXPECT(problem.space.distance(path.front().data(), problem.start.data()) < 1e-7);
+  EXPECT(problem.space.distance(path.back().data(), problem.goal.data()) < 1e-7);
+  plan::Configuration at(problem.space.size());
   for (size_t i = 1; i < path.size(); ++i) {
     for (int step = 0; step <= 2000; ++step) {
-      const plan::Configuration at = problem.space->between(path[i - 1], path[i], step / 2000.0);
-      EXPECT(!problem.scene.query(problem.space->state(at)));
+      problem.space.interpolate(path[i - 1].data(), path[i].data(), step / 2000.0, at.data());
+      EXPECT(!problem.scene.query(problem.space.state(at.data())));
     }
   }
   return path;
@@ -51,7 +54,7 @@ void users_files_are_planned_for() {
   plan::Files robot{{"pane.obj"}, {}, "", "arm/urdf/arm.urdf", "", "room.obj"};
   expect_solved(plan::user_problem(robot, {-1, 0.9}, {1, 0.9}));
   EXPECT_THROWS("2 values: turn slide", plan::user_problem(robot, {0}, {1, 0.9}));
-  EXPECT_THROWS("turn must stay", plan::user_problem(robot, {-2, 0.9}, {1, 0.9}));
+  EXPECT_THROWS("turn must stay", expect_solved(plan::user_problem(robot, {-2, 0.9}, {1, 0.9})));
   robot.srdf = "absent.srdf";
   EXPECT_THROWS("cannot read absent.srdf", plan::user_problem(robot, {-1, 0.9}, {1, 0.9}));
 }
@@ -60,5 +63,6 @@ void users_files_are_planned_for() {
 
 int main() {
   horseshoe_goes_through_the_window();
+  expect_solved(plan::arm_problem());
   users_files_are_planned_for();
 }

@@ -215,6 +215,7 @@ class Planner {
         settings_(settings),
         target_(space_.size()),
         step_(space_.size()),
+        spare_(space_.size()),
         key_(space_.key_size()) {
     detail::require(space_.size() > 0, "a planner needs a joint or a body to move");
     detail::require(settings.seconds >= 0, "a planner's seconds must not be negative");
@@ -248,7 +249,11 @@ class Planner {
       }
       // The smaller tree grows: it is the one that is hemmed in.
       if (other->size() <= tree->size()) std::swap(tree, other);
-      sample();
+      if (tree->size() < nodes_before_bridges || round % 2 == 0) {
+        sample(target_.data());
+      } else {
+        sample_passage(checker);
+      }
       if (!extend(checker, *tree)) continue;
       const size_t joined = connect(checker, *other, tree->at(tree->size() - 1));
       if (joined == none) continue;
@@ -283,6 +288,11 @@ class Planner {
   // failure and grows with each success. The radii are parts of the space's diagonal: about 4 and
   // 1 rad for an arm, as VAMP has them.
   static constexpr double first_domain = 0.28, least_domain = 0.07, domain_change = 1e-4;
+
+  // Trees that have both grown this large without meeting are parted by a narrow passage.
+  // A bridge spans this part of the way to a random state, and takes hundreds of tries to find.
+  static constexpr size_t nodes_before_bridges = 2000, bridge_tries = 200;
+  static constexpr double bridge_span = 0.25;
 
   class SearchTree {
    public:
@@ -388,12 +398,27 @@ class Planner {
     return key_.data();
   }
 
-  void sample() {
-    double* out = target_.data();
+  void sample(double* out) {
     for (const auto& [lower, upper] : extents_) *out++ = lower + (upper - lower) * uniform();
     if (!space_.has_body()) return;
     const double height = uniform(), first = uniform();
     Space::rotation(height, first, uniform(), out);
+  }
+
+  // The bridge test (Hsu, Jiang, Reif and Sun, 2003): a clear state between two close ones that are
+  // not lies in a narrow passage. With no luck, the sample is an ordinary one.
+  template <class Checker>
+  void sample_passage(Checker& checker) {
+    double *end = step_.data(), *other = spare_.data(), *middle = target_.data();
+    for (size_t i = 0; i < bridge_tries; ++i) {
+      sample(end);
+      if (checker.state_is_clear(end)) continue;
+      sample(middle);
+      space_.interpolate(end, middle, bridge_span, other);
+      space_.interpolate(end, other, 0.5, middle);
+      if (checker.state_is_clear(middle) && !checker.state_is_clear(other)) return;
+    }
+    sample(middle);
   }
 
   // One step from the nearest node towards the sample.
@@ -455,7 +480,7 @@ class Planner {
 
   Space space_;
   Settings settings_;
-  Configuration target_, step_, origin_;
+  Configuration target_, step_, spare_, origin_;
   std::vector<float> key_;
   std::vector<std::pair<double, double>> extents_;
   SearchTree trees_[2];

@@ -1,4 +1,4 @@
-// RRT-Connect (Kuffner and LaValle, 2000), with every edge proved by bpa_scene_sweep.
+// Runs bpa/plan.hpp on a problem, and counts what it asks.
 #pragma once
 
 #include <chrono>
@@ -6,8 +6,6 @@
 #include "plan/problem.hpp"
 
 namespace plan {
-
-using Clock = std::chrono::steady_clock;
 
 // Calls of one kind, and the time spent in them.
 struct Tally {
@@ -18,6 +16,7 @@ struct Tally {
 struct Result {
   Path path;  // empty if none was found in time
   Tally states, edges;
+  std::chrono::duration<double> searching{}, shortening{};
 };
 
 Result solve(const Problem& problem, uint64_t seed, double seconds);
