@@ -107,7 +107,9 @@ fn seeds_near(
     visit: &mut dyn FnMut(u32, DVec3) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let room = solid.bounds.posed(pose).grown(DVec3::splat(rounding));
-    if tree.is_one_piece && !room.contains(&tree.bounds) {
+    // A piece that sticks out has crossed the surface, unless it passes through a lid. There its
+    // seed alone decides, since that is what a sweep follows.
+    if tree.is_one_piece && solid.caps.is_none() && !room.contains(&tree.bounds) {
         return ControlFlow::Continue(());
     }
     let mut visit_slot = |slot: u32| visit(slot, tree.part(slot, None).seed_point());

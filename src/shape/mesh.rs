@@ -92,8 +92,8 @@ pub struct Mesh {
     pub solid: Option<Solid>,
     /// The slots of the seeds, if there are a few. Among many, the nodes' marks find them.
     pub seeds: Option<BoxList>,
-    /// The weight of each shell's own winding.
-    pub(super) weights: Vec<i8>,
+    /// The weight of each patch, once the tags have it.
+    pub(super) weights: Option<Vec<i8>>,
     pub solid_shells: usize,
     pub open_shells: usize,
     /// Worked out by the first `deform`, and shared with the trees that come of it.
@@ -136,7 +136,7 @@ impl Mesh {
         });
         bytes_of(&self.leaves)
             + bytes_of(&self.exact)
-            + bytes_of(&self.weights)
+            + self.weights.as_ref().map_or(0, bytes_of)
             + caps.map_or(0, |caps| caps.census().bytes)
             + rest
             + self
@@ -173,8 +173,21 @@ impl Tree {
         let welded = Welded::new(&input.checked()?)?;
         let topology = Topology::new(&welded, input.is_surface)?;
         let mut tree = Self::bare_mesh(&welded)?;
-        solid::classify(&mut tree, &welded, &topology, false)?;
+        solid::classify(&mut tree, &welded, &topology)?;
         Ok(tree)
+    }
+
+    /// A tree that only rays and searches will meet, so that it needs neither welds nor shells.
+    pub(super) fn of_triangles(triangles: impl Iterator<Item = [DVec3; 3]>) -> Result<Self> {
+        let mut positions = Vec::new();
+        for corners in triangles {
+            positions.try_reserve(3)?;
+            positions.extend(corners);
+        }
+        let count = positions.len() as u32 / 3;
+        let faces = collected((0..count).map(|face| crate::three!(i => 3 * face + i as u32)))?;
+        let bounds = positions.iter().fold(Bounds::EMPTY, |bounds, &corner| bounds.with(corner));
+        Self::bare_mesh(&Welded { faces: faces.into(), positions, bounds })
     }
 
     /// Triangles and boxes, with no solids or seeds yet.
@@ -225,11 +238,12 @@ impl Tree {
         }
         let vertices = Vertices::new(&welded)?;
         let mut refitted = Mesh::gather(&welded, vertices, |slot| mesh.tag(slot as u32))?;
-        refitted.weights = collected(mesh.weights.iter().copied())?;
+        refitted.weights =
+            mesh.weights.as_ref().map(|old| collected(old.iter().copied())).transpose()?;
         refitted.rest = rest.clone().into();
         let mut tree =
             Self::fitted(refitted, self.hierarchy.try_clone()?, Some(self), welded.bounds)?;
-        solid::classify(&mut tree, &welded, &rest.topology, true)?;
+        solid::classify(&mut tree, &welded, &rest.topology)?;
         Ok(tree)
     }
 

@@ -1,11 +1,13 @@
 //! What a tree's leaves hold.
 
+mod cavities;
 mod cloud;
 mod curve;
 mod fit;
 mod group;
 mod input;
 mod mesh;
+mod nearest;
 mod ray;
 mod revolve;
 mod shells;

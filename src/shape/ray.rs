@@ -1,13 +1,19 @@
 //! Where a ray crosses a mesh.
 
+use super::shells::WELD;
 use super::{Tag, Tree};
-use crate::math::Vectors;
 use crate::math::lanes::{LANES, TINY, greatest, least, splat};
+use crate::math::{Bounds, Vectors};
 use crate::tree::search;
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3A, Vec3Swizzles};
+use std::cell::Cell;
 use std::ops::ControlFlow;
+
+/// Sideways parts of the rays that are tried in turn. No mesh is likely to line up with them.
+pub const TILTS: [[f64; 2]; 5] =
+    [[0.0317, 0.0739], [-0.3571, 0.1913], [0.2293, -0.6121], [-0.8117, -0.4363], [0.9029, 0.6709]];
 
 pub struct Ray {
     pub start: DVec3,
@@ -23,13 +29,49 @@ pub struct Crossing {
     /// 1 along the triangle's normal, -1 against it, 0 for a graze that seems to miss.
     pub sign: i32,
     pub is_doubtful: bool,
+    /// How far along the ray it is; NaN for a triangle that is seen edge-on.
+    pub depth: f64,
+}
+
+/// How many more nodes and leaves some searches may open. It keeps a build's time linear where very
+/// many triangles overlap.
+pub struct Budget(Cell<usize>);
+
+impl Budget {
+    pub fn new(steps: usize) -> Self {
+        Self(Cell::new(steps))
+    }
+
+    /// False if nothing is left.
+    #[inline(always)]
+    pub fn spend(&self) -> bool {
+        self.0.replace(self.0.get().saturating_sub(1)) > 0
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
 }
 
 impl Ray {
-    /// Visits the crossings of the triangles that `picks` picks. False as soon as `visit` is.
+    /// How far the ray goes to the first triangle, among those that `budget` reaches.
+    pub fn first_hit(&self, tree: &Tree, budget: &Budget) -> Option<f64> {
+        let mut nearest = f64::INFINITY;
+        self.cast(tree, budget, &|_| true, &mut |_, crossing| {
+            if (0.0..=self.length).contains(&crossing.depth) {
+                nearest = nearest.min(crossing.depth);
+            }
+            true
+        });
+        nearest.is_finite().then_some(nearest)
+    }
+
+    /// Visits the crossings of the triangles that `picks` picks. False as soon as `visit` is, or
+    /// `budget` is spent.
     pub fn cast(
         &self,
         tree: &Tree,
+        budget: &Budget,
         picks: &dyn Fn(Tag) -> bool,
         visit: &mut dyn FnMut(Tag, Crossing) -> bool,
     ) -> bool {
@@ -51,12 +93,16 @@ impl Ray {
                 0.0,
                 #[inline(always)]
                 |_, boxes| {
+                    if !budget.spend() {
+                        return splat(simd, f32::INFINITY);
+                    }
                     let (near, far) = ((boxes.min - low).times(inverse), (boxes.max - high).times(inverse));
                     let enter = greatest(near.min(far).0).max(splat(simd, 0.0));
                     enter - least(near.max(far).0).min(splat(simd, length))
                 },
                 #[inline(always)]
                 |leaf, _| {
+                    budget.spend();
                     let corners = &mesh.leaves[leaf as usize].corners;
                     let offsets = three!(i => Vectors::load(simd, &corners[i]) - Vectors::splat(simd, start));
                     let mut near = mesh.lanes(leaf);
@@ -76,7 +122,7 @@ impl Ray {
                 },
             )
         });
-        flow.is_continue()
+        flow.is_continue() && !budget.is_spent()
     }
 
     #[inline(always)]
@@ -107,6 +153,24 @@ impl Ray {
         }
         let is_doubtful = beyond.abs() <= self.graze * 1e-6 || sure.cmpeq(DVec3::ZERO).any();
         let sign = if beyond < 0.0 { sign } else { 0 };
-        (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful })
+        let depth = if is_edge_on { f64::NAN } else { depth };
+        (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful, depth })
     }
+}
+
+/// Rays from `start` that leave `bounds` soon.
+pub fn rays(start: DVec3, bounds: &Bounds, mesh_diagonal: f64) -> impl Iterator<Item = Ray> {
+    let offset = start - bounds.centre();
+    let axis = (bounds.half() - offset.abs()).min_position();
+    TILTS.into_iter().map(move |tilt| {
+        let mut direction = DVec3::ZERO;
+        [direction[axis], direction[(axis + 1) % 3], direction[(axis + 2) % 3]] =
+            [1f64.copysign(offset[axis]), tilt[0], tilt[1]];
+        Ray {
+            start,
+            direction: direction.normalize(),
+            length: 2.0 * mesh_diagonal,
+            graze: 2.0 * WELD * mesh_diagonal,
+        }
+    })
 }

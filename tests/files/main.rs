@@ -12,6 +12,9 @@ mod memory;
 mod ply;
 mod robots;
 mod rules;
+// The emulated platforms have no robot data.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod winding;
 mod worst_meshes;
 
 #[allow(dead_code, reason = "shared with the interface tests")]

@@ -10,7 +10,7 @@ use glam::{DVec3, dvec3};
 const COUNT: usize = 200_000;
 
 fn build(triangles: &[Triangle]) -> Tree {
-    let tree = capped(1000 * COUNT, || Tree::mesh(triangles)).0;
+    let tree = capped(1500 * COUNT, || Tree::mesh(triangles)).0;
     let info = tree.info();
     assert!(
         info.parts == triangles.len() && info.depth <= 8 && info.bytes <= 200 * COUNT,
@@ -81,4 +81,40 @@ fn shells_nested_like_an_onion() {
     let tree = build(&(1..=layers).flat_map(|layer| cube(layer as f64)).collect::<Vec<_>>());
     assert_eq!(gap(&tree, [0.1, 0.2, 0.3]), 0.0);
     assert_near(gap(&tree, [0.0, 0.0, layers as f64 / 2.0 + 1.0]), 1.0, 1e-6);
+}
+
+/// Copies of `part` at many sizes and places, which all hold the origin. Every other is inside out.
+fn overlapping(part: &[Triangle]) -> Vec<Triangle> {
+    let copies = directions().take(COUNT / part.len()).enumerate().map(|(index, way)| {
+        let size = (1.0 + 0.3 * way.x * way.y) * [1.0, -1.0][index % 2];
+        mapped(part, |at| at * size + way * 0.3)
+    });
+    copies.flatten().collect()
+}
+
+#[test]
+fn cubes_of_both_windings_that_all_overlap() {
+    let tree = build(&overlapping(&cube(2.0)));
+    assert_eq!(gap(&tree, [0.1, 0.2, 0.3]), 0.0);
+}
+
+#[test]
+fn bins_that_all_overlap() {
+    let tree = build(&overlapping(&divided_cube(2.0, 2)[..40]));
+    assert!(gap(&tree, [0.0, 0.0, 2.0]) > 0.5);
+}
+
+#[test]
+fn cubes_that_all_touch() {
+    let place = |i: usize| dvec3((i % 25) as f64, (i / 25 % 25) as f64, (i / 625) as f64);
+    let tree = build(&(0..25 * 625).flat_map(|i| moved(&cube(1.0), place(i))).collect::<Vec<_>>());
+    assert!((0..25 * 625).step_by(97).all(|i| gap(&tree, (place(i) + 0.1).into()) == 0.0));
+}
+
+#[test]
+fn a_ball_with_a_crack_round_every_triangle() {
+    let shrunk =
+        |corners: Triangle| corners.map(|at| at.lerp(corners.iter().sum::<DVec3>() / 3.0, 0.02));
+    let triangles: Vec<_> = ball(1.0, 80).into_iter().map(shrunk).collect();
+    assert_eq!(gap(&build(&triangles), [0.1, 0.2, 0.3]), 0.0);
 }

@@ -4,6 +4,7 @@ mod binary;
 #[cfg(feature = "reference")]
 mod brute_force;
 mod cases;
+mod enclosures;
 mod errors;
 mod input;
 mod library;

@@ -7,7 +7,7 @@ use glam::{DVec3, dvec3};
 pub type Triangle = [DVec3; 3];
 
 /// The surface `point(0..1, 0..1)` in `rows` by `columns` cells.
-fn grid(rows: usize, columns: usize, point: impl Fn(f64, f64) -> DVec3) -> Vec<Triangle> {
+pub fn grid(rows: usize, columns: usize, point: impl Fn(f64, f64) -> DVec3) -> Vec<Triangle> {
     let corner = |row, column| point(row as f64 / rows as f64, column as f64 / columns as f64);
     let cell = |index| {
         let (row, column) = (index / columns, index % columns);
@@ -32,6 +32,21 @@ pub fn divided_cube(side: f64, divisions: usize) -> Vec<Triangle> {
 
 pub fn cube(side: f64) -> Vec<Triangle> {
     divided_cube(side, 1)
+}
+
+/// A box from one corner to the other.
+pub fn block(low: DVec3, high: DVec3, divisions: usize) -> Vec<Triangle> {
+    mapped(&divided_cube(1.0, divisions), |at| low * (0.5 - at) + high * (0.5 + at))
+}
+
+/// A profile of radii and heights, turned about z. It faces outwards where it descends.
+pub fn lathe(profile: &[[f64; 2]], sides: usize) -> Vec<Triangle> {
+    let rows = profile.len() - 1;
+    grid(rows, sides, |down, round| {
+        let ([radius, z], (y, x)) =
+            (profile[(down * rows as f64).round() as usize], (TAU * round).sin_cos());
+        dvec3(x * radius, y * radius, z)
+    })
 }
 
 pub fn tetrahedron() -> Vec<Triangle> {

@@ -202,7 +202,7 @@ fn rooms_that_share_one_wall() {
 #[test]
 fn deforming_opens_and_closes_a_shell() {
     let closed = cube(2.0);
-    let lifted = [&closed[..10], &moved(&closed[10..], DVec3::Z)].concat();
+    let lifted = [&closed[..10], &moved(&closed[10..], DVec3::Z * 3.0)].concat();
     let (point, mut tree) = (Tree::sphere(0.0), Tree::mesh(&closed));
     for (mesh, solid) in
         [(&lifted, false), (&closed, true), (&mapped(&closed, |vertex| -vertex), true)]

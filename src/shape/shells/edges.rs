@@ -50,20 +50,14 @@ pub struct Edges {
     /// The sides of each edge where more than two faces meet, or a face and its double, one
     /// edge after another.
     pub crowded: Vec<Side>,
-    /// Crowded sides that were left free, each with a face that it stands on.
-    pub standing: Vec<(Side, u32)>,
 }
 
 impl Edges {
     pub fn new(faces: &[[u32; 3]], vertex_count: usize) -> Result<Self> {
         let rings = rings(faces, vertex_count)?;
         let (corners, next) = (faces.as_flattened(), &rings.as_flattened()[..3 * faces.len()]);
-        let mut edges = Self {
-            patches: Sets::new(faces.len())?,
-            free: Vec::new(),
-            crowded: Vec::new(),
-            standing: Vec::new(),
-        };
+        let mut edges =
+            Self { patches: Sets::new(faces.len())?, free: Vec::new(), crowded: Vec::new() };
         for (number, (face, others)) in faces.iter().zip(&rings).enumerate() {
             // Mostly a face has three neighbours, and the earlier ones already agree about it.
             let [a, b, c] = three!(i => {
@@ -100,7 +94,7 @@ impl Edges {
 
     /// Joins two sides of one edge. Where no winding suits both, as on a Moebius strip, both are free.
     #[inline(always)]
-    pub fn pair(&mut self, faces: &[[u32; 3]], a: Side, b: Side) -> Result<()> {
+    fn pair(&mut self, faces: &[[u32; 3]], a: Side, b: Side) -> Result<()> {
         let corners = faces.as_flattened();
         if !self.patches.join(a.face(), b.face(), corners[a.corner()] == corners[b.corner()]) {
             push(&mut self.free, a)?;

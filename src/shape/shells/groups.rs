@@ -2,7 +2,6 @@
 
 use crate::error::Result;
 use crate::memory::filled;
-use std::ops::Range;
 
 /// Items in the order of their keys, and otherwise as they came.
 pub struct Groups<T> {
@@ -34,18 +33,8 @@ impl<T: Copy + Default> Groups<T> {
         Ok(Self { items, starts })
     }
 
-    /// Where the items with `key` are.
-    #[inline(always)]
-    pub fn range(&self, key: u32) -> Range<usize> {
-        self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize
-    }
-
-    /// Orders the items of each key.
-    pub fn sorted(mut self) -> Self
-    where
-        T: Ord,
-    {
-        self.items.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
-        self
+    pub fn of(&self, key: u32) -> impl ExactSizeIterator<Item = T> + Clone {
+        let [start, end] = [key, key + 1].map(|key| self.starts[key as usize] as usize);
+        self.items[start..end].iter().map(|item| item.1)
     }
 }

@@ -1,101 +1,107 @@
-//! The rims of the shells' holes.
+//! The rims of a surface's holes, and the lids on them.
 
-use super::edges::Side;
-use super::{CANDIDATES, Groups, NONE, Topology};
+use super::ears::Ears;
+use super::measure::vector_area;
 use crate::error::Result;
-use crate::memory::{bytes_of, filled, push, reserved};
+use crate::memory::{filled, push};
 use glam::DVec3;
-use std::ops::Range;
 
-#[derive(Debug)]
-pub struct Hole {
-    pub shell: u32,
-    /// Another shell that most of the rim stands on, as where two parts share a wall.
-    pub base: Option<u32>,
-    /// Its share of all the holes' corners.
-    pub corners: Range<usize>,
+/// How many steps from one vertex are weighed as the next. It keeps the worst mesh linear.
+const CANDIDATES: usize = 16;
+
+/// A side, from one vertex to another.
+pub type Step = [u32; 2];
+
+/// A triangle that closes part of a hole or a crack.
+#[derive(Clone, Copy, Default)]
+pub struct Lid {
+    pub corners: [u32; 3],
+    /// Of the opening there, roughly.
+    pub width: f64,
 }
 
-#[derive(Debug, Default)]
-pub struct Holes {
-    pub holes: Vec<Hole>,
-    /// Vertices, in the direction of their shell's sides.
-    pub corners: Vec<u32>,
-}
-
-/// A free side, less the vertex that it leaves.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Step {
-    shell: u32,
-    to: u32,
-    base: u32,
-}
-
-impl Holes {
-    /// Chains the free sides into loops. Where several leave a vertex, the one that turns back
-    /// most sharply is the other lip of the same crack.
-    pub fn new(
-        topology: &Topology,
-        faces: &[[u32; 3]],
-        positions: &[DVec3],
-        free: &[Side],
-        standing: &[(Side, u32)],
-    ) -> Result<Self> {
-        if free.is_empty() {
-            return Ok(Self::default());
-        }
-        let mut steps = reserved(free.len())?;
-        steps.extend(free.iter().filter_map(|&side| {
-            let (shell, facing) = topology.shell_of(side.face())?;
-            let [from, to, _] = side.vertices(faces);
-            let (from, to) = if facing > 0 { (from, to) } else { (to, from) };
-            let base = standing.binary_search_by_key(&side, |entry| entry.0).ok();
-            let base = base.and_then(|place| topology.shell_of(standing[place].1));
-            let base = base.filter(|base| base.0 != shell).map_or(NONE, |base| base.0 as u32);
-            Some([(from, Step { shell: shell as u32, to, base })])
-        }));
-        let mut steps = Groups::new(positions.len(), steps.iter().copied())?.sorted();
-        // At a shell's first step from each vertex, how many of them are taken. Taken ones come first.
-        let mut taken = filled(0u32, steps.items.len() + 1)?;
-        let (mut holes, mut corners) = (Vec::new(), reserved(steps.items.len())?);
-        let mut first = 0;
-        while let Some(&(start, Step { shell, .. })) = steps.items.get(first) {
-            let begin = corners.len();
-            let (mut previous, mut at) = (start, start);
-            let (mut base, mut standing_steps) = (NONE, 0);
-            while corners.len() == begin || at != start {
-                let Range { start: run, end } = steps.range(at);
-                let steps = &mut steps.items[..end];
-                let run = run + steps[run..].partition_point(|step| step.1.shell < shell);
-                let next = run + taken[run] as usize;
-                let heading =
-                    |to: u32| (positions[to as usize] - positions[at as usize]).normalize_or_zero();
-                let sharpness = |step: &usize| heading(steps[*step].1.to).dot(heading(previous));
-                let open =
-                    (next..end).take(CANDIDATES).take_while(|&step| steps[step].1.shell == shell);
-                let Some(chosen) = open.max_by(|a, b| sharpness(a).total_cmp(&sharpness(b))) else {
-                    break;
-                };
-                let step = steps[chosen].1;
-                steps.swap(next, chosen);
-                taken[run] += 1;
-                corners.push(at);
-                (previous, at) = (at, step.to);
-                base = base.min(step.base);
-                standing_steps += usize::from(step.base != NONE);
-            }
-            let corners = begin..corners.len();
-            if corners.is_empty() {
-                first += taken[first] as usize;
-            } else {
-                let base = (2 * standing_steps >= corners.len()).then_some(base);
-                push(&mut holes, Hole { shell, base, corners })?;
-            }
-        }
-        Ok(Self { holes, corners })
+impl Lid {
+    pub fn placed(&self, positions: &[DVec3]) -> [DVec3; 3] {
+        self.corners.map(|vertex| positions[vertex as usize])
     }
 
-    pub fn bytes(&self) -> usize {
-        bytes_of(&self.holes) + bytes_of(&self.corners)
+    /// Turned over if `sign` is -1.
+    pub fn signed(self, sign: i32) -> Self {
+        Self { corners: wound(self.corners, sign), ..self }
     }
+
+    pub fn steps(&self) -> [Step; 3] {
+        let [a, b, c] = self.corners;
+        [[a, b], [b, c], [c, a]]
+    }
+}
+
+/// A triangle, turned over if `sign` is -1.
+pub fn wound<T>([a, b, c]: [T; 3], sign: i32) -> [T; 3] {
+    if sign > 0 { [a, b, c] } else { [a, c, b] }
+}
+
+/// Removes each step together with one that undoes it.
+pub fn cancel(steps: &mut Vec<Step>) {
+    steps.sort_unstable_by_key(|&[from, to]| {
+        u64::from(from.min(to)) << 32 | u64::from(from.max(to))
+    });
+    let mut kept = 0;
+    for place in 0..steps.len() {
+        let [from, to] = steps[place];
+        if kept > 0 && steps[kept - 1] == [to, from] {
+            kept -= 1;
+        } else if from != to {
+            steps[kept] = [from, to];
+            kept += 1;
+        }
+    }
+    steps.truncate(kept);
+}
+
+/// Adds lids whose sides undo `steps`, which are the boundary of a surface.
+pub fn put_lids(positions: &[DVec3], mut steps: Vec<Step>, lids: &mut Vec<Lid>) -> Result<()> {
+    steps.sort_unstable();
+    let position = |vertex: u32| positions[vertex as usize];
+    // At the first step from each vertex, how many of them are taken. Taken ones come first.
+    let mut taken = filled(0u32, steps.len() + 1)?;
+    let (mut rim, mut ears, mut first) = (Vec::new(), Ears::default(), 0);
+    while let Some(&[start, _]) = steps.get(first) {
+        rim.clear();
+        let (mut previous, mut at) = (start, start);
+        while rim.is_empty() || at != start {
+            let run = steps.partition_point(|step| step[0] < at);
+            let next = run + taken[run] as usize;
+            // The step that turns back most sharply is the other lip of the same crack.
+            let heading = |to: u32| (position(to) - position(at)).normalize_or_zero();
+            let sharpness = |step: &usize| heading(steps[*step][1]).dot(heading(previous));
+            let open =
+                (next..steps.len()).take(CANDIDATES).take_while(|&step| steps[step][0] == at);
+            let Some(chosen) = open.max_by(|a, b| sharpness(a).total_cmp(&sharpness(b))) else {
+                break;
+            };
+            steps.swap(next, chosen);
+            taken[run] += 1;
+            push(&mut rim, at)?;
+            (previous, at) = (at, steps[next][1]);
+        }
+        if rim.is_empty() {
+            first += taken[first] as usize;
+            continue;
+        }
+        ears.cut(
+            rim.len(),
+            |at| position(rim[at]),
+            |ear| {
+                let corners = ear.map(|at| rim[at]);
+                push(lids, Lid { corners, width: least_height(corners.map(position)) })
+            },
+        )?;
+    }
+    Ok(())
+}
+
+pub fn least_height(corners @ [a, b, c]: [DVec3; 3]) -> f64 {
+    let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+    2.0 * (vector_area(corners).length_squared() / (longest + f64::MIN_POSITIVE)).sqrt()
 }

@@ -1,77 +1,75 @@
-//! Each shell's area and volume, and the lids that would close it.
+//! The area and volume of each patch, and of sums of patches.
 
-use super::ears::Ears;
-use super::holes::Hole;
-use super::{Topology, WELD, Welded};
+use super::{Topology, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{filled, push};
+use crate::memory::filled;
 use crate::{three, with_simd};
 use fearless_simd::{f64x4, prelude::*};
 use glam::DVec3;
 
-/// A shell is closed if lids of at most this share of its area would close it.
-const MAX_HOLE_SHARE: f64 = 0.02;
-
-/// A hole whose rim stands on another shell. It is no hole if that shell is solid and covers it.
-#[derive(Clone, Copy, Default)]
-pub struct Seal {
-    pub base: usize,
-    /// The largest triangle of its lid.
-    pub lid: [DVec3; 3],
-    area: f64,
-}
-
-#[derive(Clone)]
-pub struct Shell {
+#[derive(Clone, Copy)]
+pub struct Measure {
     pub bounds: Bounds,
-    /// Six times the volume; negative if the shell's own winding faces inwards.
+    /// Of the cone from `anchor` to the faces; negative if they face it.
     pub volume: f64,
-    pub caps: Vec<[DVec3; 3]>,
-    /// Each side is exactly another one, reversed.
-    pub is_watertight: bool,
-    pub seals: Vec<Seal>,
-    /// Volumes are summed about this point of the shell.
+    pub area: f64,
+    /// The area of all copies of the faces, negative for those that the caller wound the other way.
+    pub agreement: f64,
+    /// The area of the faces that have copies.
+    pub repeated_area: f64,
     anchor: DVec3,
-    /// Areas are doubled. `agreement` counts faces that are wound against the shell as negative.
-    area: f64,
-    agreement: f64,
-    hole_area: f64,
-    /// Of the seals that are not known to be covered.
-    seal_area: f64,
+    vector_area: DVec3,
 }
 
-impl Shell {
-    /// 1 or -1 as the shell's own winding faces outwards or inwards; 0 if it has no inside.
-    pub fn outward(&self) -> i32 {
-        let has_inside = !self.is_open(self.seal_area)
-            && self.volume.abs() > 1e-10 * self.area * self.area.sqrt();
-        if has_inside { self.volume.signum() as i32 } else { 0 }
-    }
+/// The normal of a triangle, as long as its area.
+pub fn vector_area([a, b, c]: [DVec3; 3]) -> DVec3 {
+    0.5 * (b - a).cross(c - a)
+}
 
-    /// Likewise for the faces as the caller wound them; 0 also if they are too mixed to tell.
-    pub fn winding(&self) -> i32 {
-        if self.agreement.abs() > 0.5 * self.area {
-            self.outward() * self.agreement.signum() as i32
-        } else {
-            0
+impl Measure {
+    pub const EMPTY: Self = Self {
+        bounds: Bounds::EMPTY,
+        volume: 0.0,
+        area: 0.0,
+        agreement: 0.0,
+        repeated_area: 0.0,
+        anchor: DVec3::ZERO,
+        vector_area: DVec3::ZERO,
+    };
+
+    /// With `other`, which is turned over if `sign` is -1.
+    pub fn plus(self, other: &Self, sign: i32) -> Self {
+        let anchor = if self.bounds.is_empty() { other.anchor } else { self.anchor };
+        let (sign, shift) = (f64::from(sign), other.vector_area.dot(other.anchor - anchor) / 3.0);
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            volume: self.volume + sign * (other.volume + shift),
+            area: self.area + other.area,
+            agreement: self.agreement + sign * other.agreement,
+            repeated_area: self.repeated_area + other.repeated_area,
+            anchor,
+            vector_area: self.vector_area + sign * other.vector_area,
         }
     }
 
-    fn is_open(&self, more_holes: f64) -> bool {
-        self.hole_area + more_holes > MAX_HOLE_SHARE * self.area
+    /// What a lid adds to the volume.
+    pub fn volume_under(&self, lid: [DVec3; 3]) -> f64 {
+        vector_area(lid).dot(lid[0] - self.anchor) / 3.0
     }
 
-    /// Whether only its seals keep it from being closed.
-    pub fn awaits_seals(&self) -> bool {
-        self.is_open(self.seal_area) && !self.is_open(0.0)
+    /// How many times the caller wound it this way, less the other way. `None` if the faces disagree.
+    pub fn winding(&self) -> Option<i32> {
+        let mean = self.agreement / self.area;
+        let is_explained = mean.abs() > 0.5 || self.is_repeated();
+        (is_explained && (mean - mean.round()).abs() < 0.25).then_some(mean.round() as i32)
     }
 
-    pub fn cover(&mut self, seal: &Seal) {
-        self.seal_area -= seal.area;
+    pub fn is_repeated(&self) -> bool {
+        self.repeated_area > 0.5 * self.area
     }
 
-    /// Adds faces of the shell, each with its entry in the topology.
+    /// Adds faces of one patch, each with its link in the topology.
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, welded: &Welded, faces: &[[u32; 3]], links: &[u32]) {
         if self.bounds.is_empty() {
@@ -80,7 +78,7 @@ impl Shell {
         let zero = f64x4::splat(simd, 0.0);
         let anchor = three!(i => zero + self.anchor[i]);
         let (mut min, mut max) = (anchor, anchor);
-        let (mut volume, mut agreement, mut area) = (zero, zero, zero);
+        let (mut volume, mut agreement, mut area, mut span) = (zero, zero, zero, [zero; 3]);
         for first in (0..links.len()).step_by(4) {
             // Spare lanes repeat the last face, and count for nothing.
             let (mut corners, mut facing) = ([[[0.0; 4]; 3]; 3], [0.0; 4]);
@@ -99,6 +97,7 @@ impl Shell {
             let [x, y, z] = three!(i => normal[i] * (a[i] - anchor[i]));
             let facing = f64x4::load_array(simd, facing);
             volume += facing * (x + y + z);
+            span = three!(i => span[i] + facing * normal[i]);
             let [x, y, z] = three!(i => normal[i] * normal[i]);
             let signed_area = facing * (x + y + z).sqrt();
             (agreement, area) = (agreement + signed_area, area + signed_area.abs());
@@ -108,77 +107,28 @@ impl Shell {
         let (min, max) = (three!(i => min[i].reduce_min()), three!(i => max[i].reduce_max()));
         self.bounds = self.bounds.union(Bounds { min: min.into(), max: max.into() });
         // Summed in one order at every SIMD level.
-        self.volume += volume.to_array().iter().sum::<f64>();
-        self.agreement += agreement.to_array().iter().sum::<f64>();
-        self.area += area.to_array().iter().sum::<f64>();
-    }
-
-    /// Puts a lid on a hole, unless that shows the shell to be open.
-    fn cap(&mut self, welded: &Welded, hole: &Hole, rim: &[u32], ears: &mut Ears) -> Result<()> {
-        let corner = |at: usize| welded.positions[rim[at] as usize];
-        let spanned: DVec3 = (2..rim.len())
-            .map(|at| (corner(at - 1) - corner(0)).cross(corner(at) - corner(0)))
-            .sum();
-        if hole.base.is_none() && self.is_open(spanned.length()) {
-            self.hole_area = f64::INFINITY;
-            return Ok(());
-        }
-        let thinnest = WELD * welded.bounds.diagonal();
-        let (mut whole_area, mut largest) = (0.0, (0.0, [DVec3::ZERO; 3]));
-        ears.cut(rim.len(), corner, |lid| {
-            let normal = (lid[1] - lid[0]).cross(lid[2] - lid[0]);
-            let area = normal.length();
-            self.volume += normal.dot(lid[0] - self.anchor);
-            whole_area += area;
-            if area > largest.0 {
-                largest = (area, lid);
-            }
-            // A ray through a thinner gap grazes its lips, and is cast again.
-            if area
-                > thinnest
-                    * lid[0].distance_squared(lid[1]).max(lid[1].distance_squared(lid[2])).sqrt()
-            {
-                push(&mut self.caps, lid)?;
-            }
-            Ok(hole.base.is_some() || !self.is_open(whole_area))
-        })?;
-        let Some(base) = hole.base else {
-            self.hole_area += whole_area;
-            return Ok(());
-        };
-        self.seal_area += whole_area;
-        push(&mut self.seals, Seal { base: base as usize, lid: largest.1, area: whole_area })
+        let sum = |lanes: f64x4<S>| lanes.to_array().iter().sum::<f64>();
+        self.volume += sum(volume) / 6.0;
+        self.agreement += sum(agreement) / 2.0;
+        self.area += sum(area) / 2.0;
+        self.vector_area += DVec3::from_array(three!(i => sum(span[i]))) / 2.0;
     }
 }
 
-pub fn measure(welded: &Welded, topology: &Topology) -> Result<Vec<Shell>> {
-    let blank = Shell {
-        bounds: Bounds::EMPTY,
-        volume: 0.0,
-        caps: Vec::new(),
-        is_watertight: topology.near_pairs.is_empty(),
-        seals: Vec::new(),
-        anchor: DVec3::ZERO,
-        area: 0.0,
-        agreement: 0.0,
-        hole_area: 0.0,
-        seal_area: 0.0,
-    };
-    let mut shells = filled(blank, topology.shell_count)?;
+pub fn measure_patches(welded: &Welded, topology: &Topology) -> Result<Vec<Measure>> {
+    let mut patches = filled(Measure::EMPTY, topology.patch_count)?;
     let mut first = 0;
-    for links in topology.shells.chunk_by(|a, b| a >> 1 == b >> 1) {
-        if let Some((shell, _)) = topology.shell_of(first as u32) {
-            with_simd!(simd => shells[shell].add(simd, welded, &welded.faces[first..], links));
+    for links in topology.links.chunk_by(|a, b| a >> 1 == b >> 1) {
+        if let Some((patch, _)) = topology.patch_of(first as u32) {
+            with_simd!(simd => patches[patch].add(simd, welded, &welded.faces[first..], links));
         }
         first += links.len();
     }
-    let mut ears = Ears::default();
-    for hole in &topology.holes.holes {
-        let shell = &mut shells[hole.shell as usize];
-        shell.is_watertight = false;
-        if !shell.is_open(0.0) {
-            shell.cap(welded, hole, &topology.holes.corners[hole.corners.clone()], &mut ears)?;
-        }
+    for repeat in &topology.repeats {
+        let Some((patch, facing)) = topology.patch_of(repeat.face) else { continue };
+        let area = vector_area(welded.corners(&welded.faces[repeat.face as usize])).length();
+        patches[patch].agreement += f64::from(facing * repeat.others) * area;
+        patches[patch].repeated_area += area;
     }
-    Ok(shells)
+    Ok(patches)
 }

@@ -1,23 +1,35 @@
-//! Finds a mesh's shells from positions alone, and which of them are closed.
+//! Finds what a mesh encloses, from positions alone.
 //!
-//! `weld` joins vertices, `edges` pairs the sides of each edge, `topology` grows and orients the
-//! shells, `holes` follows their rims, and `measure` gives each shell its volume and its lids.
+//! | Step | In | Gives |
+//! |---|---|---|
+//! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
+//! | Join patches across cracks, and where only one way is left | `seams`, `junctions` | Sheets |
+//! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
+//! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `hollow` | Closed or open |
+//!
+//! `closing` runs these steps. Whatever they choose, a shell's faces and lids have no boundary, so
+//! the inside test changes only across them.
 
+mod cells;
+mod closing;
 mod ears;
 mod edges;
 mod groups;
 mod holes;
+mod hollow;
+mod junctions;
 mod measure;
 mod pieces;
+mod seams;
 mod sets;
 mod topology;
+mod walls;
 mod weld;
 
+pub use closing::Shells;
 pub use groups::Groups;
-pub use measure::{Seal, Shell, measure};
+pub use holes::wound;
 pub use topology::Topology;
 pub use weld::{WELD, Welded};
 
-/// How many sides at one edge or vertex are weighed as a partner. It keeps the worst mesh linear.
-const CANDIDATES: usize = 16;
 const NONE: u32 = u32::MAX;

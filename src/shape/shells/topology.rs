@@ -1,29 +1,54 @@
-//! Shells: faces joined across edges and cracks, all wound one way, with the rims of their holes.
+//! Patches: faces joined across plain edges and wound one way. Moving the vertices changes nothing
+//! here, unless some meet or part.
 
 use super::edges::{Edges, Side, is_collapsed};
-use super::holes::Holes;
 use super::pieces::Pieces;
-use super::{CANDIDATES, Groups, NONE, Welded};
+use super::{NONE, Welded};
 use crate::error::Result;
 use crate::memory::{bytes_of, collected, filled, push, reserved};
-use glam::DVec3;
 
-/// Two free sides that leave a vertex within this cosine of each other are the lips of a crack.
-const CRACK_COSINE: f64 = 0.98;
+/// A side at which a patch ends, directed as the patch is wound.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Border {
+    pub from: u32,
+    pub to: u32,
+    /// The third vertex of its face.
+    pub opposite: u32,
+    pub patch: u32,
+    /// Whether the caller wound its face against the patch.
+    pub is_flipped: bool,
+}
+
+impl Border {
+    /// The same for all sides of one edge.
+    pub fn edge(&self) -> [u32; 2] {
+        [self.from.min(self.to), self.from.max(self.to)]
+    }
+}
+
+/// A face that the mesh holds more than once. Only this copy is in a patch.
+#[derive(Clone, Copy, Debug)]
+pub struct Repeat {
+    pub face: u32,
+    /// The other copies that are wound like it, less those that are wound against it.
+    pub others: i32,
+}
 
 #[derive(Debug, Default)]
 pub struct Topology {
-    is_surface: bool,
-    /// For each face, twice its shell plus one if it is wound against it; `NONE` for a lone face.
-    pub(super) shells: Vec<u32>,
-    /// Shells of more than one face.
-    pub shell_count: usize,
-    pub lone_faces: usize,
-    pub(super) holes: Holes,
+    pub is_surface: bool,
+    /// For each face, twice its patch plus one if it is wound against it, or `NONE`.
+    pub(super) links: Vec<u32>,
+    pub(super) patch_count: usize,
+    /// Borders that are alone on their edge.
+    pub(super) free: Vec<Border>,
+    /// The borders at each edge where more than two faces meet, one edge after another.
+    pub(super) crowded: Vec<Border>,
+    pub(super) repeats: Vec<Repeat>,
     pub pieces: Pieces,
-    /// Vertices on edges that are not plain, and which of them were welded.
+    /// The vertices that might need a weld, and which of them got one.
     rim: Vec<u32>,
-    pub(super) near_pairs: Vec<[u32; 2]>,
+    near_pairs: Vec<[u32; 2]>,
 }
 
 impl Topology {
@@ -32,12 +57,11 @@ impl Topology {
         let edges = Edges::new(&welded.faces, welded.positions.len())?;
         if is_surface {
             topology.pieces = Pieces::new(welded, edges.patches)?;
-            topology.lone_faces = topology.pieces.count();
             return Ok(topology);
         }
         let patches = edges.patches.try_clone()?;
-        topology.find_shells(welded, edges)?;
-        topology.pieces = if topology.shell_count == 1 && !topology.shells.contains(&NONE) {
+        topology.find_patches(welded, edges)?;
+        topology.pieces = if topology.patch_count == 1 && !topology.links.contains(&NONE) {
             Pieces::one(welded)?
         } else {
             Pieces::new(welded, patches)?
@@ -47,66 +71,87 @@ impl Topology {
 
     /// Whether moving the vertices has neither opened a weld nor made one.
     pub fn still_holds(&self, welded: &Welded, is_surface: bool) -> Result<bool> {
-        Ok(is_surface == self.is_surface && welded.near_pairs(&self.rim)? == self.near_pairs)
+        Ok(is_surface == self.is_surface
+            && welded.near_pairs(&self.rim)? == self.near_pairs
+            && welded.are_distinct()?)
     }
 
-    /// The face's shell, and 1 or -1 as the face is wound with or against it.
+    /// The face's patch, and 1 or -1 as the face is wound with or against it.
     #[inline(always)]
-    pub fn shell_of(&self, face: u32) -> Option<(usize, i32)> {
-        let entry = *self.shells.get(face as usize).filter(|&&entry| entry != NONE)?;
-        Some((entry as usize >> 1, 1 - 2 * (entry & 1) as i32))
+    pub fn patch_of(&self, face: u32) -> Option<(usize, i32)> {
+        let link = *self.links.get(face as usize).filter(|&&link| link != NONE)?;
+        Some((link as usize >> 1, 1 - 2 * (link & 1) as i32))
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.shells)
-            + self.holes.bytes()
+        bytes_of(&self.links)
+            + bytes_of(&self.free)
+            + bytes_of(&self.crowded)
+            + bytes_of(&self.repeats)
             + self.pieces.bytes()
             + bytes_of(&self.rim)
             + bytes_of(&self.near_pairs)
     }
 
-    fn find_shells(&mut self, welded: &Welded, mut edges: Edges) -> Result<()> {
-        let mut faces = &welded.faces[..];
+    fn find_patches(&mut self, welded: &Welded, mut edges: Edges) -> Result<()> {
+        let mut cleaned = None;
         self.rim = rim(welded, &edges)?;
-        self.near_pairs = welded.near_pairs(&self.rim)?;
-        let merged;
-        if !self.near_pairs.is_empty() {
-            merged = welded.merged(&self.near_pairs)?;
-            faces = &merged;
-            edges = Edges::new(faces, welded.positions.len())?;
+        loop {
+            let pairs = welded.near_pairs(&self.rim)?;
+            if pairs != self.near_pairs {
+                edges = Edges::new(cleaned.insert(welded.merged(&pairs)?), welded.positions.len())?;
+            }
+            self.near_pairs = pairs;
+            // Where solids meet but for rounding, a face may have been paired with the wrong one's.
+            if edges.crowded.is_empty() || self.rim.len() == welded.positions.len() {
+                break;
+            }
+            self.rim = collected(0..welded.positions.len() as u32)?;
         }
-        pair_crowded(faces, &mut edges)?;
-        join_cracks(faces, &welded.positions, &mut edges)?;
-        self.number_shells(faces, edges.patches.flatten())?;
-        self.holes = Holes::new(self, faces, &welded.positions, &edges.free, &edges.standing)?;
+        if !edges.crowded.is_empty() {
+            let faces = match &mut cleaned {
+                Some(faces) => faces,
+                None => cleaned.insert(collected(welded.faces.iter().copied())?),
+            };
+            self.repeats = collapse_repeats(faces, &edges.crowded)?;
+            if !self.repeats.is_empty() {
+                edges = Edges::new(faces, welded.positions.len())?;
+            }
+        }
+        let faces = cleaned.as_deref().unwrap_or(&welded.faces);
+        self.number_patches(faces, edges.patches.flatten());
+        self.free = collected(edges.free.iter().map(|&side| self.border(faces, side)))?;
+        self.crowded = collected(edges.crowded.iter().map(|&side| self.border(faces, side)))?;
         Ok(())
     }
 
-    fn number_shells(&mut self, faces: &[[u32; 3]], mut links: Vec<u32>) -> Result<()> {
-        let mut has_company = filled(false, faces.len())?;
-        for (face, &link) in links.iter().enumerate() {
-            if link as usize >> 1 != face {
-                has_company[link as usize >> 1] = true;
-            }
-        }
+    fn number_patches(&mut self, faces: &[[u32; 3]], mut links: Vec<u32>) {
         for face in 0..faces.len() {
             let link = links[face];
             links[face] = if link as usize >> 1 != face {
                 links[link as usize >> 1] | link & 1
-            } else if has_company[face] {
-                self.shell_count += 1;
-                (self.shell_count as u32 - 1) << 1
-            } else {
-                self.lone_faces += usize::from(!is_collapsed(&faces[face]));
+            } else if is_collapsed(&faces[face]) {
                 NONE
+            } else {
+                self.patch_count += 1;
+                (self.patch_count as u32 - 1) << 1
             };
         }
-        self.shells = links;
-        Ok(())
+        self.links = links;
+    }
+
+    fn border(&self, faces: &[[u32; 3]], side: Side) -> Border {
+        let (link, [from, to, opposite]) = (self.links[side.face() as usize], side.vertices(faces));
+        let is_flipped = link & 1 == 1;
+        let (from, to) = if is_flipped { (to, from) } else { (from, to) };
+        Border { from, to, opposite, patch: link >> 1, is_flipped }
     }
 }
 
 fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {
+    if edges.free.is_empty() && edges.crowded.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut is_on_rim = filled(false, welded.positions.len())?;
     let mut rim = reserved(is_on_rim.len().min(2 * (edges.free.len() + edges.crowded.len())))?;
     for side in edges.free.iter().chain(&edges.crowded) {
@@ -117,86 +162,23 @@ fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {
     Ok(rim)
 }
 
-/// Pairs the sides of each crowded edge so that closed shells stay closed: never a face with its
-/// double, and a fin or an inner wall last.
-fn pair_crowded(faces: &[[u32; 3]], edges: &mut Edges) -> Result<()> {
-    let mut crowded = std::mem::take(&mut edges.crowded);
-    if crowded.is_empty() {
-        return Ok(());
-    }
-    // Whether each face's patch is open, and its size.
-    let roots = collected((0..faces.len() as u32).map(|face| edges.patches.find(face).0 as usize))?;
-    let mut ranks = filled((false, 0i32), faces.len())?;
-    roots.iter().for_each(|&root| ranks[root].1 -= 1);
-    edges.free.iter().for_each(|side| ranks[roots[side.face() as usize]].0 = true);
-    let rank = |side: &Side| ranks[roots[side.face() as usize]];
-    let ends = |side: &Side| {
-        let [from, to, _] = side.vertices(faces);
-        (from.min(to), from.max(to))
-    };
-
-    for edge in crowded.chunk_by_mut(|a, b| ends(a) == ends(b)) {
-        edge.sort_unstable_by_key(|side| (rank(side), *side));
-        let mut next = 0;
-        while let Some(&side) = edge.get(next) {
-            let ([from, _, opposite], (patch, flip)) =
-                (side.vertices(faces), edges.patches.find(side.face()));
-            let others = (next + 1..edge.len())
-                .take(CANDIDATES)
-                .filter(|&other| edge[other].vertices(faces)[2] != opposite);
-            let partner = others.min_by_key(|&other| {
-                let (other_patch, other_flip) = edges.patches.find(edge[other].face());
-                let runs_alike = edge[other].vertices(faces)[0] == from;
-                let (is_joined, clashes) = (other_patch == patch, runs_alike ^ flip ^ other_flip);
-                (is_joined && clashes, !is_joined, rank(&edge[other]).0, runs_alike)
-            });
-            next += 1;
-            if let Some(partner) = partner {
-                edges.pair(faces, side, edge[partner])?;
-                edge[next..=partner].rotate_right(1);
-                next += 1;
-            } else {
-                push(&mut edges.free, side)?;
-                let is_double =
-                    |other: &Side| *other != side && other.vertices(faces)[2] == opposite;
-                if edge.len() <= CANDIDATES && !edge.iter().any(is_double) {
-                    push(&mut edges.standing, (side, edge[0].face()))?;
-                }
-            }
+/// Collapses all but the first copy of each face. Every side of a copy is `crowded`.
+fn collapse_repeats(faces: &mut [[u32; 3]], crowded: &[Side]) -> Result<Vec<Repeat>> {
+    let mut copies = Vec::new();
+    for side in crowded {
+        let [a, b, c] = side.vertices(faces);
+        // Just one side of a face lies opposite its greatest vertex.
+        if c > a.max(b) {
+            push(&mut copies, ([a.min(b), a.max(b), c], side.face(), if a < b { 1 } else { -1 }))?;
         }
     }
-    edges.standing.sort_unstable();
-    Ok(())
-}
-
-/// Joins patches that share vertices along a crack but no whole edge, as at T-junctions.
-fn join_cracks(faces: &[[u32; 3]], positions: &[DVec3], edges: &mut Edges) -> Result<()> {
-    if edges.free.is_empty() {
-        return Ok(());
+    copies.sort_unstable();
+    let mut repeats = Vec::new();
+    for same in copies.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+        let (vertices, face, winding) = same[0];
+        let others = same[1..].iter().map(|copy| copy.2 * winding).sum();
+        same[1..].iter().for_each(|copy| faces[copy.1 as usize] = [vertices[0]; 3]);
+        push(&mut repeats, Repeat { face, others })?;
     }
-    let lips = edges.free.iter().map(|side| {
-        let [from, to, _] = side.vertices(faces);
-        [(from, (to, side.face(), true)), (to, (from, side.face(), false))]
-    });
-    let mut lips = Groups::new(positions.len(), lips)?.items;
-    let mut headings = Vec::new();
-    for meeting in lips.chunk_by_mut(|a, b| a.0 == b.0).filter(|meeting| meeting.len() > 2) {
-        meeting.sort_unstable();
-        headings.clear();
-        headings.try_reserve(meeting.len())?;
-        headings.extend(meeting.iter().map(|&(from, (to, ..))| {
-            (positions[to as usize] - positions[from as usize]).normalize_or_zero()
-        }));
-        for (place, &(_, (to, face, leaves))) in meeting.iter().enumerate() {
-            for (&(_, other), heading) in
-                meeting.iter().zip(&headings).skip(place + 1).take(CANDIDATES)
-            {
-                // Sides of the very same edge were left unpaired for a reason.
-                if other.0 != to && headings[place].dot(*heading) > CRACK_COSINE {
-                    edges.patches.join(face, other.1, leaves == other.2);
-                }
-            }
-        }
-    }
-    Ok(())
+    Ok(repeats)
 }

@@ -165,6 +165,16 @@ impl<'a> Welded<'a> {
         holds.then(|| Self::checked(faces.into(), positions, moved, may_skip)).transpose()
     }
 
+    /// Whether no two vertices are at one place.
+    pub fn are_distinct(&self) -> Result<bool> {
+        let mut table = Table::new(4 * self.positions.len())?;
+        Ok((0..).zip(&self.positions).all(|(vertex, &position)| {
+            let is_empty_or_same = |seen| seen == NONE || self.positions[seen as usize] == position;
+            std::mem::replace(table.probe(table.home(bits(position)), is_empty_or_same), vertex)
+                == NONE
+        }))
+    }
+
     /// Vertices that the indices `may_skip` must be finite all the same.
     fn checked(
         faces: Cow<'a, [[u32; 3]]>,

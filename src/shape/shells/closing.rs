@@ -1,0 +1,208 @@
+//! Gathers patches into closed shells: first with every seam sewn, then with fewer.
+
+use super::cells::{Enclosure, Sheet};
+use super::holes::least_height;
+use super::junctions::{Fin, tangles, untangle};
+use super::seams::{Seam, WIDEST, find_seams, sew};
+use super::sets::Sets;
+use super::walls::{Kind, Member, Patches, Surroundings, has_inside};
+use super::{Groups, NONE, Topology, WELD, Welded};
+use crate::error::Result;
+use crate::math::Bounds;
+use crate::memory::{collected, filled, push};
+use crate::shape::Tree;
+use glam::DVec3;
+
+/// The widest seam of each try, as a share of its rim. A wide seam may tie a closed shell to an
+/// open sheet that only lies near it.
+const SEAMS: [f64; 3] = [WIDEST, 0.02, 1e-4];
+
+pub struct Shell {
+    pub bounds: Bounds,
+    pub volume: f64,
+    /// 1 or -1 as the caller wound it outwards or inwards; 0 if its faces are too mixed to tell.
+    pub winding: i32,
+    /// Facing outwards.
+    pub lids: Vec<[DVec3; 3]>,
+    /// Whether it is closed only with the help of other triangles or solids.
+    pub is_covered: bool,
+}
+
+pub struct Shells<'a> {
+    patches: Patches<'a>,
+    seams: Vec<Seam>,
+    pub closed: Vec<Shell>,
+    /// For each patch, its shell or `NONE`, and 1 or -1 as it faces out of or into that.
+    places: Vec<(u32, i32)>,
+    /// For each patch, its sheet when every seam is sewn.
+    sheet_of: Vec<u32>,
+}
+
+impl<'a> Shells<'a> {
+    /// Closes only the patches that have no border.
+    pub fn new(welded: &'a Welded, topology: &'a Topology) -> Result<Self> {
+        let count = topology.patch_count;
+        let mut shells = Self {
+            patches: Patches::new(welded, topology)?,
+            seams: if topology.free.is_empty() {
+                Vec::new()
+            } else {
+                find_seams(welded, &topology.free)?
+            },
+            closed: Vec::new(),
+            places: filled((NONE, 0), count)?,
+            sheet_of: collected(0..count as u32)?,
+        };
+        for patch in 0..count as u32 {
+            let measure = shells.patches.measures[patch as usize];
+            if !shells.patches.has_border(patch) && has_inside(measure.volume, measure.area) {
+                let members = [(patch, measure.volume.signum() as i32)];
+                shells.add(
+                    &members,
+                    &Enclosure { volume: measure.volume.abs(), ..Default::default() },
+                )?;
+            }
+        }
+        Ok(shells)
+    }
+
+    /// The patch's closed shell, and 1 or -1 as it faces out of or into it; 0 for an inner wall.
+    #[inline(always)]
+    pub fn place_of(&self, patch: usize) -> Option<(usize, i32)> {
+        let (shell, sign) = self.places[patch];
+        (shell != NONE).then_some((shell as usize, sign))
+    }
+
+    pub fn patch_count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// How many sheets are in no closed shell.
+    pub fn open_count(&self) -> Result<usize> {
+        let mut sheets = collected(self.sheet_of.iter().zip(&self.places))?;
+        sheets.retain(|(_, place)| place.0 == NONE);
+        sheets.sort_unstable();
+        Ok(sheets.chunk_by(|a, b| a.0 == b.0).count())
+    }
+
+    fn is_open(&self, patch: u32) -> bool {
+        self.places[patch as usize].0 == NONE && self.patches.has_border(patch)
+    }
+
+    pub fn has_open(&self) -> bool {
+        (0..self.places.len() as u32).any(|patch| self.is_open(patch))
+    }
+
+    /// Closes what it can of the rest, beside the solids that `tree` has so far. False if nothing.
+    pub fn close_more(&mut self, tree: &Tree) -> Result<bool> {
+        let (before, topology) = (self.closed.len(), self.patches.topology);
+        let mut tried = None;
+        for widest in SEAMS {
+            let seams = self.open_seams(widest)?;
+            if self.has_open() && tried.replace(seams.len()) != Some(seams.len()) {
+                let sheet_of = self.try_with(&seams, self.open_fins()?, tree)?;
+                if widest == WIDEST {
+                    self.sheet_of = sheet_of;
+                }
+            }
+        }
+        if self.has_open() && (tried != Some(0) || !topology.crowded.is_empty()) {
+            self.try_with(&[], Vec::new(), tree)?;
+        }
+        Ok(self.closed.len() > before)
+    }
+
+    fn open_seams(&self, widest: f64) -> Result<Vec<Seam>> {
+        let mut seams = collected(self.seams.iter().copied())?;
+        let free = &self.patches.topology.free;
+        seams.retain(|seam| {
+            seam.share <= widest && seam.patches(free).iter().all(|&patch| self.is_open(patch))
+        });
+        Ok(seams)
+    }
+
+    fn open_fins(&self) -> Result<Vec<Fin>> {
+        let mut fins = Vec::new();
+        for border in
+            self.patches.topology.crowded.iter().filter(|border| self.is_open(border.patch))
+        {
+            push(&mut fins, Fin::new(border, &self.patches.welded.positions))?;
+        }
+        Ok(fins)
+    }
+
+    /// Adds the shells that close when patches are joined by `seams` and at `fins`. Gives each
+    /// patch's sheet.
+    fn try_with(&mut self, seams: &[Seam], fins: Vec<Fin>, tree: &Tree) -> Result<Vec<u32>> {
+        let (patches, count) = (&self.patches, self.places.len());
+        let mut sheets = Sets::new(count)?;
+        let strips = sew(&patches.welded.positions, &patches.topology.free, seams, &mut sheets)?;
+        let strips = Groups::new(count, strips.iter().map(|&strip| [strip]))?;
+        let surroundings = Surroundings { patches, tree, strips };
+        let fins = untangle(fins, &mut sheets, count)?;
+        let (tangle_of, fins) = tangles(&fins, count)?;
+        let mut links = sheets.flatten();
+
+        let mut order = collected(0..count as u32)?;
+        order.retain(|&patch| self.is_open(patch));
+        let sheet_of = |patch: u32| links[patch as usize] >> 1;
+        let tangle_of = |patch: u32| tangle_of[sheet_of(patch) as usize];
+        order.sort_unstable_by_key(|&patch| (tangle_of(patch), sheet_of(patch), patch));
+        let mut members = collected(
+            order.iter().map(|&patch| (patch, [1, -1][links[patch as usize] as usize & 1])),
+        )?;
+        for sheet in members.chunk_by_mut(|a, b| sheet_of(a.0) == sheet_of(b.0)) {
+            if patches.sum(sheet.iter().copied()).agreement < 0.0 {
+                sheet.iter_mut().for_each(|member| member.1 = -member.1);
+            }
+        }
+
+        let mut found = Vec::new();
+        for tangle in members.chunk_by(|a, b| tangle_of(a.0) == tangle_of(b.0)) {
+            let fins = fins.of(tangle_of(tangle[0].0));
+            let enclosure = if fins.len() > 0 {
+                let mut sheets = Vec::new();
+                for members in tangle.chunk_by(|a, b| sheet_of(a.0) == sheet_of(b.0)) {
+                    push(
+                        &mut sheets,
+                        Sheet { members, measure: patches.sum(members.iter().copied()) },
+                    )?;
+                }
+                let mut fins = collected(fins.map(|fin| {
+                    let place = sheets.partition_point(|sheet| sheet.members[0].0 < fin.sheet);
+                    let is_forward = fin.is_forward == (sheets[place].members[0].1 > 0);
+                    Fin { sheet: place as u32, is_forward, ..fin }
+                }))?;
+                Enclosure::of_tangle(&sheets, &mut fins, &surroundings)?
+            } else if patches.is_one_face(tangle) {
+                None
+            } else {
+                Enclosure::of(collected(tangle.iter().copied())?, Kind::Sheet, &surroundings)?
+            };
+            enclosure.map_or(Ok(()), |enclosure| push(&mut found, enclosure))?;
+        }
+        found.iter().try_for_each(|enclosure| self.add(&enclosure.members, enclosure))?;
+        links.iter_mut().for_each(|link| *link >>= 1);
+        Ok(links)
+    }
+
+    fn add(&mut self, members: &[Member], enclosure: &Enclosure) -> Result<()> {
+        for &(patch, sign) in members {
+            self.places[patch as usize] = (self.closed.len() as u32, sign);
+        }
+        let welded = self.patches.welded;
+        let mut lids = collected(enclosure.lids.iter().map(|lid| lid.placed(&welded.positions)))?;
+        // A ray through a thinner gap grazes its lips, and is cast again.
+        lids.retain(|&lid| least_height(lid) > WELD * welded.bounds.diagonal());
+        let outer = self.patches.sum(members.iter().copied().filter(|member| member.1 != 0));
+        let is_wound = outer.agreement.abs() > 0.5 * outer.area;
+        let shell = Shell {
+            bounds: self.patches.sum(members.iter().copied()).bounds,
+            volume: enclosure.volume,
+            winding: if is_wound { outer.agreement.signum() as i32 } else { 0 },
+            lids,
+            is_covered: enclosure.is_covered,
+        };
+        push(&mut self.closed, shell)
+    }
+}

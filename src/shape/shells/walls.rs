@@ -1,0 +1,241 @@
+//! Whether a surface is closed: each of its openings is judged against the hollow behind it.
+
+use super::holes::{Lid, Step, cancel, put_lids, wound};
+use super::hollow::{Hollow, RAY_STEPS, ball_in_rim, chord_in_rim, spots_on};
+use super::measure::{Measure, measure_patches, vector_area};
+use super::{Groups, Topology, WELD, Welded};
+use crate::error::Result;
+use crate::memory::{collected, filled, push};
+use crate::shape::Tree;
+use crate::shape::ray::{Budget, Ray};
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+/// An opening closes if it is narrower than this share of its hollow. That is a little over a half,
+/// so that a cube less one triangle, at 0.59, is solid.
+const NARROW: f64 = 0.82;
+/// Lids of this share of the faces' area leave no hollow wider than they are, as on a hemisphere.
+const WIDE_AREA: f64 = 0.5;
+/// Lids under this share of the faces' area, with a wall behind them at under this share of their
+/// width, are holes in a thin part. No pipe is that shallow.
+const SMALL_AREA: f64 = 0.05;
+const SHALLOW: f64 = 0.7;
+/// Other triangles cover a lid if they are within this share of the hollow's least width.
+const COVER: f64 = 0.1;
+/// How many of the widest lid triangles are measured.
+const MEASURED_LIDS: usize = 16;
+
+/// A patch, and 1 or -1 as it counts in its own winding or turned over.
+pub type Member = (u32, i32);
+
+/// Patches that face outwards, with the lids that close them.
+pub struct Wall {
+    pub volume: f64,
+    /// 1, or -1 if the members had to be turned over.
+    pub sign: i32,
+    pub lids: Vec<Lid>,
+    /// Whether it is closed only with the help of other triangles or solids.
+    pub is_covered: bool,
+}
+
+pub enum Verdict {
+    Closed(Wall),
+    Open,
+    /// It holds no volume, as between coincident faces.
+    Flat,
+}
+
+/// What the members of a wall are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// They face away from a cell, which is the outside if they hold a negative volume.
+    Cell,
+    /// They may face either way.
+    Sheet,
+    /// Likewise, and all sheets at their crowded edges are among them. A rim along those edges is
+    /// a fault of the winding, and no opening.
+    Tangle,
+}
+
+/// A mesh's patches, as they are in space.
+pub struct Patches<'a> {
+    pub welded: &'a Welded<'a>,
+    pub topology: &'a Topology,
+    pub measures: Vec<Measure>,
+    borders: Groups<Step>,
+    /// How many of each patch's borders are free.
+    free_counts: Vec<usize>,
+    /// Only a mesh with borders needs these.
+    faces: Option<Groups<u32>>,
+}
+
+/// What may close a wall besides its lids.
+pub struct Surroundings<'a> {
+    pub patches: &'a Patches<'a>,
+    /// The whole mesh, with the solids that are known so far.
+    pub tree: &'a Tree,
+    /// The strips over the seams, by patch.
+    pub strips: Groups<Lid>,
+}
+
+impl<'a> Patches<'a> {
+    pub fn new(welded: &'a Welded, topology: &'a Topology) -> Result<Self> {
+        let borders = topology.free.iter().chain(&topology.crowded);
+        let borders = borders.map(|border| [(border.patch, [border.from, border.to])]);
+        let borders = Groups::new(topology.patch_count, borders)?;
+        let faces = (0..welded.faces.len() as u32)
+            .filter_map(|face| Some([(topology.patch_of(face)?.0 as u32, face)]));
+        let faces = (!borders.items.is_empty())
+            .then(|| Groups::new(topology.patch_count, faces))
+            .transpose()?;
+        let mut free_counts = filled(0, topology.patch_count)?;
+        topology.free.iter().for_each(|border| free_counts[border.patch as usize] += 1);
+        let measures = measure_patches(welded, topology)?;
+        Ok(Self { welded, topology, measures, borders, free_counts, faces })
+    }
+
+    pub fn has_border(&self, patch: u32) -> bool {
+        self.borders.of(patch).len() > 0
+    }
+
+    pub fn is_one_face(&self, members: &[Member]) -> bool {
+        self.triangles(members, 1).nth(1).is_none()
+    }
+
+    pub fn sum(&self, members: impl IntoIterator<Item = Member>) -> Measure {
+        let add = |sum: Measure, (patch, sign)| sum.plus(&self.measures[patch as usize], sign);
+        members.into_iter().fold(Measure::EMPTY, add)
+    }
+
+    fn rim(&self, members: &[Member]) -> Result<Vec<Step>> {
+        let mut rim = Vec::new();
+        for &(patch, sign) in members {
+            let steps = self.borders.of(patch);
+            rim.try_reserve(steps.len())?;
+            rim.extend(steps.map(|[from, to]| if sign > 0 { [from, to] } else { [to, from] }));
+        }
+        cancel(&mut rim);
+        Ok(rim)
+    }
+
+    fn is_mostly_crowded(&self, rim: &[Step], members: &[Member]) -> bool {
+        let free: usize = members.iter().map(|member| self.free_counts[member.0 as usize]).sum();
+        4 * free < rim.len()
+    }
+
+    /// The members' faces, wound as they count, and then turned over if `sign` is -1.
+    fn triangles(&self, members: &[Member], sign: i32) -> impl Iterator<Item = [DVec3; 3]> + Clone {
+        members.iter().flat_map(move |&(patch, own)| {
+            self.faces.iter().flat_map(move |all| all.of(patch)).map(move |face| {
+                let facing = self.topology.patch_of(face).map_or(1, |place| place.1);
+                self.welded.corners(&wound(self.welded.faces[face as usize], sign * own * facing))
+            })
+        })
+    }
+}
+
+/// Whether `volume` is more than rounding, for a surface of `area`.
+pub fn has_inside(volume: f64, area: f64) -> bool {
+    // Rounding to f32 parts coincident faces by about 1e-7 of their size.
+    volume.abs() > 1e-7 * area * area.sqrt()
+}
+
+impl Surroundings<'_> {
+    pub fn judge(&self, members: &[Member], kind: Kind) -> Result<Verdict> {
+        let positions = &self.patches.welded.positions[..];
+        let faces = self.patches.sum(members.iter().copied());
+        let rim = self.patches.rim(members)?;
+        let mut lids = self.lids(members, &rim)?;
+        let placed = || lids.iter().map(|lid| lid.placed(positions));
+        let volume = faces.volume + placed().map(|lid| faces.volume_under(lid)).sum::<f64>();
+        let lid_area: f64 = placed().map(|lid| vector_area(lid).length()).sum();
+        // A ball of this width fits in any solid of this volume and area.
+        let least_width = 2.0 * volume.abs() / (faces.area + lid_area);
+        if !has_inside(volume, faces.area) || (lid_area > 0.0 && least_width <= self.graze()) {
+            return Ok(Verdict::Flat);
+        }
+        let sign = volume.signum() as i32;
+        if sign < 0 && kind == Kind::Cell {
+            return Ok(Verdict::Open);
+        }
+        lids.iter_mut().for_each(|lid| *lid = lid.signed(sign));
+        lids.sort_unstable_by(|a, b| b.width.total_cmp(&a.width));
+
+        let mut widest = ArrayVec::<_, MEASURED_LIDS>::new();
+        let (mut open_area, mut is_covered) = (0.0, false);
+        for lid in &lids {
+            let corners = lid.placed(positions);
+            let (normal, area) = vector_area(corners).normalize_and_length();
+            // Slivers fill an opening only beside wider triangles.
+            if lid.width > 0.25 * NARROW * least_width && area > 0.0 {
+                if spots_on(corners)
+                    .iter()
+                    .all(|&spot| self.covers(spot, normal, COVER * least_width))
+                {
+                    is_covered = true;
+                    continue;
+                }
+                let _ = widest.try_push(corners);
+            }
+            open_area += area;
+            if open_area > WIDE_AREA * faces.area {
+                return Ok(Verdict::Open);
+            }
+        }
+
+        let is_small = open_area < SMALL_AREA * faces.area;
+        if kind == Kind::Tangle && is_small && self.patches.is_mostly_crowded(&rim, members) {
+            widest.clear();
+        }
+        // A ball on a lid is no more than twice as wide as a ball about its nearest spot.
+        widest.retain(|&mut lid| {
+            spots_on(lid)
+                .iter()
+                .any(|&spot| ball_in_rim(spot, &rim, positions) > 0.5 * NARROW * least_width)
+        });
+        if !widest.is_empty() {
+            let placed = lids.iter().map(|lid| lid.placed(positions));
+            let hollow = Hollow::new(self.patches.triangles(members, sign), faces.area, placed)?;
+            let is_wide = |lid: &[DVec3; 3]| {
+                let ((spot, ball), normal) = (hollow.ball_on(*lid), vector_area(*lid).normalize());
+                if ball <= NARROW * hollow.ball.max(least_width) {
+                    return false;
+                }
+                let chord = chord_in_rim(spot, normal, &rim, positions);
+                let is_in_thin_wall = is_small
+                    && hollow.depth(spot, normal).is_some_and(|depth| depth < SHALLOW * chord);
+                !is_in_thin_wall && hollow.is_within(chord / NARROW, spot, normal)
+            };
+            if widest.iter().any(is_wide) {
+                return Ok(Verdict::Open);
+            }
+        }
+        Ok(Verdict::Closed(Wall { volume: volume.abs(), sign, lids, is_covered }))
+    }
+
+    /// The members' strips, and lids on what those leave of `rim`.
+    fn lids(&self, members: &[Member], rim: &[Step]) -> Result<Vec<Lid>> {
+        let (mut lids, mut steps) = (Vec::new(), collected(rim.iter().copied())?);
+        for &(patch, sign) in members {
+            for strip in self.strips.of(patch).map(|strip| strip.signed(sign)) {
+                push(&mut lids, strip)?;
+                strip.steps().into_iter().try_for_each(|step| push(&mut steps, step))?;
+            }
+        }
+        cancel(&mut steps);
+        put_lids(&self.patches.welded.positions, steps, &mut lids)?;
+        Ok(lids)
+    }
+
+    fn graze(&self) -> f64 {
+        2.0 * WELD * self.tree.diagonal
+    }
+
+    /// Whether a triangle lies within `reach` of a spot on a lid, or a solid just beyond it.
+    fn covers(&self, spot: DVec3, normal: DVec3, reach: f64) -> bool {
+        let (start, budget) = (spot - normal * reach, Budget::new(RAY_STEPS));
+        let ray = Ray { start, direction: normal, length: 2.0 * reach, graze: self.graze() };
+        ray.first_hit(self.tree, &budget).is_some()
+            || self.tree.encloses_within(spot + normal * reach, &budget)
+    }
+}
