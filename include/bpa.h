@@ -28,11 +28,12 @@
  * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices, and every SIMD level
  * gives the same hit or clear.
  *
- * Solids. A closed shell of a mesh is solid: a body wholly inside it hits it. An open one, such as
- * a bin or a wall, is a surface. Shells are found by position, welded at 1e-6 of the diagonal, and
- * one whose holes are under 2% of its area counts as closed. Shells may overlap, face inwards, mix
- * their winding or hold each face twice. Only a nested shell wound against its host is a cavity.
- * Every connected piece of either body, and every point of a cloud, can be the one inside.
+ * Solids. The space that a mesh's triangles enclose is solid: a body wholly inside it hits it. They
+ * need not share vertices, and may overlap, form inner walls, mix their winding or come twice. A
+ * hole or a crack under half as wide as the hollow behind it counts as closed. A shell with an
+ * opening as wide as its hollow, such as a bin or a pipe, is a surface. Air between closed solids
+ * is clear, and so is a nested shell that is wound against its host. Every connected piece of
+ * either body, and every point of a cloud, can be the one inside.
  *
  * Callbacks must not throw or change the scene. Returning non-zero from `visit` stops the walk.
  * Their order is unspecified.

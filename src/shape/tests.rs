@@ -106,6 +106,50 @@ fn built_and_deformed_meshes_are_valid() {
     }
 }
 
+/// What sweeps rest on, for meshes that are torn, tangled and jolted at random.
+#[test]
+fn the_inside_ends_only_at_triangles_and_lids() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut changes = 0;
+    for case in 0..200 {
+        let mut soup = Vec::new();
+        for _ in 0..1 + case % 7 {
+            let mut corner = || DVec3::from_array([(); 3].map(|()| f64::from(random.u8(..3))));
+            let (centre, size, jolt) = (corner(), [1.0, 1.5][case % 2], [0.0, 0.0, 0.02][case % 3]);
+            for octant in 0..8 {
+                let tip = |i: usize| centre + DVec3::AXES[i] * size * [1.0, -1.0][octant >> i & 1];
+                for _ in 0..[0, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1][random.usize(..12)] {
+                    soup.extend([0, 1, 2].map(|i| (tip(i) + jolt * random.f64()).to_array()));
+                }
+            }
+        }
+        let (vertices, triangle_count) = (Points::packed(&soup), soup.len() / 3);
+        let tree =
+            Tree::mesh(&MeshInput { vertices, indices: None, triangle_count, is_surface: false })
+                .unwrap();
+        let Some(solid) = tree.solid() else { continue };
+        for _ in 0..30 {
+            let mut point = || DVec3::from_array([(); 3].map(|()| 4.0 * random.f64() - 1.0));
+            let (mut inside, mut outside) =
+                (point(), DVec3::splat(9.0) * (point() - 1.0).normalize());
+            if !tree.encloses(inside) {
+                continue;
+            }
+            for _ in 0..30 {
+                let middle = inside.midpoint(outside);
+                *(if tree.encloses(middle) { &mut inside } else { &mut outside }) = middle;
+            }
+            let speck = Primitive::sphere(0.0).at(Pose::at(inside));
+            let mut walls = [&tree].into_iter().chain(solid.caps.as_deref()).flat_map(|walls| {
+                (0..walls.census().parts as u32).map(|slot| walls.part(slot, None))
+            });
+            assert!(walls.any(|wall| wall.is_within(&speck, 1e-4, 1e-6)), "case {case}");
+            changes += 1;
+        }
+    }
+    assert!(changes > 200, "{changes}");
+}
+
 #[test]
 fn rows_of_overlapping_points_are_valid() {
     for count in sizes() {
