@@ -87,14 +87,14 @@ fn any_holds(boxes: &BoxList, point: Vec3A) -> bool {
 /// Sets a mesh's weights, seeds and solid.
 pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
     let mut shells = Shells::new(welded, topology)?;
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
         if !shells.has_open() {
             break;
         }
         if !shells.closed.is_empty() {
             fill(tree, topology, &shells, &filled(1, shells.closed.len())?)?;
         }
-        if !shells.close_more(tree)? {
+        if (round > 0 && !shells.has_blocked_outlet(tree)) || !shells.close_more(tree)? {
             break;
         }
     }

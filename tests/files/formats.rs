@@ -212,7 +212,7 @@ fn collada_polygon_with_a_hole() {
     let text = edited(&text, "count=\"8\"", "count=\"12\"");
     let text = edited(&text, "<p>1 2 6 5</p>", "<ph><p>1 2 6 5</p><h>8 9 10 11</h></ph>");
     let tree = load("a.dae", text).unwrap();
-    assert_gaps(&tree, &[([0.1, 0.1, 0.15], 0.05), ([0.1, 0.02, 0.15], 0.0)]);
+    assert_gaps(&tree, &[([0.22, 0.1, 0.15], 0.13), ([0.1, 0.02, 0.15], 0.0)]);
 }
 
 #[test]

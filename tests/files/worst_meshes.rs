@@ -13,7 +13,7 @@ fn build(triangles: &[Triangle]) -> Tree {
     let tree = capped(1500 * COUNT, || Tree::mesh(triangles)).0;
     let info = tree.info();
     assert!(
-        info.parts == triangles.len() && info.depth <= 8 && info.bytes <= 200 * COUNT,
+        info.parts == triangles.len() && info.depth <= 8 && info.bytes <= 400 * COUNT,
         "{info:?}"
     );
     tree

@@ -13,9 +13,9 @@ use crate::memory::{collected, filled, push};
 const STRAY_AREA: f64 = 0.1;
 
 /// Patches that are joined across seams and edges, wound as the caller wound most of them.
-pub struct Sheet<'a> {
-    pub members: &'a [Member],
-    pub measure: Measure,
+struct Sheet<'a> {
+    members: &'a [Member],
+    measure: Measure,
 }
 
 /// What sheets enclose together.
@@ -44,12 +44,25 @@ impl Enclosure {
         Ok(Some(Self { members, volume, lids, is_covered }))
     }
 
-    /// What sheets enclose that meet at `fins`, which name them by their place.
-    pub fn of_tangle(
-        sheets: &[Sheet],
-        fins: &mut [Fin],
+    /// What sheets enclose that meet at `fins`. They come in the order of their least patch, which
+    /// is their first.
+    pub fn of_tangle<'a>(
+        sheets: impl Iterator<Item = &'a [Member]>,
+        fins: impl ExactSizeIterator<Item = Fin>,
         surroundings: &Surroundings,
     ) -> Result<Option<Self>> {
+        let mut measured = Vec::new();
+        for members in sheets {
+            let measure = surroundings.patches.sum(members.iter().copied());
+            push(&mut measured, Sheet { members, measure })?;
+        }
+        let sheets = &measured[..];
+        // From here on a fin names its sheet by place, and runs as that is wound.
+        let fins = &mut collected(fins.map(|fin| {
+            let place = sheets.partition_point(|sheet| sheet.members[0].0 < fin.sheet);
+            let is_forward = fin.is_forward == (sheets[place].members[0].1 > 0);
+            Fin { sheet: place as u32, is_forward, ..fin }
+        }))?;
         let mut has_coincident = sheets.iter().any(|sheet| sheet.measure.repeated_area > 0.0);
         for edge in fins.chunk_by_mut(Fin::shares_edge) {
             has_coincident |= order_by_angle(edge);

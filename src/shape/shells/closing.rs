@@ -1,6 +1,6 @@
-//! Gathers patches into closed shells: first with every seam sewn, then with fewer.
+//! Gathers patches into closed shells: first with wide seams sewn, then with fewer.
 
-use super::cells::{Enclosure, Sheet};
+use super::cells::Enclosure;
 use super::holes::least_height;
 use super::junctions::{Fin, tangles, untangle};
 use super::seams::{Seam, WIDEST, find_seams, sew};
@@ -13,9 +13,9 @@ use crate::memory::{collected, filled, push};
 use crate::shape::Tree;
 use glam::DVec3;
 
-/// The widest seam of each try, as a share of its rim. A wide seam may tie a closed shell to an
-/// open sheet that only lies near it.
-const SEAMS: [f64; 3] = [WIDEST, 0.02, 1e-4];
+/// The widest seams of each try, as a share of their rim: between faces that are wound alike, and
+/// between others. A wide seam may turn a part over, or tie a closed shell to an open sheet.
+const SEAMS: [[f64; 2]; 4] = [[WIDEST, 0.02], [WIDEST; 2], [0.02; 2], [1e-4; 2]];
 
 pub struct Shell {
     pub bounds: Bounds,
@@ -34,8 +34,12 @@ pub struct Shells<'a> {
     pub closed: Vec<Shell>,
     /// For each patch, its shell or `NONE`, and 1 or -1 as it faces out of or into that.
     places: Vec<(u32, i32)>,
-    /// For each patch, its sheet when every seam is sewn.
+    /// For each patch, its sheet in the first try.
     sheet_of: Vec<u32>,
+    /// At the least patch of each sheet that was found open, its counts of patches and of strips.
+    found_open: Vec<[u32; 2]>,
+    /// A point just beyond each open shell's widest opening.
+    outlets: Vec<DVec3>,
 }
 
 impl<'a> Shells<'a> {
@@ -52,6 +56,8 @@ impl<'a> Shells<'a> {
             closed: Vec::new(),
             places: filled((NONE, 0), count)?,
             sheet_of: collected(0..count as u32)?,
+            found_open: Vec::new(),
+            outlets: Vec::new(),
         };
         for patch in 0..count as u32 {
             let measure = shells.patches.measures[patch as usize];
@@ -96,12 +102,13 @@ impl<'a> Shells<'a> {
     /// Closes what it can of the rest, beside the solids that `tree` has so far. False if nothing.
     pub fn close_more(&mut self, tree: &Tree) -> Result<bool> {
         let (before, topology) = (self.closed.len(), self.patches.topology);
+        (self.found_open, self.outlets) = (filled([0; 2], self.places.len())?, Vec::new());
         let mut tried = None;
         for widest in SEAMS {
             let seams = self.open_seams(widest)?;
             if self.has_open() && tried.replace(seams.len()) != Some(seams.len()) {
                 let sheet_of = self.try_with(&seams, self.open_fins()?, tree)?;
-                if widest == WIDEST {
+                if widest == SEAMS[0] {
                     self.sheet_of = sheet_of;
                 }
             }
@@ -112,11 +119,17 @@ impl<'a> Shells<'a> {
         Ok(self.closed.len() > before)
     }
 
-    fn open_seams(&self, widest: f64) -> Result<Vec<Seam>> {
+    /// Whether a solid of `tree` now lies where a shell was found to be open.
+    pub fn has_blocked_outlet(&self, tree: &Tree) -> bool {
+        self.outlets.iter().any(|&point| tree.encloses_within(point, &self.patches.cover_budget))
+    }
+
+    fn open_seams(&self, widest: [f64; 2]) -> Result<Vec<Seam>> {
         let mut seams = collected(self.seams.iter().copied())?;
         let free = &self.patches.topology.free;
         seams.retain(|seam| {
-            seam.share <= widest && seam.patches(free).iter().all(|&patch| self.is_open(patch))
+            seam.share <= widest[usize::from(!seam.agrees)]
+                && seam.patches(free).iter().all(|&patch| self.is_open(patch))
         });
         Ok(seams)
     }
@@ -138,7 +151,12 @@ impl<'a> Shells<'a> {
         let mut sheets = Sets::new(count)?;
         let strips = sew(&patches.welded.positions, &patches.topology.free, seams, &mut sheets)?;
         let strips = Groups::new(count, strips.iter().map(|&strip| [strip]))?;
-        let surroundings = Surroundings { patches, tree, strips };
+        let surroundings = Surroundings {
+            patches,
+            tree,
+            strips,
+            outlets: std::mem::take(&mut self.outlets).into(),
+        };
         let fins = untangle(fins, &mut sheets, count)?;
         let (tangle_of, fins) = tangles(&fins, count)?;
         let mut links = sheets.flatten();
@@ -161,26 +179,20 @@ impl<'a> Shells<'a> {
         for tangle in members.chunk_by(|a, b| tangle_of(a.0) == tangle_of(b.0)) {
             let fins = fins.of(tangle_of(tangle[0].0));
             let enclosure = if fins.len() > 0 {
-                let mut sheets = Vec::new();
-                for members in tangle.chunk_by(|a, b| sheet_of(a.0) == sheet_of(b.0)) {
-                    push(
-                        &mut sheets,
-                        Sheet { members, measure: patches.sum(members.iter().copied()) },
-                    )?;
-                }
-                let mut fins = collected(fins.map(|fin| {
-                    let place = sheets.partition_point(|sheet| sheet.members[0].0 < fin.sheet);
-                    let is_forward = fin.is_forward == (sheets[place].members[0].1 > 0);
-                    Fin { sheet: place as u32, is_forward, ..fin }
-                }))?;
-                Enclosure::of_tangle(&sheets, &mut fins, &surroundings)?
-            } else if patches.is_one_face(tangle) {
-                None
+                let sheets = tangle.chunk_by(|a, b| sheet_of(a.0) == sheet_of(b.0));
+                Enclosure::of_tangle(sheets, fins, &surroundings)?
             } else {
+                let strips = tangle.iter().map(|member| surroundings.strips.of(member.0).len());
+                let counts = [tangle.len() as u32, strips.sum::<usize>() as u32];
+                let last = std::mem::replace(&mut self.found_open[tangle[0].0 as usize], counts);
+                if last == counts || !patches.has_faces(tangle, 2) {
+                    continue;
+                }
                 Enclosure::of(collected(tangle.iter().copied())?, Kind::Sheet, &surroundings)?
             };
             enclosure.map_or(Ok(()), |enclosure| push(&mut found, enclosure))?;
         }
+        self.outlets = surroundings.outlets.into_inner();
         found.iter().try_for_each(|enclosure| self.add(&enclosure.members, enclosure))?;
         links.iter_mut().for_each(|link| *link >>= 1);
         Ok(links)

@@ -17,7 +17,7 @@ use glam::DVec3;
 use std::f64::consts::PI;
 
 /// Far more than a ray takes in a real mesh, or a search for a triangle that is about the nearest.
-pub const RAY_STEPS: usize = 512;
+const RAY_STEPS: usize = 512;
 const NEAREST_STEPS: usize = 96;
 /// The largest ball is sought behind this many places, spread by area, and the best few are followed up.
 const BALL_STARTS: usize = 48;
@@ -37,6 +37,14 @@ pub struct Hollow {
     walls: Tree,
     face_count: u32,
     /// The diameter of the largest ball that was found inside.
+    pub ball: f64,
+}
+
+/// The place on a lid where the largest ball is clear of the faces.
+pub struct Mouth {
+    pub spot: DVec3,
+    pub normal: DVec3,
+    /// Its diameter.
     pub ball: f64,
 }
 
@@ -102,8 +110,7 @@ impl Hollow {
         largest
     }
 
-    /// The centre and diameter of the largest ball on a lid that is clear of the faces.
-    pub fn ball_on(&self, lid: [DVec3; 3]) -> (DVec3, f64) {
+    pub fn mouth(&self, lid: [DVec3; 3]) -> Mouth {
         let ball_at = |spot: DVec3| (spot, 2.0 * self.clearance(spot, self.face_count).0);
         let larger = |a: (DVec3, f64), b: (DVec3, f64)| if b.1 > a.1 { b } else { a };
         let spots = spots_on(lid);
@@ -112,7 +119,7 @@ impl Hollow {
             let around = lid.iter().chain(&spots[2..]).map(move |&aim| best.0.lerp(aim, share));
             best = around.map(ball_at).fold(best, larger);
         }
-        best
+        Mouth { spot: best.0, normal: vector_area(lid).normalize(), ball: best.1 }
     }
 
     /// How far it is from `spot` on a lid to the wall behind it.
@@ -199,6 +206,10 @@ fn section_width(
         }
         if least.is_finite() {
             width = Some(least.max(width.unwrap_or(0.0)));
+        }
+        // So near the middle, a round section's chord is within 2% of its diameter.
+        if to_middle.length() < 0.1 * least {
+            break;
         }
         start += to_middle;
     }

@@ -144,7 +144,7 @@ pub fn tangles(fins: &[Fin], patch_count: usize) -> Result<(Vec<u32>, Groups<Fin
 }
 
 /// Orders the fins of one edge by angle. Coincident ones are stacked on the front of their least
-/// sheet, which is the same at each edge that they share. False if none coincide back to back.
+/// sheet, which is the same at each edge that they share. True if any such face opposite ways.
 pub fn order_by_angle(edge: &mut [Fin]) -> bool {
     edge.sort_unstable_by(|a, b| a.angle.total_cmp(&b.angle));
     let count = edge.len();

@@ -31,6 +31,8 @@ pub struct Seam {
     gap: f64,
     /// The gap, as a share of the smaller rim's size.
     pub share: f64,
+    /// Whether the caller wound the two faces alike.
+    pub agrees: bool,
     cost: f64,
     /// Where the middle of `short` is, from 0 to 1 along `long`.
     along: f64,
@@ -113,6 +115,7 @@ pub fn find_seams(welded: &Welded, free: &[Border]) -> Result<Vec<Seam>> {
             long,
             gap,
             share,
+            agrees,
             cost,
             along,
             runs_alike,

@@ -1,7 +1,7 @@
 //! Whether a surface is closed: each of its openings is judged against the hollow behind it.
 
 use super::holes::{Lid, Step, cancel, put_lids, wound};
-use super::hollow::{Hollow, RAY_STEPS, ball_in_rim, chord_in_rim, spots_on};
+use super::hollow::{Hollow, Mouth, ball_in_rim, chord_in_rim, spots_on};
 use super::measure::{Measure, measure_patches, vector_area};
 use super::{Groups, Topology, WELD, Welded};
 use crate::error::Result;
@@ -10,9 +10,10 @@ use crate::shape::Tree;
 use crate::shape::ray::{Budget, Ray};
 use arrayvec::ArrayVec;
 use glam::DVec3;
+use std::cell::RefCell;
 
-/// An opening closes if it is narrower than this share of its hollow. That is a little over a half,
-/// so that a cube less one triangle, at 0.59, is solid.
+/// An opening closes if it is narrower than this share of its hollow. A half must close and a whole
+/// must not. Between them this leans to solid, for the covers of robots' heads and trunks.
 const NARROW: f64 = 0.82;
 /// Lids of this share of the faces' area leave no hollow wider than they are, as on a hemisphere.
 const WIDE_AREA: f64 = 0.5;
@@ -22,8 +23,13 @@ const SMALL_AREA: f64 = 0.05;
 const SHALLOW: f64 = 0.7;
 /// Other triangles cover a lid if they are within this share of the hollow's least width.
 const COVER: f64 = 0.1;
-/// How many of the widest lid triangles are measured.
-const MEASURED_LIDS: usize = 16;
+/// The search for covers takes at most these steps, for the mesh and for each face. After that,
+/// lids are judged as bare.
+const COVER_STEPS: [usize; 2] = [200_000, 16];
+/// On this many of the widest lid triangles a ball is fitted, and behind this many of those the
+/// hollow is sounded.
+const MEASURED_LIDS: usize = 12;
+const SOUNDED_LIDS: usize = 4;
 
 /// A patch, and 1 or -1 as it counts in its own winding or turned over.
 pub type Member = (u32, i32);
@@ -67,6 +73,8 @@ pub struct Patches<'a> {
     free_counts: Vec<usize>,
     /// Only a mesh with borders needs these.
     faces: Option<Groups<u32>>,
+    /// For all the rays that look for a lid's cover in the whole mesh.
+    pub cover_budget: Budget,
 }
 
 /// What may close a wall besides its lids.
@@ -76,6 +84,8 @@ pub struct Surroundings<'a> {
     pub tree: &'a Tree,
     /// The strips over the seams, by patch.
     pub strips: Groups<Lid>,
+    /// Gets a point just beyond each open wall's widest opening, where a solid might yet close it.
+    pub outlets: RefCell<Vec<DVec3>>,
 }
 
 impl<'a> Patches<'a> {
@@ -91,15 +101,16 @@ impl<'a> Patches<'a> {
         let mut free_counts = filled(0, topology.patch_count)?;
         topology.free.iter().for_each(|border| free_counts[border.patch as usize] += 1);
         let measures = measure_patches(welded, topology)?;
-        Ok(Self { welded, topology, measures, borders, free_counts, faces })
+        let cover_budget = Budget::new(COVER_STEPS[0] + COVER_STEPS[1] * welded.faces.len());
+        Ok(Self { welded, topology, measures, borders, free_counts, faces, cover_budget })
     }
 
     pub fn has_border(&self, patch: u32) -> bool {
         self.borders.of(patch).len() > 0
     }
 
-    pub fn is_one_face(&self, members: &[Member]) -> bool {
-        self.triangles(members, 1).nth(1).is_none()
+    pub fn has_faces(&self, members: &[Member], count: usize) -> bool {
+        self.triangles(members, 1).nth(count - 1).is_some()
     }
 
     pub fn sum(&self, members: impl IntoIterator<Item = Member>) -> Measure {
@@ -162,24 +173,25 @@ impl Surroundings<'_> {
         lids.sort_unstable_by(|a, b| b.width.total_cmp(&a.width));
 
         let mut widest = ArrayVec::<_, MEASURED_LIDS>::new();
-        let (mut open_area, mut is_covered) = (0.0, false);
+        let (mut open_area, mut is_covered, mut beyond) = (0.0, false, None);
+        let reach = COVER * least_width;
         for lid in &lids {
             let corners = lid.placed(positions);
             let (normal, area) = vector_area(corners).normalize_and_length();
             // Slivers fill an opening only beside wider triangles.
             if lid.width > 0.25 * NARROW * least_width && area > 0.0 {
-                if spots_on(corners)
-                    .iter()
-                    .all(|&spot| self.covers(spot, normal, COVER * least_width))
-                {
+                let spots = spots_on(corners);
+                let Some(bare) = spots.iter().find(|&&spot| !self.covers(spot, normal, reach))
+                else {
                     is_covered = true;
                     continue;
-                }
+                };
+                beyond.get_or_insert(bare + normal * reach);
                 let _ = widest.try_push(corners);
             }
             open_area += area;
             if open_area > WIDE_AREA * faces.area {
-                return Ok(Verdict::Open);
+                return self.open(beyond);
             }
         }
 
@@ -187,30 +199,39 @@ impl Surroundings<'_> {
         if kind == Kind::Tangle && is_small && self.patches.is_mostly_crowded(&rim, members) {
             widest.clear();
         }
-        // A ball on a lid is no more than twice as wide as a ball about its nearest spot.
+        // A ball on a lid is hardly twice as wide as the widest about its spots.
         widest.retain(|&mut lid| {
-            spots_on(lid)
-                .iter()
-                .any(|&spot| ball_in_rim(spot, &rim, positions) > 0.5 * NARROW * least_width)
+            let ball_at = |spot| ball_in_rim(spot, &rim, positions);
+            spots_on(lid).into_iter().any(|spot| ball_at(spot) > 0.5 * NARROW * least_width)
         });
         if !widest.is_empty() {
+            // Fewer faces than a tetrahedron's surround no hollow.
+            if !self.patches.has_faces(members, 4) {
+                return self.open(beyond);
+            }
             let placed = lids.iter().map(|lid| lid.placed(positions));
             let hollow = Hollow::new(self.patches.triangles(members, sign), faces.area, placed)?;
-            let is_wide = |lid: &[DVec3; 3]| {
-                let ((spot, ball), normal) = (hollow.ball_on(*lid), vector_area(*lid).normalize());
-                if ball <= NARROW * hollow.ball.max(least_width) {
-                    return false;
+            let is_wide = |&Mouth { spot, normal, ball }: &Mouth| {
+                ball > NARROW * hollow.ball.max(least_width) && {
+                    let chord = chord_in_rim(spot, normal, &rim, positions);
+                    let is_in_thin_wall = is_small
+                        && hollow.depth(spot, normal).is_some_and(|depth| depth < SHALLOW * chord);
+                    !is_in_thin_wall && hollow.is_within(chord / NARROW, spot, normal)
                 }
-                let chord = chord_in_rim(spot, normal, &rim, positions);
-                let is_in_thin_wall = is_small
-                    && hollow.depth(spot, normal).is_some_and(|depth| depth < SHALLOW * chord);
-                !is_in_thin_wall && hollow.is_within(chord / NARROW, spot, normal)
             };
-            if widest.iter().any(is_wide) {
-                return Ok(Verdict::Open);
+            let mut mouths: ArrayVec<_, MEASURED_LIDS> =
+                widest.iter().map(|&lid| hollow.mouth(lid)).collect();
+            mouths.sort_unstable_by(|a, b| b.ball.total_cmp(&a.ball));
+            if mouths.iter().take(SOUNDED_LIDS).any(is_wide) {
+                return self.open(beyond);
             }
         }
         Ok(Verdict::Closed(Wall { volume: volume.abs(), sign, lids, is_covered }))
+    }
+
+    fn open(&self, beyond: Option<DVec3>) -> Result<Verdict> {
+        beyond.map_or(Ok(()), |point| push(&mut self.outlets.borrow_mut(), point))?;
+        Ok(Verdict::Open)
     }
 
     /// The members' strips, and lids on what those leave of `rim`.
@@ -233,9 +254,9 @@ impl Surroundings<'_> {
 
     /// Whether a triangle lies within `reach` of a spot on a lid, or a solid just beyond it.
     fn covers(&self, spot: DVec3, normal: DVec3, reach: f64) -> bool {
-        let (start, budget) = (spot - normal * reach, Budget::new(RAY_STEPS));
+        let (start, budget) = (spot - normal * reach, &self.patches.cover_budget);
         let ray = Ray { start, direction: normal, length: 2.0 * reach, graze: self.graze() };
-        ray.first_hit(self.tree, &budget).is_some()
-            || self.tree.encloses_within(spot + normal * reach, &budget)
+        ray.first_hit(self.tree, budget).is_some()
+            || self.tree.encloses_within(spot + normal * reach, budget)
     }
 }
