@@ -107,6 +107,27 @@
 #define BPA_PRISMATIC 3
 
 /**
+ * No rule names the pair, so it is tested.
+ */
+#define BPA_REASON_NONE 0
+
+/**
+ * disable_collisions, enable_collisions or a link's default.
+ */
+#define BPA_REASON_SRDF 1
+
+#define BPA_REASON_ADJACENT 2
+
+#define BPA_REASON_RIGID 3
+
+#define BPA_REASON_ALWAYS_TOUCHING 4
+
+/**
+ * bpa_scene_allow.
+ */
+#define BPA_REASON_CALLER 5
+
+/**
  * Leave out self pairs: two bodies of one robot, which are its links and all that hangs from them,
  * other robots too. Two bodies outside any robot are a self pair if they hang from one root.
  */
@@ -144,34 +165,6 @@ typedef struct bpa_scene bpa_scene;
  */
 typedef struct bpa_tree bpa_tree;
 
-typedef struct bpa_robot_source {
-  /**
-   * sizeof(bpa_robot_source).
-   */
-  uint32_t size;
-  /**
-   * 0.
-   */
-  uint32_t flags;
-  /**
-   * XML text, as in ROS's robot_description; not a file name.
-   */
-  const char *urdf;
-  /**
-   * XML text. NULL or "" means none.
-   */
-  const char *srdf;
-  /**
-   * Goes before each link's name, but not a joint's. May be NULL.
-   */
-  const char *prefix;
-  /**
-   * Folders that hold meshes or packages.
-   */
-  const char *const *search_paths;
-  size_t search_path_count;
-} bpa_robot_source;
-
 /**
  * The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
  * or a NULL pose, is an error.
@@ -183,31 +176,6 @@ typedef struct bpa_pose {
    */
   double orientation[4];
 } bpa_pose;
-
-/**
- * Two points and the way between them: point_b = point_a + distance * normal.
- */
-typedef struct bpa_contact {
-  double distance;
-  double point_a[3];
-  double point_b[3];
-  /**
-   * Of unit length, from a to b. At distance 0 it is a face's normal or a guess; BPA_SIGNED gives
-   * one that parts the bodies.
-   */
-  double normal[3];
-  /**
-   * The index in a group, else 0.
-   */
-  uint32_t shape_a;
-  uint32_t shape_b;
-  /**
-   * The caller's triangle or point index. It is 0 for a primitive, and for a solid that holds the
-   * other body.
-   */
-  uint32_t part_a;
-  uint32_t part_b;
-} bpa_contact;
 
 /**
  * World poses and joint values to try. Children follow, and the unlisted stay as stored. Joint
@@ -224,20 +192,6 @@ typedef struct bpa_state {
   const double *values;
   size_t joint_count;
 } bpa_state;
-
-typedef struct bpa_joint {
-  const char *name;
-  double lower;
-  double upper;
-  /**
-   * For bpa_state's joints.
-   */
-  uint32_t id;
-  /**
-   * BPA_REVOLUTE, BPA_CONTINUOUS or BPA_PRISMATIC.
-   */
-  uint32_t type;
-} bpa_joint;
 
 /**
  * A body for one call, such as a held object or the newest cloud. It takes its parent's padding,
@@ -283,6 +237,73 @@ typedef struct bpa_options {
   void *user;
 } bpa_options;
 
+typedef struct bpa_robot_source {
+  /**
+   * sizeof(bpa_robot_source).
+   */
+  uint32_t size;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+  /**
+   * XML text, as in ROS's robot_description; not a file name.
+   */
+  const char *urdf;
+  /**
+   * XML text. NULL or "" means none.
+   */
+  const char *srdf;
+  /**
+   * Goes before each link's name, but not a joint's. May be NULL.
+   */
+  const char *prefix;
+  /**
+   * Folders that hold meshes or packages.
+   */
+  const char *const *search_paths;
+  size_t search_path_count;
+} bpa_robot_source;
+
+/**
+ * Two points and the way between them: point_b = point_a + distance * normal.
+ */
+typedef struct bpa_contact {
+  double distance;
+  double point_a[3];
+  double point_b[3];
+  /**
+   * Of unit length, from a to b. At distance 0 it is a face's normal or a guess; BPA_SIGNED gives
+   * one that parts the bodies.
+   */
+  double normal[3];
+  /**
+   * The index in a group, else 0.
+   */
+  uint32_t shape_a;
+  uint32_t shape_b;
+  /**
+   * The caller's triangle or point index. It is 0 for a primitive, and for a solid that holds the
+   * other body.
+   */
+  uint32_t part_a;
+  uint32_t part_b;
+} bpa_contact;
+
+typedef struct bpa_joint {
+  const char *name;
+  double lower;
+  double upper;
+  /**
+   * For bpa_state's joints.
+   */
+  uint32_t id;
+  /**
+   * BPA_REVOLUTE, BPA_CONTINUOUS or BPA_PRISMATIC.
+   */
+  uint32_t type;
+} bpa_joint;
+
 /**
  * Two bodies, the lesser id first. The contact is between their padded surfaces. With no pair to
  * report, both ids are BPA_NONE and the distance is INFINITY.
@@ -320,6 +341,75 @@ typedef struct bpa_cloud {
    */
   uint32_t shape;
 } bpa_cloud;
+
+/**
+ * The name and the tree are as bpa_scene_body gives them.
+ */
+typedef struct bpa_body {
+  const char *name;
+  const struct bpa_tree *tree;
+  /**
+   * In the world.
+   */
+  struct bpa_pose pose;
+  /**
+   * With what it inherits.
+   */
+  double padding;
+  uint32_t id;
+  /**
+   * BPA_NONE if it hangs from nothing.
+   */
+  uint32_t parent;
+} bpa_body;
+
+typedef struct bpa_joint_info {
+  /**
+   * Set this to sizeof(bpa_joint_info) before the call.
+   */
+  uint32_t size;
+  /**
+   * BPA_REVOLUTE, BPA_CONTINUOUS or BPA_PRISMATIC.
+   */
+  uint32_t type;
+  /**
+   * The link that it moves, which has the joint's own id, and the link that it is mounted on.
+   */
+  uint32_t link;
+  uint32_t parent;
+  /**
+   * Of unit length, in the frame of link. It passes through that frame's origin.
+   */
+  double axis[3];
+  double lower;
+  double upper;
+  /**
+   * Its value is multiplier times that of the joint leader, plus offset. With a joint that mimics
+   * no other they are 1, 0 and BPA_NONE.
+   */
+  double multiplier;
+  double offset;
+  uint32_t leader;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+} bpa_joint_info;
+
+typedef struct bpa_rule {
+  /**
+   * One of BPA_REASON_*.
+   */
+  uint32_t reason;
+  /**
+   * Whether no query tests the pair.
+   */
+  bool allowed;
+  /**
+   * Whether it is a self pair.
+   */
+  bool is_self;
+} bpa_rule;
 
 typedef struct bpa_mesh {
   /**
@@ -379,6 +469,30 @@ typedef struct bpa_info {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * bpa_scene_query for count states that list the same bodies and joints. The values of states hold
+ * count rows of joint_count, and its poses count rows of body_count. Each result is what the single
+ * call gives, and the call's own is BPA_HIT if any is. After an error, every result is its code.
+ */
+BPA_API
+int32_t bpa_scene_query_many(const struct bpa_scene *scene,
+                             const struct bpa_state *states,
+                             size_t count,
+                             const struct bpa_options *options,
+                             int8_t *results);
+
+/**
+ * Likewise bpa_scene_sweep, from each row of from to the same row of to.
+ */
+BPA_API
+int32_t bpa_scene_sweep_many(const struct bpa_scene *scene,
+                             const struct bpa_state *from,
+                             const struct bpa_state *to,
+                             size_t count,
+                             const struct bpa_options *options,
+                             double tolerance,
+                             int8_t *results);
 
 /**
  * Builds the tree of an STL, OBJ, COLLADA, PLY, glTF or GLB file, as its extension says. COLLADA
@@ -522,7 +636,8 @@ BPA_API int32_t bpa_scene_remove(struct bpa_scene *scene, uint32_t body);
 
 /**
  * Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
- * against each other until they are allowed. Of a robot, only the root can be attached.
+ * against each other until they are allowed. Of a robot, only the root can be attached. A mesh's
+ * first attachment to a robot fits balls to it, in about a millisecond for 5,000 triangles.
  */
 BPA_API int32_t bpa_scene_attach(struct bpa_scene *scene, uint32_t body, uint32_t parent);
 
@@ -542,6 +657,15 @@ int32_t bpa_scene_allow(struct bpa_scene *scene,
                         bool allowed);
 
 /**
+ * Gives a body another tree, or with NULL makes it a bare frame. It keeps its id, name, pose,
+ * padding and rules. A link may be given one too, which takes about as long as loading that link.
+ */
+BPA_API
+int32_t bpa_scene_set_tree(struct bpa_scene *scene,
+                           uint32_t body,
+                           const struct bpa_tree *tree);
+
+/**
  * An unknown name is an error.
  */
 BPA_API int32_t bpa_scene_find(const struct bpa_scene *scene, const char *name, uint32_t *body);
@@ -553,7 +677,7 @@ BPA_API int32_t bpa_scene_move(struct bpa_scene *scene, const struct bpa_state *
 
 /**
  * A body's name, tree and world pose in a state. Each output may be NULL. The name and the tree are
- * the scene's own, valid until the body is removed, and NULL if it has none.
+ * the scene's own, valid until the body is removed or given another tree, and NULL if it has none.
  */
 BPA_API
 int32_t bpa_scene_body(const struct bpa_scene *scene,
@@ -629,6 +753,44 @@ int32_t bpa_scene_mask_cloud(const struct bpa_scene *scene,
                              const struct bpa_pose *pose,
                              double margin,
                              bool *touched);
+
+/**
+ * Every body in a state, in the order of their ids. *count is the number in the scene. With bodies
+ * NULL and capacity 0 it gives only that; any other capacity that is too small is BPA_ERROR_LIMIT.
+ */
+BPA_API
+int32_t bpa_scene_bodies(const struct bpa_scene *scene,
+                         const struct bpa_state *state,
+                         struct bpa_body *bodies,
+                         size_t capacity,
+                         size_t *count);
+
+/**
+ * Describes a movable joint, which may be a mimic. Its id is that of its link.
+ */
+BPA_API
+int32_t bpa_scene_joint(const struct bpa_scene *scene,
+                        uint32_t joint,
+                        struct bpa_joint_info *out);
+
+/**
+ * The stored values of count joints, which may be mimics. A joint whose link was last stored with a
+ * pose of its own has no value, which is an error. After an error, every value is 0.
+ */
+BPA_API
+int32_t bpa_scene_joint_values(const struct bpa_scene *scene,
+                               const uint32_t *joints,
+                               size_t count,
+                               double *values);
+
+/**
+ * The rule that holds for two bodies, and why. After an error it says that they are tested.
+ */
+BPA_API
+int32_t bpa_scene_rule(const struct bpa_scene *scene,
+                       uint32_t body_a,
+                       uint32_t body_b,
+                       struct bpa_rule *out);
 
 /**
  * Builds a mesh's tree, copying its input. Degenerate triangles are kept as segments and points.

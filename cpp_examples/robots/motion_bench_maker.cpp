@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <map>
+#include <regex>
 
 #include "robots/robot.hpp"
 
@@ -80,7 +81,11 @@ void read_request(const YAML::Node& request, const Robot& robot, Problem& proble
 
 Workload motion_bench_maker(const std::string& data_folder, const std::string& name, size_t count) {
   const std::string folder = data_folder + "/" + name;
-  Workload workload{name, Robot(read_description(folder, name + ".urdf", name + ".srdf")), {}};
+  Description description = read_description(folder, name + ".urdf", name + ".srdf");
+  // The problems were made within the hard limits, and some lie past the soft ones.
+  description.urdf =
+      std::regex_replace(description.urdf, std::regex("<safety_controller[^>]*/>"), "");
+  Workload workload{name, Robot(std::move(description)), {}};
   const auto files = read_archive(folder + "/problems.tar.bz2");
 
   // Sorted by number and then by family, so that any first few are a fair sample.

@@ -4,22 +4,26 @@
 #![expect(non_camel_case_types, reason = "these are the C names")]
 #![expect(clippy::missing_safety_doc, reason = "the preamble states it for every call")]
 
+mod batch;
 #[cfg(feature = "files")]
 mod files;
 mod guard;
 mod pair;
 mod scene;
 mod scene_query;
+mod scene_read;
 mod state;
 mod tree;
 mod types;
 
+pub use batch::*;
 #[cfg(feature = "files")]
 pub use files::*;
 pub use guard::*;
 pub use pair::*;
 pub use scene::*;
 pub use scene_query::*;
+pub use scene_read::*;
 pub use state::*;
 pub use tree::*;
 pub use types::*;

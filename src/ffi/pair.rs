@@ -7,7 +7,8 @@ use super::{
 use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
 use crate::math::{Pose, check_length};
-use crate::query::{FreeMotion, Glide, Sweep, contacts, distance, hits};
+use crate::motion::{FreeMotion, Glide};
+use crate::query::{Sweep, contacts, distance, hits};
 use crate::shape::{Shape, Tree};
 use crate::walk::Body;
 use libc::c_void;
@@ -160,6 +161,6 @@ pub unsafe extern "C" fn bpa_sweep(
         ];
         let motion = FreeMotion { trees: [read_tree("a", a)?, read_tree("b", b)?], glides };
         let margin = check_length("margin", margin)?;
-        timed_sweep(tolerance, time, |work| work.run(&mut (&motion, margin)))
+        timed_sweep(tolerance, time, |work| work.run(motion.trees, &motion, margin, [0.0, 1.0]))
     })
 }

@@ -1,13 +1,14 @@
 //! Making and changing scenes.
 
 use super::{
-    BPA_NONE, bpa_pose, bpa_state, bpa_tree, guard, input, output, read_pose, required, share,
-    with_state,
+    BPA_NONE, bpa_body, bpa_pose, bpa_state, bpa_tree, guard, input, output, read_pose, required,
+    share, with_state,
 };
 use crate::error::Result;
 use crate::fail;
 use crate::math::Pose;
-use crate::scene::{JointKind, Robot, Scene};
+use crate::robot::{Description, Joint, JointKind};
+use crate::scene::{Scene, c_name};
 use libc::c_char;
 use std::collections::HashMap;
 use std::ffi::CStr;
@@ -40,27 +41,29 @@ pub struct bpa_joint {
 
 impl bpa_scene {
     /// Returns the root's id.
-    pub fn add_robot(&mut self, robot: &Robot, base: Pose) -> Result<u32> {
-        let (root, joints) = self.scene.add_robot(robot, base)?;
-        let joints = joints.into_iter().map(|joint| {
-            let r#type = match joint.kind {
-                JointKind::Revolute => BPA_REVOLUTE,
-                JointKind::Continuous => BPA_CONTINUOUS,
-                JointKind::Prismatic => BPA_PRISMATIC,
-            };
-            (
-                bpa_joint {
-                    name: joint.name.as_ptr(),
-                    lower: joint.lower,
-                    upper: joint.upper,
-                    id: joint.id,
-                    r#type,
-                },
-                joint.name,
-            )
+    pub fn add_robot(&mut self, description: &Description, base: Pose) -> Result<u32> {
+        let joints =
+            (0..).zip(&description.links).filter_map(|(id, link)| Some((id, link.joint.as_ref()?)));
+        let joints = joints.filter(|(_, joint)| joint.mimic.is_none()).map(|(id, joint)| {
+            let (name, &Joint { lower, upper, .. }) = (c_name(&joint.name)?, joint);
+            Ok((
+                bpa_joint { name: name.as_ptr(), lower, upper, id, r#type: joint_type(joint) },
+                name,
+            ))
         });
-        self.robots.insert(root, joints.unzip());
+        let (mut joints, names): (Vec<_>, Vec<_>) = joints.collect::<Result<_>>()?;
+        let root = self.scene.add_robot(description, base)?;
+        joints.iter_mut().for_each(|joint| joint.id += root);
+        self.robots.insert(root, (joints, names));
         Ok(root)
+    }
+}
+
+pub(super) fn joint_type(joint: &Joint) -> u32 {
+    match joint.kind {
+        JointKind::Revolute => BPA_REVOLUTE,
+        JointKind::Continuous => BPA_CONTINUOUS,
+        JointKind::Prismatic => BPA_PRISMATIC,
     }
 }
 
@@ -145,7 +148,8 @@ pub unsafe extern "C" fn bpa_scene_remove(scene: *mut bpa_scene, body: u32) -> i
 }
 
 /// Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
-/// against each other until they are allowed. Of a robot, only the root can be attached.
+/// against each other until they are allowed. Of a robot, only the root can be attached. A mesh's
+/// first attachment to a robot fits balls to it, in about a millisecond for 5,000 triangles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_attach(scene: *mut bpa_scene, body: u32, parent: u32) -> i32 {
     unsafe { change(scene, |scene| scene.scene.attach(body, parent)) }
@@ -169,6 +173,17 @@ pub unsafe extern "C" fn bpa_scene_allow(
     unsafe { change(scene, |scene| scene.scene.allow(body_a, body_b, allowed)) }
 }
 
+/// Gives a body another tree, or with NULL makes it a bare frame. It keeps its id, name, pose,
+/// padding and rules. A link may be given one too, which takes about as long as loading that link.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_set_tree(
+    scene: *mut bpa_scene,
+    body: u32,
+    tree: *const bpa_tree,
+) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.set_tree(body, share(tree))) }
+}
+
 /// An unknown name is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_find(
@@ -190,7 +205,7 @@ pub unsafe extern "C" fn bpa_scene_move(scene: *mut bpa_scene, state: *const bpa
 }
 
 /// A body's name, tree and world pose in a state. Each output may be NULL. The name and the tree are
-/// the scene's own, valid until the body is removed, and NULL if it has none.
+/// the scene's own, valid until the body is removed or given another tree, and NULL if it has none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_body(
     scene: *const bpa_scene,
@@ -206,16 +221,10 @@ pub unsafe extern "C" fn bpa_scene_body(
         output(name, std::ptr::null());
         output(tree, std::ptr::null());
         let scene = &input("scene", scene)?.scene;
-        let (own_name, own_tree) = scene.name_and_tree(body)?;
-        let placed = with_state([state; 2], &[], |state| {
-            scene.with_trial(state, |trial| {
-                trial.place(0.0);
-                trial.pose(body)
-            })
-        })?;
-        found = placed.into();
-        output(name, own_name.map_or(std::ptr::null(), CStr::as_ptr));
-        output(tree, own_tree.map_or(std::ptr::null(), |tree| Arc::as_ptr(tree).cast()));
+        let own = bpa_body::from(with_state([state; 2], &[], |state| scene.body_in(state, body))?);
+        found = own.pose;
+        output(name, own.name);
+        output(tree, own.tree);
         Ok(())
     });
     unsafe { output(pose, found) };

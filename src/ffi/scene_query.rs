@@ -3,7 +3,7 @@
 use super::{BPA_NONE, bpa_cloud, bpa_contact, bpa_options, bpa_pose, bpa_scene, bpa_state};
 use super::{
     check_limit, flow, guard_query, output, read_cloud, read_pose, required, timed_sweep,
-    with_trial,
+    with_request,
 };
 use crate::ensure;
 use crate::math::check_length;
@@ -46,10 +46,9 @@ pub unsafe extern "C" fn bpa_scene_query(
 ) -> i32 {
     guard_query(|| unsafe {
         let any = output(any, bpa_pair::failed());
-        with_trial(scene, [state; 2], options, |trial, filter, is_signed| {
-            trial.place(0.0);
-            let Some(any) = any else { return trial.hits(filter) };
-            let found = trial.any_contact(filter, is_signed)?;
+        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
+            let Some(any) = any else { return scene.hits(state, filter) };
+            let found = scene.any_contact(state, filter, is_signed)?;
             *any = bpa_pair::of(found);
             Ok(found.is_some())
         })
@@ -68,9 +67,8 @@ pub unsafe extern "C" fn bpa_scene_distance(
 ) -> i32 {
     guard_query(|| unsafe {
         let nearest = required("nearest", output(nearest, bpa_pair::failed()))?;
-        with_trial(scene, [state; 2], options, |trial, filter, is_signed| {
-            trial.place(0.0);
-            let found = trial.nearest(filter, check_limit(limit)?, is_signed)?;
+        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
+            let found = scene.nearest(state, filter, check_limit(limit)?, is_signed)?;
             *nearest = bpa_pair::of(found);
             Ok(found.is_some_and(|found| found.is_hit))
         })
@@ -89,9 +87,8 @@ pub unsafe extern "C" fn bpa_scene_pairs(
 ) -> i32 {
     guard_query(|| unsafe {
         let visit = required("visit", visit)?;
-        with_trial(scene, [state; 2], options, |trial, filter, is_signed| {
-            trial.place(0.0);
-            trial.contacts(filter, is_signed, &mut |found| {
+        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
+            scene.contacts(state, filter, is_signed, &mut |found| {
                 flow(visit(user, &bpa_pair::of(Some(found))))
             })
         })
@@ -113,9 +110,9 @@ pub unsafe extern "C" fn bpa_scene_sweep(
 ) -> i32 {
     guard_query(|| unsafe {
         let (time, first) = (output(time, 0.0), output(first, bpa_pair::failed()));
-        with_trial(scene, [from, to], options, |trial, filter, _| {
+        with_request(scene, [from, to], options, |scene, state, filter, _| {
             timed_sweep(tolerance, time, |work| {
-                let stop = trial.sweep(filter, work, first.is_some())?;
+                let stop = scene.sweep(state, filter, work, first.is_some())?;
                 first
                     .into_iter()
                     .for_each(|first| *first = bpa_pair::of(stop.and_then(|stop| stop.1)));
@@ -151,9 +148,8 @@ pub unsafe extern "C" fn bpa_scene_mask_cloud(
         let cloud = read_cloud(cloud)?;
         ensure!(touched.len() == count, Argument, "touched is NULL");
         let (pose, margin) = (read_pose("pose", pose)?, check_length("margin", margin)?);
-        with_trial(scene, [state; 2], std::ptr::null(), |trial, _, _| {
-            trial.place(0.0);
-            trial.mask_cloud(&cloud, &pose, margin, touched)
+        with_request(scene, [state; 2], std::ptr::null(), |scene, state, _, _| {
+            scene.mask_cloud(state, (&cloud, &pose), margin, touched)
         })
     });
     if status < 0 {

@@ -1,4 +1,4 @@
-//! States and options, and reading them into a trial.
+//! States and options, and reading them.
 
 use super::{
     BPA_SIGNED, array, bpa_pose, bpa_scene, bpa_tree, check_flags, input, read_tree, sized,
@@ -7,8 +7,8 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
 use crate::memory::make_room;
-use crate::query::Glide;
-use crate::scene::{Filter, Guest, INLINE, State, Trial};
+use crate::motion::Glide;
+use crate::scene::{Filter, Guest, INLINE, Scene, State};
 use libc::c_void;
 use smallvec::SmallVec;
 
@@ -128,8 +128,8 @@ unsafe fn with_poses<T>(
     listed_guests: &[bpa_guest],
     work: impl FnOnce(&State) -> Result<T>,
 ) -> Result<T> {
-    let (mut glides, mut guests) =
-        (SmallVec::<[Glide; INLINE]>::new(), SmallVec::<[Guest; INLINE]>::new());
+    let mut glides = SmallVec::<[Glide; INLINE]>::new();
+    let mut guests = SmallVec::<[Guest; INLINE]>::new();
     make_room(&mut glides, from.len() + listed_guests.len())?;
     make_room(&mut guests, listed_guests.len())?;
     for (index, pose) in from.iter().enumerate() {
@@ -154,13 +154,27 @@ unsafe fn with_poses<T>(
     work(&State { guests: &guests, glides: &glides, ..state })
 }
 
-/// Runs `query` on a trial, not yet placed, with its filter and whether depths are wanted.
+/// Runs `query` on the scene and the state, with the filter and whether depths are wanted.
 #[inline(always)]
-pub(super) unsafe fn with_trial(
+pub(super) unsafe fn with_request(
     scene: *const bpa_scene,
     states: [*const bpa_state; 2],
     options: *const bpa_options,
-    query: impl FnOnce(&mut Trial, &Filter, bool) -> Result<bool>,
+    query: impl FnOnce(&Scene, &State, &Filter, bool) -> Result<bool>,
+) -> Result<bool> {
+    unsafe {
+        with_options(scene, options, |scene, guests, filter, is_signed| {
+            with_state(states, guests, |state| query(scene, state, filter, is_signed))
+        })
+    }
+}
+
+/// Likewise with the guests in place of a state.
+#[inline(always)]
+pub(super) unsafe fn with_options(
+    scene: *const bpa_scene,
+    options: *const bpa_options,
+    query: impl FnOnce(&Scene, &[bpa_guest], &Filter, bool) -> Result<bool>,
 ) -> Result<bool> {
     let options = if options.is_null() {
         bpa_options::default()
@@ -184,10 +198,6 @@ pub(super) unsafe fn with_trial(
         options.guest_count,
         BPA_GUEST - 1
     );
-    let is_signed = options.flags & BPA_SIGNED != 0;
-    unsafe {
-        with_state(states, array("guests", options.guests, options.guest_count)?, |state| {
-            scene.with_trial(state, |trial| query(trial, &filter, is_signed))
-        })
-    }
+    let guests = unsafe { array("guests", options.guests, options.guest_count)? };
+    query(scene, guests, &filter, options.flags & BPA_SIGNED != 0)
 }

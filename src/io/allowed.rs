@@ -3,7 +3,7 @@
 use super::urdf::{Link, with_robot};
 use crate::error::Result;
 use crate::memory::push;
-use crate::scene::{Reason, Robot, Rule};
+use crate::robot::{Description, Reason, Rule};
 use std::collections::HashMap;
 
 type Rules = Vec<([usize; 2], Rule)>;
@@ -34,7 +34,7 @@ impl Allowed {
     }
 
     /// Gives the robot its rules. With no SRDF, that takes its shapes too.
-    pub fn apply(self, robot: &mut Robot) -> Result<()> {
+    pub fn apply(self, robot: &mut Description) -> Result<()> {
         for (link, is_allowed) in robot.links.iter_mut().zip(self.by_default) {
             link.is_allowed_by_default = is_allowed;
         }

@@ -8,14 +8,19 @@ use super::{as_file_error, collect, load};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Pose;
-use crate::scene::{Link, Robot};
+use crate::robot::{Description, Link};
 use crate::shape::Tree;
 use glam::DVec3;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) -> Result<Robot> {
+pub fn read(
+    urdf: &[u8],
+    srdf: &[u8],
+    prefix: &str,
+    search_paths: &[PathBuf],
+) -> Result<Description> {
     let links = urdf::parse(urdf).map_err(|error| error.within("URDF"))?;
     ensure!(
         links.iter().any(|link| !link.collisions.is_empty()),
@@ -26,7 +31,7 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
     let mut builder =
         Builder { finder: Finder::new(search_paths), meshes: HashMap::new(), triangles: 0 };
     let links = collect(links.into_iter().map(|link| {
-        let urdf::Link { name, parent, origin, joint, collisions, .. } = link;
+        let urdf::Link { name, parent, origin, joint, collisions, is_floating } = link;
         let tree = builder
             .link(&collisions)
             .map_err(|error| error.within(format_args!("URDF: link \"{name}\"")))?;
@@ -36,10 +41,11 @@ pub fn read(urdf: &[u8], srdf: &[u8], prefix: &str, search_paths: &[PathBuf]) ->
             parent,
             origin,
             joint,
+            is_floating,
             is_allowed_by_default: false,
         })
     }))?;
-    let mut robot = Robot { links, rules: Vec::new() };
+    let mut robot = Description { links, rules: Vec::new() };
     allowed.apply(&mut robot)?;
     Ok(robot)
 }

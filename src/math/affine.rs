@@ -3,7 +3,7 @@
 
 use super::Pose;
 use fearless_simd::{f64x4, prelude::*};
-use glam::{DMat3, DVec3, Vec3A};
+use glam::{Affine3A, DMat3, DVec3, Vec3A};
 
 pub type Column<S> = f64x4<S>;
 
@@ -56,6 +56,14 @@ impl Affine {
             + self.column(simd, 2) * vector.z
     }
 
+    /// In f32, with its position taken from `origin`.
+    #[inline(always)]
+    pub fn narrowed<S: Simd>(&self, simd: S, origin: DVec3) -> Affine3A {
+        let [x, y, z] = crate::three!(i => narrowed(self.column(simd, i)));
+        let position = self.column(simd, 3) - Column::load_array(simd, origin.extend(0.0).into());
+        Affine3A::from_cols(x, y, z, narrowed(position))
+    }
+
     #[inline(always)]
     pub fn times<S: Simd>(&self, simd: S, inner: &Self) -> Self {
         let rotation = crate::three!(i => self.rotate(simd, DVec3::from_slice(&inner.0[i])));
@@ -64,6 +72,6 @@ impl Affine {
 }
 
 #[inline(always)]
-pub fn narrowed<S: Simd>(column: Column<S>) -> Vec3A {
+fn narrowed<S: Simd>(column: Column<S>) -> Vec3A {
     Vec3A::from_vec4(column.narrow(column).split().0.to_array().into())
 }

@@ -1,5 +1,6 @@
 //! Sine and cosine with no branch on the angle, so that a robot's joints share the lanes.
 
+use super::Floats;
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 
 /// A quarter turn in two parts. The first has 27 bits, so its multiples are exact (Cody and Waite, 1980).
@@ -54,6 +55,26 @@ fn series(angle: f64, column: usize) -> f64 {
     1.0 + square * (term(1) + term(3) * fourth + high * (fourth * fourth))
 }
 
+/// The sine and the versine (one less the cosine) of `turns` whole turns, to within 16 f32
+/// units. Both come from the half angle, which whole turns bring within a quarter turn of zero.
+#[inline(always)]
+pub fn sine_and_versine<L: Floats>(turns: L) -> [L; 2] {
+    /// Adding this to less than 2^22 rounds to an integer.
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    /// The next term, of degree 13, is under one unit.
+    const LAST_TERM: usize = 5;
+    let half = (turns - ((turns + ROUNDER) - ROUNDER)) * std::f32::consts::PI;
+    let square = half * half;
+    let mut sine = half.filled(TERMS[LAST_TERM][0] as f32);
+    let mut cosine = square.mul_add(TERMS[LAST_TERM + 1][1] as f32, TERMS[LAST_TERM][1] as f32);
+    for term in TERMS[..LAST_TERM].iter().rev() {
+        (sine, cosine) =
+            (sine.mul_add(square, term[0] as f32), cosine.mul_add(square, term[1] as f32));
+    }
+    let sine = sine * half;
+    [(sine + sine) * cosine, (sine + sine) * sine]
+}
+
 #[cfg(test)]
 #[test]
 fn agrees_with_the_standard_library() {
@@ -65,5 +86,20 @@ fn agrees_with_the_standard_library() {
             (sine - angle.sin()).abs() < 3e-16 && (cosine - angle.cos()).abs() < 3e-16,
             "{angle}"
         );
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_lanes_keep_within_their_rounding() {
+    use super::{Wide, rounding::UNIT};
+    use fearless_simd::prelude::*;
+    for step in -100_000..100_000 {
+        let turns = step as f32 / 65_537.0;
+        let [sine, versine] = crate::with_simd!(simd => sine_and_versine(Wide::splat(simd, turns)).map(|it| it.lane(0)));
+        let angle = f64::from(turns) * std::f64::consts::TAU;
+        // Together they are off by the length of this in any direction that they turn.
+        let error = (f64::from(sine) - angle.sin()).hypot(f64::from(versine) - 1.0 + angle.cos());
+        assert!(error <= f64::from(16.0 * UNIT), "{turns}: {error}");
     }
 }

@@ -3,8 +3,8 @@
 //! Kernels are `#[inline(always)]`: they take their instruction set from the `with_simd!` around them.
 
 use super::{Both, Floats};
-use fearless_simd::{Level, f32x8, f32x16, mask32x8, prelude::*};
-use glam::{Mat4, Vec3A, Vec3Swizzles, Vec4};
+use fearless_simd::{Level, f32x8, mask32x8, prelude::*};
+use glam::{Mat4, Vec3A, Vec3Swizzles};
 use std::sync::LazyLock;
 
 pub const LANES: usize = 8;
@@ -136,30 +136,6 @@ pub fn transposed(vector: impl Fn(usize) -> Vec3A) -> [[f32; LANES]; 3] {
         }
     }
     rows
-}
-
-/// Likewise for sixteen numbers a lane.
-#[inline(always)]
-pub fn transposed_wide<S: Simd>(simd: S, numbers: impl Fn(usize) -> [Vec4; 4]) -> [Lanes<S>; 16] {
-    let mut rows = [f32x16::splat(simd, 0.0); LANES];
-    for (lane, row) in rows.iter_mut().enumerate() {
-        let [a, b, c, d] = numbers(lane);
-        *row = f32x16::load_array(
-            simd,
-            bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]),
-        );
-    }
-    for _ in 0..LANES.ilog2() {
-        let before = rows;
-        for i in 0..LANES / 2 {
-            (rows[2 * i], rows[2 * i + 1]) = before[i].interleave(before[i + LANES / 2]);
-        }
-    }
-    let mut columns = [splat(simd, 0.0); 16];
-    for (i, row) in rows.into_iter().enumerate() {
-        (columns[2 * i], columns[2 * i + 1]) = row.split();
-    }
-    columns
 }
 
 /// Whether every gap is past the cut-off. A NaN is not.

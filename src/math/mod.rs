@@ -6,14 +6,17 @@ mod angle;
 mod floats;
 pub mod lanes;
 mod pose;
+mod poses;
+pub mod rounding;
 mod tolerance;
 mod vectors;
 
 pub use aabb::{Aabb, Bounds};
-pub use affine::{Affine, narrowed};
-pub use angle::{sin_cos, sines_and_cosines};
+pub use affine::Affine;
+pub use angle::{sin_cos, sine_and_versine, sines_and_cosines};
 pub use floats::{Arrangement, Both, Floats};
 pub use pose::Pose;
+pub use poses::{Poses, WIDE, Wide};
 pub use tolerance::{MAX_COORDINATE, Tolerance, check_length, check_point};
 pub use vectors::Vectors;
 
@@ -28,3 +31,6 @@ pub fn greater(a: f64, b: f64) -> f64 {
 pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
+
+/// 2^32 over the golden ratio, whose multiples spread evenly (Knuth's multiplicative hash).
+pub const GOLDEN: u32 = 0x9e37_79b9;

@@ -1,4 +1,4 @@
-use glam::{DMat3, DQuat, DVec3};
+use glam::{Affine3A, DMat3, DQuat, DVec3};
 use std::ops::Mul;
 
 /// A rigid transform.
@@ -65,6 +65,11 @@ impl Pose {
             rotation: self.rotation.transpose() * other.rotation,
             position: self.unapply(other.position),
         }
+    }
+
+    #[inline(always)]
+    pub fn narrowed(&self) -> Affine3A {
+        Affine3A::from_mat3_translation(self.rotation.as_mat3(), self.position.as_vec3())
     }
 
     pub fn shifted(&self, offset: DVec3) -> Self {

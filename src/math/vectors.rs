@@ -3,7 +3,7 @@
 //! Products are fused with sums wherever the processor can, so the last bit varies with it.
 
 use super::lanes::{LANES, Lanes, TINY, load, transposed, widen, with_lane};
-use super::{Arrangement, Both, Floats};
+use super::{Aabb, Arrangement, Both, Floats};
 use crate::three;
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
@@ -39,11 +39,6 @@ impl<S: Simd> Vectors<Lanes<S>> {
         Self(three!(i => with_lane(self.0[i], lane, value[i])))
     }
 
-    #[inline(always)]
-    pub fn columns(simd: S, matrix: &Mat3A) -> [Self; 3] {
-        three!(i => Self::splat(simd, matrix.col(i)))
-    }
-
     /// The least of each coordinate over all lanes.
     #[inline(always)]
     pub fn reduce_min(self) -> Vec3A {
@@ -60,6 +55,19 @@ impl<L: Floats> Vectors<L> {
     #[inline(always)]
     pub fn uniform(simd: L::Simd, vector: Vec3A) -> Self {
         Self(three!(i => L::splat(simd, vector[i])))
+    }
+
+    /// `uniform` for a vector in memory, which is loaded straight into the lanes.
+    #[inline(always)]
+    pub fn broadcast(simd: L::Simd, vector: &Vec3A) -> Self {
+        let vector: &[f32; 3] = vector.as_ref();
+        Self(three!(i => L::splat(simd, vector[i])))
+    }
+
+    #[inline(always)]
+    pub fn columns(simd: L::Simd, matrix: &Mat3A) -> [Self; 3] {
+        let columns = [&matrix.x_axis, &matrix.y_axis, &matrix.z_axis];
+        three!(i => Self::broadcast(simd, columns[i]))
     }
 
     #[inline(always)]
@@ -81,6 +89,15 @@ impl<L: Floats> Vectors<L> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3A {
         Vec3A::from_array(three!(i => self.0[i].lane(lane)))
+    }
+
+    /// The box around all lanes.
+    #[inline(always)]
+    pub fn around(&self) -> Aabb {
+        Aabb {
+            min: Vec3A::from_array(three!(i => self.0[i].reduce_min())),
+            max: Vec3A::from_array(three!(i => self.0[i].reduce_max())),
+        }
     }
 
     #[inline(always)]

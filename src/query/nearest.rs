@@ -1,8 +1,10 @@
 //! The nearest points of two bodies.
 
 use super::Contact;
-use crate::convex::{Convex, Goal, Part, Separation};
+use crate::convex::{Convex, Goal, Part, Primitive, Separation};
 use crate::error::Result;
+use crate::math::Pose;
+use crate::shape::Tree;
 use crate::walk::{Body, Cutoff, Pair, Slots, Walked, for_each_pair, tolerance};
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -34,6 +36,14 @@ pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
         ControlFlow::Continue(cutoff)
     });
     Ok(nearest.map(|contact| Nearest { contact, is_hit: flow.is_break() }))
+}
+
+/// How far a point is from the parts of a tree that is not a group, whether or not it is inside.
+pub fn surface_distance(tree: &Tree, point: DVec3) -> Result<f64> {
+    let (probe, pose) = (Tree::primitive(Primitive::sphere(0.0)), Pose::at(point));
+    let (a, b) = (Body::new(tree, &Pose::IDENTITY), Body::new(&probe, &pose));
+    let (_, best) = Pair::new(a, b, tolerance(a, b)?).nearest_parts(&mut { f64::INFINITY });
+    Ok(best.map_or(0.0, |(_, separation)| separation.distance))
 }
 
 impl Pair<'_> {

@@ -1,7 +1,7 @@
 //! How long an interval a sweep tries next, and how hard. It affects only the work, never the proof.
 
+use crate::motion::Drift;
 use crate::shape::Tree;
-use crate::walk::Drift;
 
 /// When the mover strays from a plain slide by more than this share of its radius, swept boxes are
 /// so loose that only the outermost are worth testing. Against a primitive, it may be more.

@@ -4,11 +4,10 @@
 //! the bend, comes within the margin. Because that follows each part's own direction, a long slide
 //! at a tiny gap is one interval.
 
-use super::{Instant, Motion, is_enclosed};
 use crate::convex::{Goal, Part, Primitive, Separation, separate};
-use crate::error::Result;
 use crate::math::{Pose, Tolerance};
-use crate::walk::{Body, Drift, Pair, Screw, Swept, Walked, for_each_pair, tolerance};
+use crate::motion::{Drift, Instant, Motion, Swept};
+use crate::walk::{Body, Pair, Walked, for_each_pair};
 use std::ops::ControlFlow;
 
 const MAX_CHASE_STEPS: usize = 10;
@@ -49,8 +48,6 @@ pub struct Interval<'a> {
     pub tolerance: Tolerance,
     /// How many tests of parts to make; with 0, no tree is opened.
     pub allowance: u32,
-    /// Whether a body only stands for pieces that it holds, any of which might be behind a lid.
-    pub is_envelope: bool,
 }
 
 impl Interval<'_> {
@@ -64,22 +61,14 @@ impl Interval<'_> {
             // A small piece could get inside a nearly closed shell by a hole, its seed crossing the lid.
             let members = pair.ordered([pair.host, pair.guest]);
             for (holder, other) in [(0, 1), (1, 0)] {
-                let (tree, (margin, seeds_of)) = (
-                    members[holder].tree,
-                    if self.is_envelope { (margin, None) } else { (0.0, Some(other)) },
-                );
-                let solid = if self.is_envelope {
-                    tree.solid()
-                } else {
-                    tree.solid_that_fits(members[other].tree)
-                };
+                let solid = members[holder].tree.solid_that_fits(members[other].tree);
                 if let Some(caps) = solid.and_then(|solid| solid.caps.as_deref()) {
                     let mut lidded = members;
                     lidded[holder].tree = caps;
                     self.test(
                         &Pair::new(lidded[0], lidded[1], self.tolerance),
-                        margin,
-                        seeds_of,
+                        0.0,
+                        Some(other),
                         &mut attempt,
                     )?;
                 }
@@ -131,25 +120,6 @@ impl Interval<'_> {
         }
         ControlFlow::Break(())
     }
-}
-
-/// One quick try at proving that nothing within two bodies touches while `screw` moves the second,
-/// within `half` of now. False shows nothing.
-pub fn stay_apart(bodies: [Body; 2], screw: &Screw, half: f64) -> Result<bool> {
-    let diagonals = bodies.map(|body| body.tree.diagonal);
-    let mover = usize::from(diagonals[1] <= diagonals[0]);
-    let mut drift = Drift::still(bodies[mover].tree, bodies[mover].pose, half);
-    if mover == 1 {
-        drift.carried_by(screw)
-    } else {
-        drift.seen_from(screw)
-    }
-    let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
-    let interval =
-        Interval { bodies, mover, drift: &drift, tolerance, allowance: 16, is_envelope: true };
-    // Nothing so far apart slips through a welded crack.
-    let margin = 1e-5 * (diagonals[0] + diagonals[1]);
-    Ok(matches!(interval.prove(margin).proof, Proof::Clear) && !is_enclosed(bodies[0], bodies[1])?)
 }
 
 /// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.

@@ -1,12 +1,14 @@
 //! The one advancement routine: it proves a motion clear, interval by interval. The parts that
 //! spoil a proof are chased to their contact, if they have one; if not, the interval is halved.
 
+use super::hit::hits;
+use super::inside::is_enclosed;
 use super::pace::Pace;
 use super::proof::{Attempt, Chase, Interval, Proof};
-use super::{FreeMotion, Instant, Motion, hits, is_enclosed};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
+use crate::motion::{Instant, Motion};
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 
@@ -15,17 +17,6 @@ const MAX_WORK: u32 = 8_000_000;
 const INTERVAL_WORK: u32 = 16;
 /// Each pair of bodies brings this much, so that a large scene of easy pairs never runs out.
 const PAIR_WORK: u32 = 16 * INTERVAL_WORK;
-
-/// Whether two bodies hit, within a margin.
-pub type Test = fn(Body, Body, f64) -> Result<bool>;
-
-/// What is swept: two bodies, or a scene.
-pub trait Course {
-    fn any_at(&mut self, time: f64, test: Test) -> Result<bool>;
-
-    /// Runs `Sweep::advance` on each pair.
-    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>>;
-}
 
 /// What a sweep is asked, and what is left of its allowance of work.
 #[derive(Clone, Copy)]
@@ -39,22 +30,6 @@ pub struct Sweep {
     pub proved: f64,
 }
 
-/// Two bodies and their margin.
-impl Course for (&FreeMotion<'_>, f64) {
-    fn any_at(&mut self, time: f64, test: Test) -> Result<bool> {
-        let (FreeMotion { trees, glides }, margin) = *self;
-        test(
-            Body::new(trees[0], &glides[0].pose(time)),
-            Body::new(trees[1], &glides[1].pose(time)),
-            margin,
-        )
-    }
-
-    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
-        sweep.advance(self.0.trees, self.0, self.1, 0.0, 1.0)
-    }
-}
-
 impl Sweep {
     pub fn new(tolerance: f64, wants_first: bool) -> Result<Self> {
         Ok(Self {
@@ -65,38 +40,49 @@ impl Sweep {
         })
     }
 
-    /// A time at which the gap is within the tolerance of the margin, if there is one. If the first
-    /// contact is wanted, the motion is proved up to it.
-    pub fn run(&mut self, course: &mut impl Course) -> Result<Option<f64>> {
+    /// A time between `start` and `end` at which the gap is within the tolerance of the margin, if
+    /// there is one. If the first contact is wanted, the motion is proved up to it.
+    pub fn run(
+        &mut self,
+        trees: [&Tree; 2],
+        motion: &dyn Motion,
+        margin: f64,
+        [start, end]: [f64; 2],
+    ) -> Result<Option<f64>> {
+        let ask = |time: f64, test: &dyn Fn(Body, Body) -> Result<bool>| {
+            let poses = motion.poses(time);
+            test(Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1]))
+        };
+        self.proved = start;
         // Most motions that hit do so at the end or in the middle.
-        for &time in if self.wants_first { &[0.0][..] } else { &[1.0, 0.5] } {
-            if course.any_at(time, hits)? {
+        let samples = if self.wants_first { &[start][..] } else { &[end, 0.5 * (start + end)] };
+        for &time in samples {
+            if ask(time, &|a, b| hits(a, b, margin))? {
                 return Ok(Some(time));
             }
         }
-        let stop = course.advance(self)?;
+        let stop = self.advance(trees, motion, margin, start, end)?;
         // Where no surfaces meet, a point can still slip in or out of a solid by a welded crack.
-        let enclosed: Test = |a, b, _| is_enclosed(a, b);
         if !self.wants_first {
-            return Ok(if stop.is_none() && course.any_at(0.0, enclosed)? {
-                Some(0.0)
+            return Ok(if stop.is_none() && ask(start, &is_enclosed)? {
+                Some(start)
             } else {
                 stop
             });
         }
-        let (mut outside, mut inside) = (0.0, stop.unwrap_or(1.0));
-        if !course.any_at(inside, enclosed)? {
+        let (mut outside, mut inside) = (start, stop.unwrap_or(end));
+        if !ask(inside, &is_enclosed)? {
             return Ok(stop);
         }
         while inside - outside > f64::EPSILON {
             let middle = 0.5 * (outside + inside);
-            *(if course.any_at(middle, enclosed)? { &mut inside } else { &mut outside }) = middle;
+            *(if ask(middle, &is_enclosed)? { &mut inside } else { &mut outside }) = middle;
         }
         Ok(Some(outside))
     }
 
     /// Proves the times from `start` to `end` free of contact between surfaces, or gives the stop.
-    pub fn advance(
+    fn advance(
         &mut self,
         trees: [&Tree; 2],
         motion: &dyn Motion,
@@ -104,7 +90,6 @@ impl Sweep {
         start: f64,
         mut end: f64,
     ) -> Result<Option<f64>> {
-        self.proved = start;
         if trees[0].is_empty() || trees[1].is_empty() {
             return Ok(None);
         }
@@ -130,7 +115,6 @@ impl Sweep {
                 drift: &drift,
                 tolerance,
                 allowance: pace.allowance(&drift),
-                is_envelope: false,
             };
             let Attempt { proof, tests } = interval.prove(margin);
             self.work_left = self.work_left.saturating_sub(tests).saturating_sub(INTERVAL_WORK);

@@ -1,38 +1,42 @@
-//! Posed trees, and robots made of them.
+//! Posed trees, and robots made of them. Each file uses only those before it here.
 //!
-//! `bodies` stores and changes a scene. A query never does: `trial` lays a state over it, `near`
-//! finds the bodies near each other, `pairs` says which count, and `queries`, `nearest` and `sweep`
-//! hand them to the two-body queries.
+//! | Files | Job |
+//! |---|---|
+//! | `bodies`, `robot`, `edit` | What is stored, and changes to it |
+//! | `state`, `movers`, `lister`, `kinematics`, `store` | What a state moves, and where to |
+//! | `rules` | Which pairs count, and by what margin |
+//! | `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
+//! | `posed`, `queries`, `nearest`, `mask`, `sweep` | The questions, which the exact engine finishes |
 
-mod block;
 mod bodies;
-mod joint;
-mod leeway;
-mod listing;
+mod broad_phase;
+mod edit;
+mod kinematics;
+mod lister;
 mod mask;
-mod near;
+mod movers;
 mod nearest;
-mod pairs;
+mod planes;
+mod posed;
 mod queries;
 mod robot;
-mod rule;
+mod rules;
+mod sampled;
+mod search;
 mod slot_map;
 mod state;
+mod store;
 mod sweep;
-#[cfg(feature = "files")]
-mod touching;
-mod trial;
+#[cfg(all(test, feature = "files"))]
+mod tests;
+mod work;
 
 pub use bodies::Scene;
-pub use joint::JointKind;
-pub use pairs::Filter;
 pub use queries::BodyContact;
-pub use robot::{Joint, Robot};
-#[cfg(feature = "files")]
-pub use robot::{Link, Mimic};
-pub use rule::{Reason, Rule};
+pub use robot::c_name;
+pub use rules::Filter;
 pub use state::{Guest, State};
-pub use trial::Trial;
+pub use store::BodyState;
 
 /// How many moving bodies a query takes without allocating.
 pub const INLINE: usize = 256;

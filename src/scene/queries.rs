@@ -1,10 +1,15 @@
 //! The questions about one state.
 
-use super::pairs::Candidate;
-use super::{Filter, Trial};
+use super::planes::{Planes, Waiting};
+use super::posed::Posed;
+use super::rules::{BodyPair, Filter};
+use super::search::Depth;
+use super::work::{Stage, count};
+use super::{Scene, State};
 use crate::error::Result;
-use crate::query::{Contact, Nearest, Test, any_contact, distance, hits};
+use crate::query::{Contact, Nearest, any_contact, distance, hits};
 use crate::walk::tolerance;
+use crate::with_simd;
 use std::ops::ControlFlow;
 
 /// A contact between padded bodies.
@@ -16,7 +21,10 @@ pub struct BodyContact {
     pub is_hit: bool,
 }
 
-impl Candidate<'_> {
+/// Gets a pair and at most its distance, and may give a narrower margin for the pairs to come.
+type VisitPair<'v, 'a> = dyn FnMut(&BodyPair<'a>, f32) -> Result<ControlFlow<(), Option<f64>>> + 'v;
+
+impl BodyPair<'_> {
     /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
     fn padded(&self, mut contact: Contact, is_hit: bool, is_signed: bool) -> BodyContact {
         let total = self.paddings[0] + self.paddings[1];
@@ -27,65 +35,145 @@ impl Candidate<'_> {
         let is_apart = contact.distance > 0.0;
         BodyContact { ids: self.ids(), contact, is_hit: is_hit || !is_apart }
     }
+}
 
+impl<'a> Posed<'_, 'a> {
     /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.
-    pub(super) fn nearest(&self, limit: f64, is_signed: bool) -> Result<Option<BodyContact>> {
-        let nearest = self.ask(|a, b| distance(a, b, limit, is_signed, false))?;
+    pub fn nearest_of(
+        &self,
+        pair: &BodyPair,
+        limit: f64,
+        is_signed: bool,
+    ) -> Result<Option<BodyContact>> {
+        let poses = &self.poses_of(pair);
+        let nearest = pair.ask(poses, |a, b| distance(a, b, limit, is_signed, false))?;
         let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
         // A distance may be a little too long, so only a proof shows that the paddings do not touch.
-        let (total, tolerance) = (self.paddings[0] + self.paddings[1], self.ask(tolerance)?);
+        let (total, tolerance) = (pair.paddings[0] + pair.paddings[1], pair.ask(poses, tolerance)?);
         let is_in_doubt = total > 0.0
             && (total..=total + 4.0 * tolerance.sole_accuracy() + tolerance.touch)
                 .contains(&contact.distance);
-        if is_in_doubt && self.test(hits, total)? {
+        if is_in_doubt && pair.ask(poses, |a, b| hits(a, b, total))? {
             contact.distance = total;
         }
-        Ok(Some(self.padded(contact, is_hit, is_signed)))
+        Ok(Some(pair.padded(contact, is_hit, is_signed)))
     }
 
+    /// Some pair that is within its margin.
     #[inline(always)]
-    fn test(&self, test: Test, margin: f64) -> Result<bool> {
-        self.ask(|a, b| test(a, b, margin))
+    pub fn any_hit(&self, filter: &Filter) -> Result<Option<BodyPair<'a>>> {
+        let (mut waiting, mut found) = (Waiting::default(), Ok(None));
+        self.search(filter, Depth::Parts, &mut |candidate, parts, _| {
+            if candidate.verdict.hit != 0 {
+                found = Ok(Some(candidate.pair));
+            } else if waiting.add(candidate, parts, [self.time; 2]) {
+                found = self.settle(&mut waiting);
+            }
+            if matches!(found, Ok(None)) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        if matches!(found, Ok(None)) && !waiting.candidates.is_empty() {
+            self.settle(&mut waiting)
+        } else {
+            found
+        }
+    }
+
+    #[inline(never)]
+    fn settle(&self, waiting: &mut Waiting<'a>) -> Result<Option<BodyPair<'a>>> {
+        for waiter in waiting.in_order(|it| it.candidate.depth().into()) {
+            let (candidate, parts) = (&waiter.candidate, waiting.parts(waiter));
+            let (pair, mut is_open) = (&candidate.pair, waiter.hard != 0);
+            let flow = candidate.with_shape(self.listing, |own| with_simd!(simd => {
+                let planes = Planes::new(simd, candidate, own, &self.between(simd, candidate.movers));
+                if planes.surely_hits(parts, 0) {
+                    return ControlFlow::Break(0);
+                }
+                let parts = parts.iter().copied().filter(|_| waiter.hard == 0);
+                planes.unproved(parts, 0.0, |_| ControlFlow::Continue(()), true)
+            }));
+            is_open |= flow == ControlFlow::Continue(1);
+            count(Stage::ExactQuery, is_open.into());
+            if flow.is_break()
+                || is_open && pair.ask(&self.poses_of(pair), |a, b| hits(a, b, pair.margin))?
+            {
+                return Ok(Some(*pair));
+            }
+        }
+        waiting.clear();
+        Ok(None)
+    }
+
+    /// Visits each pair that may be within its margin once.
+    pub fn near_pairs(
+        &self,
+        filter: &Filter,
+        visit: &mut VisitPair<'_, 'a>,
+    ) -> Result<ControlFlow<()>> {
+        let (mut last, mut flow) = (None::<(BodyPair, f32)>, Ok(ControlFlow::Continue(None)));
+        self.search(filter, Depth::Bodies, &mut |candidate, _, limits| {
+            let mut gap = candidate.verdict.gap;
+            match last {
+                Some((pair, before)) if pair.ids() == candidate.pair.ids() => gap = gap.min(before),
+                Some((pair, gap)) => flow = visit(&pair, gap),
+                None => {}
+            }
+            last = Some((candidate.pair, gap));
+            let Ok(ControlFlow::Continue(narrower)) = flow else { return ControlFlow::Break(()) };
+            if let Some(margin) = narrower {
+                (limits.filter.margin, limits.filter.self_margin) = (margin, margin);
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(match (flow?, last) {
+            (ControlFlow::Continue(_), Some((pair, gap))) => visit(&pair, gap)?,
+            (flow, _) => flow,
+        }
+        .map_continue(drop))
     }
 }
 
-impl Trial<'_> {
-    /// Visits the pairs that may be within their margins, until `visit` says to stop.
+impl Scene {
+    /// Lends each placed listing of a state, until `work` breaks.
     #[inline(always)]
-    fn within_margins<'a>(
-        &'a self,
-        filter: &Filter,
-        mut visit: impl FnMut(&Candidate<'a>) -> Result<ControlFlow<()>>,
+    pub(super) fn for_each_posed(
+        &self,
+        state: &State,
+        mut work: impl FnMut(&Posed) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
-        let cutoff = filter.margin.max(filter.self_margin);
-        self.for_each_candidate(filter, cutoff, None, &mut |candidate| {
-            let is_clear = candidate.margin == 0.0 && self.has_leeway(candidate, [self.time; 2]);
-            Ok((is_clear || visit(candidate)?.is_continue()).then_some(cutoff))
-        })
+        self.for_each_listing(state, &mut |listing| listing.posed(0.0, &mut work))
     }
 
-    pub fn hits(&self, filter: &Filter) -> Result<bool> {
-        Ok(self.any_pair(filter, hits)?.is_some())
-    }
-
-    /// The ids of a pair that `test` holds for.
-    pub(super) fn any_pair(&self, filter: &Filter, test: Test) -> Result<Option<[u32; 2]>> {
-        let mut ids = None;
-        self.within_margins(filter, |candidate| {
-            ids = candidate.test(test, candidate.margin)?.then(|| candidate.ids());
-            Ok(if ids.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    pub fn hits(&self, state: &State, filter: &Filter) -> Result<bool> {
+        let mut is_hit = false;
+        self.for_each_posed(state, |posed| {
+            is_hit = posed.any_hit(filter)?.is_some();
+            Ok(if is_hit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        Ok(ids)
+        Ok(is_hit)
     }
 
-    pub fn any_contact(&self, filter: &Filter, is_signed: bool) -> Result<Option<BodyContact>> {
+    pub fn any_contact(
+        &self,
+        state: &State,
+        filter: &Filter,
+        is_signed: bool,
+    ) -> Result<Option<BodyContact>> {
         let mut any = None;
-        self.within_margins(filter, |candidate| {
-            let Some(contact) = candidate.ask(|a, b| any_contact(a, b, candidate.margin))? else {
-                return Ok(ControlFlow::Continue(()));
-            };
-            let deepest = if is_signed { candidate.nearest(f64::INFINITY, true)? } else { None };
-            any = deepest.or(Some(candidate.padded(contact, false, false)));
+        self.for_each_posed(state, |posed| {
+            let Some(pair) = posed.any_hit(filter)? else { return Ok(ControlFlow::Continue(())) };
+            if !is_signed {
+                let contact =
+                    pair.ask(&posed.poses_of(&pair), |a, b| any_contact(a, b, pair.margin))?;
+                any = contact.map(|contact| pair.padded(contact, false, false));
+            }
+            if any.is_none() {
+                any = posed.nearest_of(&pair, f64::INFINITY, is_signed)?;
+            }
+            crate::ensure!(any.is_some(), Internal, "bodies that hit have no nearest points");
             Ok(ControlFlow::Break(()))
         })?;
         Ok(any)
@@ -94,15 +182,18 @@ impl Trial<'_> {
     /// Visits one contact for each pair within its margin. True if there was any.
     pub fn contacts(
         &self,
+        state: &State,
         filter: &Filter,
         is_signed: bool,
         visit: &mut dyn FnMut(BodyContact) -> ControlFlow<()>,
     ) -> Result<bool> {
         let mut is_hit = false;
-        self.within_margins(filter, |candidate| {
-            let contact = candidate.nearest(candidate.margin, is_signed)?;
-            is_hit |= contact.is_some();
-            Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
+        self.for_each_posed(state, |posed| {
+            posed.near_pairs(filter, &mut |pair, _| {
+                let contact = posed.nearest_of(pair, pair.margin, is_signed)?;
+                is_hit |= contact.is_some();
+                Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit).map_continue(|()| None))
+            })
         })?;
         Ok(is_hit)
     }

@@ -1,137 +1,79 @@
-//! A robot as its description gives it, and adding one to a scene.
+//! Adding a robot to a scene, and reading its joints.
 
-use super::bodies::Stored;
-use super::joint::Axis;
-use super::{JointKind, NONE, Rule, Scene, leeway};
+use super::bodies::{Robot, Stored, StoredLink};
+use super::{NONE, Scene};
 use crate::error::Result;
 use crate::fail;
 use crate::math::{Affine, Pose};
 use crate::memory::reserved;
-use crate::shape::Tree;
-use glam::DVec3;
+use crate::robot::{Description, Joint, Model};
 use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
-/// The root link is first, parents come before children, and names differ.
-#[derive(Debug, Default)]
-pub struct Robot {
-    pub links: Vec<Link>,
-    /// In order, each pair once and with its lesser link first.
-    pub rules: Vec<([usize; 2], Rule)>,
-}
-
-#[derive(Debug)]
-pub struct Link {
-    pub name: String,
-    pub tree: Option<Arc<Tree>>,
-    pub parent: Option<usize>,
-    /// In the parent's frame, with the joint at zero.
-    pub origin: Pose,
-    /// None if no value moves it on its parent.
-    pub joint: Option<Joint>,
-    /// Whether it may touch any body or guest with which it has no rule.
-    pub is_allowed_by_default: bool,
-}
-
-#[derive(Debug)]
-pub struct Joint {
-    pub name: String,
-    pub kind: JointKind,
-    /// Of unit length.
-    pub axis: DVec3,
-    pub lower: f64,
-    pub upper: f64,
-    pub mimic: Option<Mimic>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mimic {
-    /// A link whose joint mimics no other.
-    pub link: usize,
-    pub multiplier: f64,
-    pub offset: f64,
-}
-
-/// A joint that a state may list. Its id is its link's.
-#[derive(Clone, Debug)]
-pub struct JointInfo {
-    pub name: Arc<CStr>,
-    pub kind: JointKind,
-    pub lower: f64,
-    pub upper: f64,
-    pub id: u32,
-}
-
-fn c_name(name: &str) -> Result<Arc<CStr>> {
+pub fn c_name(name: &str) -> Result<Arc<CStr>> {
     CString::new(name).map(Arc::from).map_err(|_| fail!(Argument, "the name {name:?} holds a NUL"))
 }
 
-impl Robot {
-    pub fn rule(&self, pair: [usize; 2]) -> Option<Rule> {
-        let place = self.rules.binary_search_by_key(&pair, |entry| entry.0).ok()?;
-        Some(self.rules[place].1)
-    }
+/// A link's joint, and what is stored for it.
+pub struct StoredJoint<'a> {
+    pub joint: &'a Joint,
+    /// The id of the link that it is mounted on.
+    pub parent: u32,
+    /// The id of the joint that it mimics.
+    pub leader: Option<u32>,
+    /// None while the link is stored at a pose of its own.
+    pub value: Option<f64>,
 }
 
 impl Scene {
-    /// Adds the links, with consecutive ids and all joints at zero. Returns the root's id and the joints.
-    pub fn add_robot(&mut self, robot: &Robot, base: Pose) -> Result<(u32, Vec<JointInfo>)> {
-        let mut bodies: Vec<Stored> = reserved(robot.links.len())?;
-        let mut joints = Vec::new();
-        for (index, link) in (0..).zip(&robot.links) {
+    /// Adds the links, with consecutive ids and all joints at zero. Returns the root's id.
+    pub fn add_robot(&mut self, description: &Description, base: Pose) -> Result<u32> {
+        let (model, count) = (Arc::new(Model::new(description)?), description.links.len());
+        let (mut bodies, mut links) = (reserved::<Stored>(count)?, reserved(count)?);
+        for (index, link) in description.links.iter().enumerate() {
             let mut body = Stored::new(Some(c_name(&link.name)?), link.tree.clone(), link.origin);
-            if let Some(joint) = &link.joint {
-                let axis = Axis::new(link.origin, joint.kind, joint.axis);
-                body.local = axis.pose_at(joint.mimic.map_or(0.0, |mimic| mimic.offset));
-                body.axis = Some(Arc::new(axis));
-                if joint.mimic.is_none() {
-                    joints.push(JointInfo {
-                        name: c_name(&joint.name)?,
-                        kind: joint.kind,
-                        lower: joint.lower,
-                        upper: joint.upper,
-                        id: index,
-                    });
-                }
-            }
-            let placed = link.parent.map(|parent| &bodies[parent].pose.pose() * &body.local.pose());
+            let mimic = link.joint.as_ref().and_then(|joint| joint.mimic);
+            let value = mimic.map_or(0.0, |mimic| mimic.offset);
+            let frame = &model.separate.frames[index];
+            let local = frame.axis.as_ref().map_or(link.origin, |axis| axis.pose_at(value).pose());
+            let placed = link.parent.map(|parent| &bodies[parent].pose.pose() * &local);
             body.pose = Affine::new(&placed.unwrap_or(base));
-            (body.is_link, body.is_robot) = (link.parent.is_some(), link.parent.is_none());
+            (body.link, body.cover) = (index as u32, model.links[index].cover.clone());
             body.is_allowed_by_default = link.is_allowed_by_default;
             bodies.push(body);
+            links.push(StoredLink { slot: NONE, is_loose: false, value });
         }
-        let leeways = leeway::find(robot)?;
+        let robot = Robot { model, links, carried: Vec::new(), is_apart: false, most_padding: 0.0 };
+        bodies[0].robot = Some(Box::new(robot));
+        let mut slots = reserved(count)?;
         self.make_room(&bodies)?;
 
-        let mut slots = Vec::with_capacity(bodies.len());
-        for (mut body, link) in bodies.into_iter().zip(&robot.links) {
-            body.parent = link.parent.map_or(NONE, |parent| slots[parent]);
+        for (mut body, link) in bodies.into_iter().zip(&description.links) {
+            (body.parent, body.owner) =
+                link.parent.map_or((NONE, NONE), |it| (slots[it], slots[0]));
             slots.push(self.insert(body));
         }
-        for (link, &slot) in robot.links.iter().zip(&slots) {
-            let Some(mimic) = link.joint.as_ref().and_then(|joint| joint.mimic) else { continue };
-            let leader = slots[mimic.link];
-            if let Some(axis) = self.body_mut(slot).axis.as_mut().map(Arc::make_mut) {
-                (axis.leader, axis.multiplier, axis.offset) =
-                    (Some(leader), mimic.multiplier, mimic.offset);
-            }
-            if let Some(axis) = self.body_mut(leader).axis.as_mut().map(Arc::make_mut) {
-                axis.followers.push(slot);
-            }
+        let links = self.robot_of_mut(slots[0]).into_iter().flat_map(|robot| &mut robot.links);
+        links.zip(&slots).for_each(|(link, &slot)| link.slot = slot);
+        for &([a, b], rule) in &description.rules {
+            self.body_mut(slots[a]).set_rule(slots[b], Some(rule));
+            self.body_mut(slots[b]).set_rule(slots[a], Some(rule));
         }
-        for &([a, b], rule) in &robot.rules {
-            self.set_rule(slots[a], slots[b], rule);
-            self.set_rule(slots[b], slots[a], rule);
-        }
-        let root = self.body(slots[0]).id;
-        for (mut own, &slot) in leeways.into_iter().zip(&slots).filter(|(own, _)| !own.is_empty()) {
-            for leeway in &mut own {
-                (leeway.other, leeway.joint) = (root + leeway.other, slots[leeway.joint as usize]);
-            }
-            self.body_mut(slot).leeways = Some(own.into());
-        }
-        joints.iter_mut().for_each(|joint| joint.id += root);
-        self.add_roster(&joints.iter().map(|joint| joint.id).collect::<Vec<_>>());
-        Ok((root, joints))
+        Ok(self.body(slots[0]).id)
+    }
+
+    /// A joint's id is its link's.
+    pub fn joint(&self, id: u32) -> Result<StoredJoint<'_>> {
+        let (slot, not_a_joint) =
+            (self.slot(id)?, || fail!(Argument, "{id} is not the id of a joint"));
+        let (robot, link) = (self.robot_of(slot).ok_or_else(not_a_joint)?, self.body(slot).link);
+        let joint = robot.model.links[link as usize].joint.as_ref().ok_or_else(not_a_joint)?;
+        let stored = robot.links[link as usize];
+        Ok(StoredJoint {
+            joint,
+            parent: self.body(self.body(slot).parent).id,
+            leader: joint.mimic.map(|mimic| id - link + mimic.link as u32),
+            value: (!stored.is_loose).then_some(stored.value),
+        })
     }
 }

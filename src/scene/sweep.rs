@@ -1,197 +1,260 @@
-//! A proved motion of a scene. It supplies pairs and their motions to the one advancement routine.
+//! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
-use super::pairs::{Actor, Candidate};
-use super::{BodyContact, Filter, INLINE, NONE, Trial};
+use super::movers::Listing;
+use super::planes::{Planes, Waiter, Waiting};
+use super::queries::BodyContact;
+use super::rules::{BodyPair, Filter};
+use super::sampled::{Sampled, Sways};
+use super::search::Limits;
+use super::work::{Stage, count};
+use super::{Scene, State};
 use crate::error::Result;
-use crate::memory::Room;
-use crate::query::{Course, Instant, Motion, Sweep, Test, hits};
-use crate::walk::{Drift, Screw, Twist};
+use crate::motion::Motion;
+use crate::query::{Sweep, hits};
+use crate::robot::{INTERVALS, Lanes16};
 use crate::with_simd;
-use fearless_simd::Simd;
-use glam::DVec3;
-use smallvec::SmallVec;
+use std::ops::{ControlFlow, Range};
 
-/// The most stages that a motion is cut into for the broad phase.
-const MAX_STAGES: f64 = 32.0;
+/// Balls this deep within the margin, as a share of their overshoot, are worth a try of the shape's
+/// points, and of the exact engine.
+const LIKELY: f32 = -0.2;
+const VERY_LIKELY: f32 = -0.4;
+/// Up to this many intervals that the pieces leave are tried again, each in this many parts.
+const RUN: u32 = 3;
+const PARTS: u32 = 4;
 
-/// A scene's motion, and the last pair that stopped it.
-struct SceneCourse<'c, 'a> {
-    trial: &'c mut Trial<'a>,
-    filter: &'c Filter<'c>,
-    ids: [u32; 2],
-}
-
-impl Course for SceneCourse<'_, '_> {
-    fn any_at(&mut self, time: f64, test: Test) -> Result<bool> {
-        self.trial.place(time);
-        Ok(self.trial.any_pair(self.filter, test)?.map(|ids| self.ids = ids).is_some())
-    }
-
-    fn advance(&mut self, sweep: &mut Sweep) -> Result<Option<f64>> {
-        let mut twists = Room::<Twist, INLINE>::default();
-        let twists = twists.filled(Twist::default(), self.trial.movers.len())?;
-        let stages = self.trial.stages(twists);
-        // A state costs far less than a stage, so a long motion is sampled beyond its end and middle.
-        let samples = if sweep.wants_first { 0 } else { (2 * stages / 5).next_power_of_two() };
-        for time in (2..samples).map(|turn| f64::from(turn.reverse_bits()) / 2f64.powi(32)) {
-            if self.any_at(time, hits)? {
-                return Ok(Some(time));
-            }
-        }
-        let (cutoff, mut stop) = (self.filter.margin.max(self.filter.self_margin), None);
-        // Any contact is found soonest by going from coarse to fine, and from the far end.
-        let (slots, wants_first) = (stages.next_power_of_two(), sweep.wants_first);
-        let scattered =
-            |turn: u32| (turn.reverse_bits() >> 1 >> (31 - slots.trailing_zeros())) ^ (slots / 4);
-        let order = (0..slots)
-            .map(|turn| if wants_first { turn } else { stages.wrapping_sub(1 + scattered(turn)) });
-        for stage in order.filter(|&stage| stage < stages) {
-            let [start, end] = [stage, stage + 1].map(|edge| f64::from(edge) / f64::from(stages));
-            let half = 0.5 * (end - start);
-            self.trial.place(start + half);
-            let trial = &*self.trial;
-            trial.find_twists(half, twists);
-            let advanced = trial.for_each_candidate(
-                self.filter,
-                cutoff,
-                Some((half, twists)),
-                &mut |candidate| {
-                    let actors = &candidate.actors;
-                    let driver = |actor: &Actor| {
-                        twists.get(actor.mover as usize).map_or(0, |twist| twist.driver)
-                    };
-                    let is_rigid = driver(&actors[0]) == driver(&actors[1]);
-                    if !(is_rigid
-                        || candidate.margin == 0.0 && trial.has_leeway(candidate, [start, end]))
-                    {
-                        let (trees, motion) =
-                            (actors.map(|actor| actor.tree), PairMotion { trial, actors });
-                        let earlier = sweep.advance(
-                            trees,
-                            &motion,
-                            candidate.margin,
-                            start,
-                            stop.unwrap_or(end),
-                        );
-                        if let Some(time) = earlier.map_err(|error| candidate.blame(error))? {
-                            (stop, self.ids) = (Some(time), candidate.ids());
-                        }
-                    }
-                    Ok((stop.is_none() || sweep.wants_first).then_some(cutoff))
-                },
-            );
-            sweep.proved = start;
-            advanced?;
-            if stop.is_some() {
-                break;
-            }
-        }
-        Ok(stop)
-    }
-}
-
-impl Trial<'_> {
+impl Scene {
     /// The time of the stop and, if wanted, the contact then.
     pub fn sweep(
-        &mut self,
+        &self,
+        state: &State,
         filter: &Filter,
         sweep: &mut Sweep,
         wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
-        let mut course = SceneCourse { trial: self, filter, ids: [NONE; 2] };
-        let Some(time) = sweep.run(&mut course)? else { return Ok(None) };
-        let (ids, mut contact) = (course.ids, None);
-        if wants_contact {
-            self.place(time);
-            if let [Some(a), Some(b)] = ids.map(|id| self.actor(id)) {
-                contact = Candidate::new(a, b, filter, 0.0).nearest(f64::INFINITY, false)?;
-            }
-        }
-        Ok(Some((time, contact)))
-    }
+        let mut found = None;
+        self.for_each_listing(state, &mut |listing| {
+            let mut sways = Sways::new();
+            let sampled = Sampled::new(listing, &mut sways)?;
+            let mut prover = Prover { sampled: &sampled, sweep, stop: None };
+            prover.run(filter)?;
+            let Some((time, pair)) = prover.stop else { return Ok(ControlFlow::Continue(())) };
 
-    /// Enough stages that, in each, movers neither bend nor travel far beyond their own size.
-    fn stages(&self, twists: &mut [Twist]) -> u32 {
-        self.find_twists(0.5, twists);
-        let (mut size, mut travel, mut bend) = (f64::MIN_POSITIVE, 0.0, 0.0);
-        for Actor { tree, pose, mover, .. } in self.moving_actors() {
-            if twists[mover as usize].driver != 0 && !tree.is_unbounded() {
-                let (twist, offset) = (&twists[mover as usize], pose.pose().rotation * tree.centre);
-                size += tree.diagonal;
-                travel += twist.velocity_at(offset).length();
-                bend += twist.bend(offset.length() + 0.5 * tree.diagonal, 0.5);
-            }
-        }
-        let stages = (0.5 * travel / size).max((20.0 * bend / size).sqrt());
-        // `min` passes over a NaN, which would otherwise leave no stage to prove.
-        (stages.min(MAX_STAGES).ceil() as u32).max(1)
-    }
-
-    /// How each mover moves within `half` of now.
-    fn find_twists(&self, half: f64, twists: &mut [Twist]) {
-        let (kinematics, poses) = (self.kinematics(), &*self.poses);
-        with_simd!(simd => for (index, (mover, pose)) in self.movers.iter().zip(poses).enumerate() {
-            let parent = mover.parent as usize;
-            let offset = poses.get(parent).map_or(DVec3::ZERO, |above| pose.position() - above.position());
-            let mut twist = twists.get(parent).map_or(Twist::default(), |above| above.shifted(offset));
-            if let Some(screw) = kinematics.screw(simd, mover, pose) {
-                twist.drive(&screw, half, index as u32 + 1);
-            }
-            twists[index] = twist;
-        });
+            found =
+                Some((time, if wants_contact { listing.contact_at(&pair, time)? } else { None }));
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(found)
     }
 }
 
-/// Two actors, and only the joints between them.
-struct PairMotion<'t, 'a> {
-    trial: &'t Trial<'a>,
-    actors: &'t [Actor<'t>; 2],
-}
-
-impl Motion for PairMotion<'_, '_> {
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
-        with_simd!(simd => self.trace(simd, time, half, mover))
+impl Listing<'_> {
+    #[inline(never)]
+    fn contact_at(&self, pair: &BodyPair, time: f64) -> Result<Option<BodyContact>> {
+        self.posed(time, |posed| posed.nearest_of(pair, f64::INFINITY, false))
     }
 }
 
-impl PairMotion<'_, '_> {
-    #[inline(always)]
-    fn trace<S: Simd>(&self, simd: S, time: f64, half: f64, mover: usize) -> Instant {
-        let (trial, kinematics) = (self.trial, self.trial.kinematics());
-        // Parents come first among the movers, so the later of the two is never the common one.
-        let mut paths: [SmallVec<[u32; INLINE]>; 2] = Default::default();
-        let mut tips = self.actors.each_ref().map(|actor| actor.mover);
-        while tips[0] != tips[1] {
-            let side = usize::from(tips[1].wrapping_add(1) > tips[0].wrapping_add(1));
-            paths[side].push(tips[side]);
-            tips[side] = trial.movers[tips[side] as usize].parent;
+struct Prover<'p, 'a> {
+    sampled: &'p Sampled<'p, 'a>,
+    sweep: &'p mut Sweep,
+    /// The earliest so far.
+    stop: Option<(f64, BodyPair<'a>)>,
+}
+
+fn time_of([start, end]: [f64; 2], instant: u32) -> f64 {
+    if instant == INTERVALS as u32 {
+        end
+    } else {
+        start + (end - start) * (f64::from(instant) / INTERVALS as f64)
+    }
+}
+
+/// The runs of set bits, cut to at most `longest`.
+fn runs(mut set: Lanes16, longest: u32) -> impl Iterator<Item = Range<u32>> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros())?;
+        let end = first + (set >> first).trailing_ones().min(longest);
+        set &= !((1u32 << end) - 1) as Lanes16;
+        Some(first..end)
+    })
+}
+
+impl<'a> Prover<'_, 'a> {
+    fn is_done(&self) -> bool {
+        self.stop.is_some() && !self.sweep.wants_first
+    }
+
+    fn stop_at(&mut self, time: f64, pair: &BodyPair<'a>) {
+        if self.stop.is_none_or(|stop| time < stop.0) {
+            self.stop = Some((time, *pair));
         }
-        // Whatever carries both does not matter, so it stays where it was placed.
-        let common = trial.poses.get(tips[0] as usize);
-        let mut screws = SmallVec::<[Screw; INLINE]>::new();
-        let mut poses = self.actors.each_ref().map(|actor| *actor.pose);
-        let mut own_screws = 0;
-        for side in [mover, 1 - mover] {
-            own_screws = screws.len();
-            let Some(&top) = paths[side].last() else { continue };
-            let mut pose = *common.unwrap_or(kinematics.anchor(&trial.movers[top as usize]));
-            for &index in paths[side].iter().rev() {
-                let link = &trial.movers[index as usize];
-                pose = if time == trial.time {
-                    trial.poses[index as usize]
-                } else {
-                    kinematics.pose(simd, link, &pose, time, [&[]; 2])
-                };
-                if let Some(screw) = kinematics.screw(simd, link, &pose) {
-                    screws.push(screw);
+    }
+
+    /// Any contact is found soonest from the far end. For the first, each pass is settled in turn.
+    fn run(&mut self, filter: &Filter) -> Result<()> {
+        let (sampled, wants_first) = (self.sampled, self.sweep.wants_first);
+        let mut waiting = Waiting::default();
+        for turn in 0..sampled.passes {
+            let pass = if wants_first { turn } else { sampled.passes - 1 - turn };
+            let (times, mut settled) = (sampled.times(pass), Ok(()));
+            let limits = Limits { filter: *filter, live: Lanes16::MAX };
+            let _ = sampled.search(pass, limits, &mut |candidate, parts, limits| {
+                let hit = candidate.verdict.hit;
+                if hit != 0 {
+                    self.stop_at(time_of(times, hit.trailing_zeros()), &candidate.pair);
+                    limits.live &= (1 << hit.trailing_zeros()) - 1;
+                } else if waiting.add(candidate, parts, times) {
+                    settled = self.settle(&mut waiting);
+                    // Other pairs of this pass are still to come.
+                    self.sweep.proved = times[0];
                 }
+                let goes_on = settled.is_ok() && !self.is_done() && limits.live != 0;
+                if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })?;
+            settled?;
+            if wants_first {
+                self.settle(&mut waiting)?;
             }
-            poses[side] = pose;
+            if self.stop.is_some() {
+                return Ok(());
+            }
         }
-        let poses = [poses[0].pose(), poses[1].pose()];
-        let mut drift = Drift::still(self.actors[mover].tree, &poses[mover], half);
-        screws[..own_screws].iter().rev().for_each(|screw| drift.carried_by(screw));
-        screws[own_screws..].iter().for_each(|screw| drift.seen_from(screw));
-        Instant { poses, drift }
+        if waiting.candidates.is_empty() { Ok(()) } else { self.settle(&mut waiting) }
+    }
+
+    #[inline(never)]
+    fn settle(&mut self, waiting: &mut Waiting<'a>) -> Result<()> {
+        let wants_first = self.sweep.wants_first;
+        let start = |it: &Waiter| time_of(it.times, it.candidate.verdict.open.trailing_zeros());
+        let mut order = waiting
+            .in_order(|it| if wants_first { start(it) } else { it.candidate.depth().into() });
+        if let Some(deepest) =
+            order.clone().next().filter(|it| !wants_first && it.candidate.depth() < LIKELY)
+        {
+            self.try_deepest(deepest, waiting.parts(deepest))?;
+        }
+        while let Some(waiter) = order.next().filter(|_| !self.is_done()) {
+            if self.stop.is_some_and(|stop| stop.0 <= start(waiter)) {
+                break;
+            }
+            if let Err(error) = self.decide(waiter, waiting.parts(waiter)) {
+                self.sweep.proved = order.next().map_or(1.0, start).min(self.sweep.proved);
+                return Err(error);
+            }
+        }
+        drop(order);
+        waiting.clear();
+        Ok(())
+    }
+
+    /// The deepest instant of the deepest pair is the likeliest hit.
+    fn try_deepest(&mut self, waiter: &Waiter<'a>, parts: &[(u32, Lanes16)]) -> Result<()> {
+        let (Waiter { candidate, times, .. }, sampled) = (waiter, self.sampled);
+        let instant = candidate.verdict.deepest;
+        let is_sure = !matches!(candidate.other, super::search::Other::Geometry(_))
+            && candidate.with_shape(sampled.listing, |own| {
+                with_simd!(simd => {
+                    let placement = sampled.between(simd, candidate.movers, *times);
+                    Planes::new(simd, candidate, own, &placement).surely_hits(parts, instant.into())
+                })
+            });
+        let time = time_of(*times, instant.into());
+        if is_sure || candidate.depth() < VERY_LIKELY && self.hits_at(&candidate.pair, time)? {
+            self.stop_at(time, &candidate.pair);
+        }
+        Ok(())
+    }
+
+    fn hits_at(&self, pair: &BodyPair<'a>, time: f64) -> Result<bool> {
+        count(Stage::ExactQuery, 1);
+        pair.ask(&self.sampled.listing.motion(pair).poses(time), |a, b| hits(a, b, pair.margin))
+    }
+
+    /// The intervals of `times` that the pieces leave, unless they stop the motion.
+    fn unproved(
+        &mut self,
+        waiter: &Waiter<'a>,
+        times: [f64; 2],
+        parts: &mut dyn Iterator<Item = (u32, Lanes16)>,
+    ) -> Result<Lanes16> {
+        let (candidate, sampled, mut failure) = (&waiter.candidate, self.sampled, Ok(false));
+        let flow = candidate.with_shape(sampled.listing, |own| {
+            let bend = sampled.bend(candidate.movers, &own.piece.ball, times);
+            let mut stuck = |interval: usize| {
+                let instant = interval + usize::from(times != waiter.times || usize::from(candidate.verdict.deepest) > interval);
+                failure = self.hits_at(&candidate.pair, time_of(times, instant as u32));
+                if failure == Ok(false) { ControlFlow::Continue(()) } else { ControlFlow::Break(instant) }
+            };
+            with_simd!(simd => {
+                let placement = sampled.between(simd, candidate.movers, times);
+                Planes::new(simd, candidate, own, &placement).unproved(&mut *parts, bend, &mut stuck, !self.sweep.wants_first)
+            })
+        });
+        failure?;
+        Ok(match flow {
+            ControlFlow::Continue(unproved) => unproved,
+            ControlFlow::Break(instant) => {
+                self.stop_at(time_of(times, instant as u32), &candidate.pair);
+                0
+            }
+        })
+    }
+
+    fn decide(&mut self, waiter: &Waiter<'a>, parts: &[(u32, Lanes16)]) -> Result<()> {
+        let Waiter { candidate, times, hard, .. } = waiter;
+        let pair = &candidate.pair;
+        let unproved = self.unproved(
+            waiter,
+            *times,
+            &mut parts.iter().map(|&(slot, open)| (slot, open & !hard)),
+        )?;
+        if self.sampled.is_rigid(pair.parties.map(|party| party.hold.0)) {
+            // Without a wish for the first contact, the pieces have asked already.
+            let is_open = *hard != 0 || unproved != 0 && self.sweep.wants_first;
+            if is_open && self.hits_at(pair, 0.0)? {
+                self.stop_at(0.0, pair);
+            }
+            return Ok(());
+        }
+        let (mut soft, mut hard) =
+            (runs(unproved, RUN).peekable(), runs(*hard, u32::MAX).peekable());
+        while !self.is_done() {
+            if let Some(run) = hard.next_if(|run| soft.peek().is_none_or(|it| run.start < it.start))
+            {
+                self.sweep_run(pair, [run.start, run.end].map(|it| time_of(*times, it)))?;
+                continue;
+            }
+            let Some(run) = soft.next() else { break };
+            let [start, end] = [run.start, run.end].map(|it| time_of(*times, it));
+            if self.stop.is_some_and(|stop| stop.0 <= start) {
+                break;
+            }
+            let (count, own) =
+                (PARTS * run.len() as u32, ((1 << run.end) - (1 << run.start)) as Lanes16);
+            let finer = [start, start + (end - start) * (INTERVALS as f64 / f64::from(count))];
+            let mut parts = parts
+                .iter()
+                .filter(|part| part.1 & own != 0)
+                .map(|part| (part.0, (1 << count) - 1));
+            for run in runs(self.unproved(waiter, finer, &mut parts)?, u32::MAX) {
+                let last = if run.end == count { end } else { time_of(finer, run.end) };
+                self.sweep_run(pair, [time_of(finer, run.start), last])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sweep_run(&mut self, pair: &BodyPair<'a>, [start, end]: [f64; 2]) -> Result<()> {
+        let end = self.stop.map_or(end, |stop| stop.0.min(end));
+        if start < end && !self.is_done() {
+            count(Stage::ExactSweep, 1);
+            let motion = self.sampled.listing.motion(pair);
+            let stop = self.sweep.run(motion.trees, &motion, pair.margin, [start, end]);
+            stop.map_err(|error| pair.blame(error))?
+                .into_iter()
+                .for_each(|time| self.stop_at(time, pair));
+        }
+        Ok(())
     }
 }

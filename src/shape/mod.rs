@@ -9,7 +9,6 @@ mod input;
 mod mesh;
 mod nearest;
 mod ray;
-mod revolve;
 mod shells;
 mod solid;
 mod split;

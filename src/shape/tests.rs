@@ -7,7 +7,7 @@ use crate::math::{Aabb, Pose};
 use crate::tree::validate::validate;
 use crate::tree::{Boxes, TurnedNode};
 use crate::with_simd;
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 fn sizes() -> impl Iterator<Item = usize> {
     (1..=100).chain([511, 512, 513, 4095, 4096, 4097, 9000])
@@ -183,44 +183,5 @@ fn clouds_are_valid() {
             .unwrap(),
             count,
         );
-    }
-}
-
-#[test]
-fn a_revolved_body_holds_every_point_at_every_angle_and_little_more() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut vector = || DVec3::from_array([(); 3].map(|()| 2.0 * random.f64() - 1.0));
-    for case in 0..300 {
-        let (corners, size) = ([(); 9].map(|()| vector().to_array()), vector().abs());
-        let tree = match case % 5 {
-            0 => Tree::primitive(Primitive::cuboid(size)),
-            1 => Tree::primitive(Primitive::cylinder(size.x, size.z)),
-            2 => Tree::primitive(Primitive::capsule(size.x, size.z)),
-            _ => {
-                Tree::mesh(&MeshInput::indexed(&corners, &[[0, 1, 2], [3, 4, 5], [6, 7, 8]], true))
-                    .unwrap()
-            }
-        };
-        let turn = DQuat::from_scaled_axis(vector() * f64::from(case % 3));
-        let (pose, axis) = (
-            Pose::new(vector(), turn),
-            if case % 2 == 0 { DVec3::Z } else { vector().normalize() },
-        );
-        let revolved = tree.revolved(&pose, axis).unwrap();
-        let (mut farthest, mut widest) = (0f64, 0f64);
-        for sample in 0..300 {
-            let part = tree.part(sample % tree.census().parts as u32, Some(&pose));
-            let [from, to] = [(); 2].map(|()| part.support(vector()));
-            let point = from.lerp(to, vector().x.max(0.0));
-            let (height, radius) = (point.dot(axis), point.cross(axis).length());
-            let holds = revolved.members().unwrap().iter().any(|member| {
-                let half = member.tree.bounds.max + 1e-12;
-                widest = widest.max(half.x);
-                (height - member.pose.position.dot(axis)).abs() <= half.z && radius <= half.x
-            });
-            assert!(holds, "case {case}");
-            farthest = farthest.max(radius);
-        }
-        assert!(widest < 1.1 * farthest, "case {case}");
     }
 }

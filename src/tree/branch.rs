@@ -4,7 +4,7 @@ use super::Aabbs;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::{Aabb, Vectors};
 use crate::{three, with_simd};
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 pub type Entry = (u32, Aabb);
@@ -39,6 +39,15 @@ impl Branch {
     #[inline(always)]
     pub fn boxes<S: Simd>(&self, simd: S) -> Aabbs<S> {
         Aabbs { min: Vectors::load(simd, &self.min), max: Vectors::load(simd, &self.max) }
+    }
+
+    /// Those of `probes` that overlap one child. A spare lane is apart from any finite probe.
+    #[inline(always)]
+    pub fn overlapped<S: Simd>(&self, lane: usize, probes: &Aabbs<S>, lanes: LaneSet) -> LaneSet {
+        let [x, y, z] = three!(i => {
+            probes.min.0[i].simd_gt(self.max[i][lane]) | probes.max.0[i].simd_lt(self.min[i][lane])
+        });
+        LaneSet(lanes.0 & !(x | y | z).to_bitmask() as u8)
     }
 
     pub fn bounds(&self) -> Aabb {

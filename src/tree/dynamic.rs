@@ -128,45 +128,29 @@ impl BoxTree {
         })
     }
 
-    /// Visits each probe's index with each item within `cutoff` of it. The probes go down together,
-    /// so their waits for memory overlap.
+    /// Visits each item that overlaps any of eight probes, with those that it does. The probes go
+    /// down together, so a node is read once for all.
     #[inline(always)]
-    pub fn near_each<S: Simd>(
+    pub fn overlaps<S: Simd>(
         &self,
-        simd: S,
-        count: u16,
-        probe: impl Fn(usize) -> Aabb,
-        cutoff: f32,
-        visit: &mut dyn FnMut(usize, u32) -> ControlFlow<()>,
+        probes: &Aabbs<S>,
+        lanes: LaneSet,
+        mut visit: impl FnMut(u32, LaneSet) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        const BATCH: usize = 12;
-        /// Past this many waiting, they go one at a time, which bounds the stack.
-        const CROWDED: usize = 96;
-        for &item in &self.unbounded {
-            (0..count).try_for_each(|index| visit(index.into(), item))?;
-        }
-        let Some((root, top)) = self.root else { return ControlFlow::Continue(()) };
-        let mut stack =
-            ArrayVec::<(u16, u16, u32), { CROWDED + LANES * (BATCH + MAX_HEIGHT) }>::new();
-        for first in (0..count).step_by(BATCH) {
-            stack.extend((first..count).take(BATCH).map(|index| (index, top as u16, root)));
-            while !stack.is_empty() {
-                let taken = if stack.len() > CROWDED { 1 } else { BATCH.min(stack.len()) };
-                let (mut batch, left) = ([((0, 0, 0), LaneSet(0)); BATCH], stack.len() - taken);
-                for (tested, &(index, height, node)) in batch.iter_mut().zip(&stack[left..]) {
-                    let (lanes, boxes) = self.children(simd, node);
-                    let gaps = boxes.distances(&Aabbs::splat(simd, probe(index.into())), false);
-                    *tested = ((index, height, node), lanes.within(gaps, cutoff));
-                }
-                stack.truncate(left);
-                for &((index, height, node), near) in &batch[..taken] {
-                    for lane in near {
-                        match (height, self.child(node, lane)) {
-                            (1, item) => visit(index.into(), item)?,
-                            (_, child) => stack.push((index, height - 1, child)),
-                        }
-                    }
-                }
+        let mut stack = ArrayVec::<(u32, u16, LaneSet), { LANES * MAX_HEIGHT }>::new();
+        stack.extend(self.root.map(|(root, height)| (root, height as u16, lanes)));
+        let mut unbounded = self.unbounded.iter().map(|&item| (item, 0, lanes));
+        while let Some((index, height, lanes)) = stack.pop().or_else(|| unbounded.next()) {
+            if height == 0 {
+                visit(index, lanes)?;
+                continue;
+            }
+            let children = &self.nodes[index as usize].children;
+            for lane in 0..LANES {
+                // A child that none overlaps is taken back, which needs no guess of a branch.
+                let (near, count) = (children.overlapped(lane, probes, lanes), stack.len());
+                stack.push((children.numbers[lane], height - 1, near));
+                stack.truncate(count + usize::from(!near.is_empty()));
             }
         }
         ControlFlow::Continue(())

@@ -52,6 +52,12 @@ impl Node {
         whole
     }
 
+    /// A bound on the coordinates from which `boxes` are worked out, and at whose scale they round.
+    #[inline(always)]
+    pub fn reach(&self) -> f32 {
+        (Vec3A::from(self.origin).abs() + Vec3A::from(self.step) * STEPS).max_element()
+    }
+
     #[inline(always)]
     pub fn boxes<S: Simd>(&self, simd: S) -> Aabbs<S> {
         let origin = Vectors::splat(simd, self.origin.into());

@@ -1,11 +1,12 @@
 //! The frame of a descent: the host's lane coordinates, scaled so that the whole pair is about 1
 //! across. Nothing then overflows, and one slack covers all rounding.
 
+use super::Pair;
 use super::bounds::Triangles;
-use super::{Drift, Pair};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, load};
 use crate::math::{Arrangement, Both, Floats, Vectors};
+use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
 use crate::three;
 use crate::tree::{Boxes, Hierarchy, TurnedBox, TurnedNode};

@@ -3,22 +3,16 @@
 
 mod bounds;
 mod descent;
-mod drift;
 mod frame;
 mod gauge;
-mod hull;
 mod pair;
 mod side;
 mod swept;
 mod triangles;
-mod twist;
 mod visit;
 
-pub use drift::{Drift, Screw, Swept};
 pub use frame::SLACK;
-pub use hull::Hull;
 pub use pair::{Body, Pair, for_each_pair, tolerance};
-pub use twist::Twist;
 pub use visit::{Cutoff, Slots, Walked};
 
 /// Which lower bounds a descent spends time on.

@@ -2,8 +2,9 @@
 
 use super::descent::descend;
 use super::frame::Frame;
-use super::{APART, Drift, Mode, Pair, SWEPT, TOUCHING};
+use super::{APART, Mode, Pair, SWEPT, TOUCHING};
 use crate::convex::Form;
+use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
 use crate::with_simd;
 use glam::DVec3;

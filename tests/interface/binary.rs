@@ -28,6 +28,10 @@ fn struct_layouts() {
     pin!(bpa_options, 56: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
         skip 40, user 48);
     pin!(bpa_pair, 104: body_a 0, body_b 4, contact 8);
+    pin!(bpa_body, 88: name 0, tree 8, pose 16, padding 72, id 80, parent 84);
+    pin!(bpa_joint_info, 80: size 0, link 8, parent 12, axis 16, lower 40, upper 48, multiplier 56,
+        offset 64, leader 72, flags 76);
+    pin!(bpa_rule, 8: reason 0, allowed 4, is_self 5);
     pin!(bpa_joint, 32: name 0, lower 8, upper 16, id 24);
     #[cfg(feature = "files")]
     pin!(bpa_robot_source, 48: size 0, flags 4, urdf 8, srdf 16, prefix 24, search_paths 32,
@@ -60,9 +64,10 @@ fn output(command: &mut Command) -> String {
 fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
         build_group build_halfspace build_sphere contacts deform distance free last_error load \
-        query robot_add robot_joints scene_add scene_allow scene_attach scene_body scene_clone \
-        scene_distance scene_find scene_free scene_mask_cloud scene_move scene_new scene_pad \
-        scene_pairs scene_query scene_remove scene_sweep sweep tree_info version";
+        query robot_add robot_joints scene_add scene_allow scene_attach scene_bodies scene_body \
+        scene_clone scene_distance scene_find scene_free scene_joint scene_joint_values \
+        scene_mask_cloud scene_move scene_new scene_pad scene_pairs scene_query scene_query_many \
+        scene_remove scene_rule scene_set_tree scene_sweep scene_sweep_many sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
     let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let mut exported: Vec<_> =

@@ -12,7 +12,7 @@ use super::xml::{Document, Element};
 use crate::error::{Error, Result};
 use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::push;
-use crate::scene::{Joint, JointKind, Mimic};
+use crate::robot::{Joint, JointKind, Mimic};
 use crate::{ensure, fail};
 use collisions::read_collisions;
 use glam::DVec3;

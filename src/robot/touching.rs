@@ -1,7 +1,7 @@
 //! The pairs of a robot's links that touch whatever its joints do.
 
-use super::Robot;
-use super::joint::Axis;
+use super::axis::Axis;
+use super::description::Description;
 use crate::error::Result;
 use crate::math::Pose;
 use crate::memory::{push, reserved};
@@ -15,7 +15,7 @@ const MAX_PAIRS: usize = 256;
 /// Stands for a limit that is infinite, in radians or metres.
 const FAR: f64 = 1e3;
 
-impl Robot {
+impl Description {
     /// Those of `pairs` that touch at the zero pose, and in seeded states within the limits.
     pub fn always_touching(
         &self,
@@ -52,7 +52,7 @@ impl Robot {
             let local = link.joint.as_ref().map_or(link.origin, |joint| {
                 let value =
                     joint.mimic.map_or(own, |it| values[it.link] * it.multiplier + it.offset);
-                Axis::new(link.origin, joint.kind, joint.axis).pose_at(value).pose()
+                Axis::new(&link.origin, joint).pose_at(value).pose()
             });
             poses.push(link.parent.map_or(local, |parent| &poses[parent] * &local));
         }

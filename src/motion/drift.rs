@@ -2,21 +2,24 @@
 //!
 //! Each point follows its velocity at the instant, to within `acceleration * half^2 / 2`.
 
+use super::{Bound, Rate};
 use crate::convex::{Convex, Core};
 use crate::math::Pose;
 use crate::shape::Tree;
 use glam::DVec3;
 
-/// A steady turn about `pivot`, carried along by a steady translation: a joint, or a free body.
+/// A turn about `pivot`, carried along by a translation: a joint, or a free body, at an instant.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Screw {
     pub pivot: DVec3,
-    pub angular: DVec3,
-    /// The length of `angular`.
-    pub rate: f64,
+    /// Of unit length, unless nothing turns.
+    pub axis: DVec3,
+    pub angular: f64,
+    /// Bounds `angular` over the interval in hand.
+    pub turn: Rate,
     pub linear: DVec3,
-    /// The length of `linear`.
-    pub speed: f64,
+    /// Likewise `linear`.
+    pub slide: Rate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +32,7 @@ pub struct Drift {
     /// Of `centre`, at the instant.
     pub velocity: DVec3,
     pub angular: DVec3,
-    /// Bounds for all of the body over all of the interval.
-    speed: f64,
-    acceleration: f64,
+    bound: Bound,
 }
 
 impl Drift {
@@ -45,8 +46,7 @@ impl Drift {
             half,
             velocity: DVec3::ZERO,
             angular: DVec3::ZERO,
-            speed: 0.0,
-            acceleration: 0.0,
+            bound: Bound::default(),
         }
     }
 
@@ -54,25 +54,24 @@ impl Drift {
     pub fn carried_by(&mut self, screw: &Screw) {
         self.turn(screw, 1.0);
         self.velocity += screw.linear;
-        self.speed += screw.speed;
+        self.bound.slide(screw.slide);
     }
 
     #[inline(always)]
     pub fn seen_from(&mut self, screw: &Screw) {
         self.velocity -= screw.linear;
-        self.speed += screw.speed;
+        self.bound.slide(screw.slide);
         self.turn(screw, -1.0);
     }
 
-    /// A turn adds centripetal and Coriolis terms. Only the motion so far changes the distance to its axis.
+    /// Only the motion so far changes the distance to the axis.
     #[inline(always)]
     fn turn(&mut self, screw: &Screw, sign: f64) {
-        let tangent = screw.angular.cross(self.centre - screw.pivot);
-        let fastest = tangent.length() + screw.rate * (self.radius + self.speed * self.half);
-        self.acceleration += screw.rate * (2.0 * self.speed + fastest);
-        self.speed += fastest;
-        self.velocity += tangent * sign;
-        self.angular += screw.angular * sign;
+        let tangent = screw.axis.cross(self.centre - screw.pivot);
+        let radius = tangent.length() + self.radius + self.bound.speed * self.half;
+        self.bound.turn(screw.turn, radius);
+        self.velocity += tangent * (screw.angular * sign);
+        self.angular += screw.axis * (screw.angular * sign);
     }
 
     #[inline(always)]
@@ -83,17 +82,17 @@ impl Drift {
     /// No point of the body is faster during the interval.
     #[inline(always)]
     pub fn top_speed(&self) -> f64 {
-        self.speed.min(
+        self.bound.speed.min(
             self.velocity.length()
                 + self.angular.length() * self.radius
-                + self.acceleration * self.half,
+                + self.bound.acceleration * self.half,
         )
     }
 
     /// How far a point may stray from its straight line.
     #[inline(always)]
     pub fn bend(&self) -> f64 {
-        0.5 * self.acceleration * self.half * self.half
+        self.bound.bend(self.half)
     }
 
     /// About the half-interval over which turning and bending take the body `share` of its radius
@@ -101,9 +100,20 @@ impl Drift {
     #[inline(always)]
     pub fn half_within(&self, share: f64) -> f64 {
         let rate = self.angular.length();
-        let bending = 0.5 * self.acceleration
-            / (self.radius + 0.1 * self.speed * self.half + f64::MIN_POSITIVE);
+        let bending = 0.5 * self.bound.acceleration
+            / (self.radius + 0.1 * self.bound.speed * self.half + f64::MIN_POSITIVE);
         2.0 * share / (rate + (rate * rate + 4.0 * bending * share).sqrt())
+    }
+
+    /// In the frame that `pose` is given in.
+    #[inline(always)]
+    pub fn moved(&self, pose: &Pose) -> Self {
+        Self {
+            centre: pose.apply(self.centre),
+            velocity: pose.rotation * self.velocity,
+            angular: pose.rotation * self.angular,
+            ..*self
+        }
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
-//! Motions over the times 0 to 1.
+//! Free bodies, and what a proof asks of any two that move.
 
+use super::{Drift, Rate, Screw};
 use crate::math::{Pose, sin_cos};
 use crate::shape::Tree;
-use crate::walk::{Drift, Screw};
 use glam::{DQuat, DVec3};
 
 /// Where two bodies are at a time, and how the mover drifts about then as the other sees it.
@@ -14,56 +14,65 @@ pub struct Instant {
 pub trait Motion {
     /// `mover` is 0 or 1. The drift's bounds hold within `half` of `time`.
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant;
+
+    fn poses(&self, time: f64) -> [Pose; 2];
 }
 
 /// A straight line and the shorter slerp.
 #[derive(Clone, Copy, Debug)]
 pub struct Glide {
     start: DQuat,
-    /// At time 0, when its pivot is the start's position.
-    screw: Screw,
+    from: DVec3,
+    travel: DVec3,
+    /// Of unit length, unless `angle` is 0.
+    axis: DVec3,
+    angle: f64,
+    distance: f64,
 }
 
 impl Glide {
     #[inline(always)]
-    pub fn still((pivot, start): (DVec3, DQuat)) -> Self {
-        Self { start, screw: Screw { pivot, ..Screw::default() } }
+    pub fn still((from, start): (DVec3, DQuat)) -> Self {
+        Self { start, from, travel: DVec3::ZERO, axis: DVec3::ZERO, angle: 0.0, distance: 0.0 }
     }
 
     pub fn new((from, start): (DVec3, DQuat), (to, end): (DVec3, DQuat)) -> Self {
-        let mut screw =
-            Screw { pivot: from, linear: to - from, speed: from.distance(to), ..Screw::default() };
-        if start == end {
-            return Self { start, screw };
-        }
+        let slide =
+            Self { travel: to - from, distance: from.distance(to), ..Self::still((from, start)) };
         let turn = end * start.conjugate();
         let sine = turn.xyz().length();
-        if sine > 0.0 {
-            screw.rate = 2.0 * sine.atan2(turn.w.abs());
-            screw.angular =
-                turn.xyz() * (if start.dot(end) < 0.0 { -screw.rate } else { screw.rate } / sine);
+        if start == end || sine == 0.0 {
+            return slide;
         }
-        Self { start, screw }
+        let axis = turn.xyz() / if start.dot(end) < 0.0 { -sine } else { sine };
+        Self { axis, angle: 2.0 * sine.atan2(turn.w.abs()), ..slide }
     }
 
+    #[inline(always)]
     pub fn is_still(&self) -> bool {
-        self.screw.rate == 0.0 && self.screw.speed == 0.0
+        self.angle == 0.0 && self.distance == 0.0
     }
 
     #[inline(always)]
     pub fn pose(&self, time: f64) -> Pose {
-        let Screw { angular, rate, .. } = self.screw;
         let mut orientation = self.start;
-        if rate > 0.0 && time > 0.0 {
-            let (sine, cosine) = sin_cos(0.5 * rate * time);
-            orientation = DQuat::from_vec4((angular * (sine / rate)).extend(cosine)) * self.start;
+        if self.angle > 0.0 && time > 0.0 {
+            let (sine, cosine) = sin_cos(0.5 * self.angle * time);
+            orientation = DQuat::from_vec4((self.axis * sine).extend(cosine)) * self.start;
         }
         Pose::new(self.screw(time).pivot, orientation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn screw(&self, time: f64) -> Screw {
-        Screw { pivot: self.screw.pivot + self.screw.linear * time, ..self.screw }
+        Screw {
+            pivot: self.from + self.travel * time,
+            axis: self.axis,
+            angular: self.angle,
+            turn: Rate::steady(self.angle),
+            linear: self.travel,
+            slide: Rate::steady(self.distance),
+        }
     }
 }
 
@@ -74,8 +83,12 @@ pub struct FreeMotion<'a> {
 }
 
 impl Motion for FreeMotion<'_> {
+    fn poses(&self, time: f64) -> [Pose; 2] {
+        [self.glides[0].pose(time), self.glides[1].pose(time)]
+    }
+
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
-        let poses = [self.glides[0].pose(time), self.glides[1].pose(time)];
+        let poses = self.poses(time);
         let mut drift = Drift::still(self.trees[mover], &poses[mover], half);
         drift.carried_by(&self.glides[mover].screw(time));
         drift.seen_from(&self.glides[1 - mover].screw(time));

@@ -1,0 +1,106 @@
+//! Balls with two radii about one centre: the outer ones prove, and the inner ones hit.
+
+use crate::math::rounding::{FEW, VAST};
+use crate::math::{Vectors, WIDE, Wide};
+use crate::three;
+use fearless_simd::prelude::*;
+use glam::{Affine3A, Vec3A};
+
+/// An inner radius that never hits.
+pub const HOLLOW: f32 = -10.0 * VAST;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ball {
+    pub centre: Vec3A,
+    /// The ball holds its share of the solid.
+    pub outer: f32,
+    /// At most the centre's depth in the solid, or outside it, minus its distance.
+    pub inner: f32,
+}
+
+impl Ball {
+    pub fn hollow(centre: Vec3A, outer: f32) -> Self {
+        Self { centre, outer, inner: HOLLOW }
+    }
+
+    /// Nearly the least around some balls (Badoiu and Clarkson, 2003). There must be one.
+    pub fn around(balls: impl Iterator<Item = Self> + Clone) -> Self {
+        /// Brings the radius within about 2% of the least.
+        const STEPS: usize = 48;
+        let mut centre = balls.clone().next().map_or(Vec3A::ZERO, |ball| ball.centre);
+        let mut best = Self::hollow(centre, f32::INFINITY);
+        for step in 0..STEPS {
+            let (mut radius, mut farthest) = (0.0, centre);
+            for ball in balls.clone() {
+                let (way, distance) = (ball.centre - centre).normalize_and_length();
+                if distance + ball.outer >= radius {
+                    (radius, farthest) = (distance + ball.outer, ball.centre + way * ball.outer);
+                }
+            }
+            if radius < best.outer {
+                best = Self::hollow(centre, radius);
+            }
+            centre += (farthest - centre) / (step + 2) as f32;
+        }
+        Self { outer: best.outer * (1.0 + FEW), ..best }
+    }
+
+    pub fn moved(&self, pose: &Affine3A) -> Self {
+        Self { centre: pose.transform_point3a(self.centre), ..*self }
+    }
+
+    /// The farthest that any of it is from the origin.
+    #[inline(always)]
+    pub fn reach(&self) -> f32 {
+        self.centre.length() + self.outer
+    }
+}
+
+/// One to sixteen balls, by coordinate. Spare lanes repeat the first.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub struct Balls {
+    centres: [[f32; WIDE]; 3],
+    pub outer: [f32; WIDE],
+    pub inner: [f32; WIDE],
+    pub count: usize,
+}
+
+impl Balls {
+    #[inline(always)]
+    pub fn new(balls: &[Ball]) -> Self {
+        let first = &balls[0];
+        let mut all = Self {
+            centres: three!(i => [first.centre[i]; WIDE]),
+            outer: [first.outer; WIDE],
+            inner: [first.inner; WIDE],
+            count: balls.len(),
+        };
+        for (lane, ball) in balls.iter().enumerate().skip(1) {
+            three!(i => all.centres[i][lane] = ball.centre[i]);
+            (all.outer[lane], all.inner[lane]) = (ball.outer, ball.inner);
+        }
+        all
+    }
+
+    pub fn moved(&self, pose: &Affine3A) -> Self {
+        let mut moved = *self;
+        for lane in 0..WIDE {
+            let centre = pose.transform_point3a(three!(i => self.centres[i][lane]).into());
+            three!(i => moved.centres[i][lane] = centre[i]);
+        }
+        moved
+    }
+
+    /// A ball in each lane.
+    #[inline(always)]
+    pub fn centres<S: Simd>(&self, simd: S) -> Vectors<Wide<S>> {
+        Vectors(three!(i => Wide::load_array_ref(simd, &self.centres[i])))
+    }
+
+    /// One ball in all lanes.
+    #[inline(always)]
+    pub fn centre<S: Simd>(&self, simd: S, ball: usize) -> Vectors<Wide<S>> {
+        Vectors(three!(i => Wide::splat(simd, self.centres[i][ball % WIDE])))
+    }
+}

@@ -1,0 +1,197 @@
+//! Cuts a mesh into convex pieces: blocks of cells, halved where the hull is farthest from the solid.
+
+use super::Effort;
+use super::grid::{Grid, places};
+use crate::error::Result;
+use crate::math::{Aabb, GOLDEN, WIDE};
+use crate::memory::{filled, push};
+use crate::query::surface_distance;
+use crate::robot::gjk::distance_bound;
+use crate::robot::piece::{Block, MAX_POINTS, Piece, support};
+use crate::with_simd;
+use arrayvec::ArrayVec;
+use glam::{UVec3, Vec3A};
+use std::collections::BinaryHeap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The pad to aim for, as a share of the robot's size: 0.4 mm for an arm. At 1 mm, long edges are
+/// 15 to 35% slower.
+const PAD: f32 = 3e-4;
+
+struct Draft {
+    block: Range<UVec3>,
+    piece: Piece,
+    /// About how far the piece stands out from the solid.
+    error: f32,
+    /// The first of its two halves among the drafts.
+    halves: Option<usize>,
+}
+
+/// `slack` is added to each pad.
+pub fn fit(grid: &Grid, effort: Effort, slack: f32) -> Result<Piece> {
+    let goal = PAD * effort.size.min(10.0 * grid.tree.diagonal as f32);
+    let draft = |block: Range<UVec3>| {
+        let (points, pad) = hull(&extreme_points(grid, &block)?, goal)?;
+        let dent = if effort.pieces > 1 { dent(grid, &points)? } else { 0.0 };
+        let piece = Piece::points(&points, pad + slack);
+        Result::Ok(Draft { block, piece, error: pad + dent, halves: None })
+    };
+    let mut drafts = Vec::new();
+    push(&mut drafts, draft(UVec3::ZERO..grid.counts)?)?;
+    while drafts.len() < 2 * effort.pieces - 1 {
+        let next = drafts.len();
+        let worst = drafts.iter_mut().max_by(|a, b| a.error.total_cmp(&b.error));
+        let Some(worst) = worst.filter(|worst| worst.error > 1.5 * goal) else { break };
+        worst.error = 0.0;
+        if let Some(halves) = halve(grid, &worst.block)? {
+            worst.halves = Some(next);
+            halves.into_iter().try_for_each(|half| push(&mut drafts, draft(half)?))?;
+        }
+    }
+    Ok(assemble(&drafts, 0))
+}
+
+fn assemble(drafts: &[Draft], index: usize) -> Piece {
+    let halves =
+        drafts[index].halves.map(|it| Arc::new([it, it + 1].map(|it| assemble(drafts, it))));
+    Piece { halves, ..drafts[index].piece.clone() }
+}
+
+/// A block's points, less those that a wall within it made: they lie between others.
+fn extreme_points(grid: &Grid, block: &Range<UVec3>) -> Result<Vec<Vec3A>> {
+    let mut points = Vec::new();
+    for cell in grid.cells_in(block) {
+        let within = (0..3).fold(0, |walls, axis| {
+            let (low, high) =
+                (cell.place[axis] > block.start[axis], cell.place[axis] + 1 < block.end[axis]);
+            walls | (u8::from(low) | u8::from(high) << 1) << (2 * axis)
+        });
+        points.try_reserve(cell.points.len())?;
+        points.extend(cell.points.iter().filter(|it| it.walls & within == 0).map(|it| it.position));
+    }
+    // What only grazes a block may have no such point, and then its few others serve.
+    if points.is_empty() {
+        let mut all = grid.cells_in(block).flat_map(|cell| &cell.points);
+        all.try_for_each(|point| push(&mut points, point.position))?;
+    }
+    Ok(points)
+}
+
+/// The points that are chosen so far.
+#[derive(Default)]
+struct Hull {
+    points: ArrayVec<Vec3A, MAX_POINTS>,
+    blocks: ArrayVec<Block, { MAX_POINTS / WIDE }>,
+}
+
+impl Hull {
+    fn add(&mut self, point: Vec3A) {
+        match self.blocks.get_mut(self.points.len() / WIDE) {
+            Some(block) => block.set(self.points.len(), point),
+            None => self.blocks.push(Block::splat(point)),
+        }
+        self.points.push(point);
+    }
+
+    fn distance(&self, point: Vec3A, enough: f32) -> f32 {
+        with_simd!(simd => distance_bound(
+            #[inline(always)]
+            |direction| support(simd, &self.blocks, -direction) - point,
+            support(simd, &self.blocks, point - self.points[0].midpoint(self.points[self.points.len() - 1])) - point,
+            enough,
+        ))
+    }
+}
+
+/// Some of the points, and a pad by which their hull holds all.
+fn hull(points: &[Vec3A], goal: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32)> {
+    let mut hull = Hull::default();
+    for direction in places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5) {
+        let extreme = points.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
+        extreme.filter(|it| !hull.points.contains(it)).into_iter().for_each(|&it| hull.add(it));
+    }
+    // A sparse sample first gives most of the hull, so that most points are measured only once.
+    let mut pad = 0.5 * goal;
+    let sparse = (points.len() / (2 * MAX_POINTS)).max(1);
+    for (stride, most) in
+        [(sparse, MAX_POINTS / 2), (1, MAX_POINTS)].into_iter().skip(usize::from(sparse == 1))
+    {
+        // The bits of distances are in their order. They only shrink as the hull grows.
+        let mut waiting = Vec::new();
+        for (index, &point) in points.iter().enumerate().step_by(stride) {
+            let distance = hull.distance(point, pad);
+            if distance > pad {
+                push(&mut waiting, (distance.to_bits(), index))?;
+            }
+        }
+        let mut waiting = BinaryHeap::from(waiting);
+        while let Some((bits, index)) =
+            waiting.pop().filter(|&(bits, _)| f32::from_bits(bits) > pad)
+        {
+            let distance = hull.distance(points[index], pad).min(f32::from_bits(bits));
+            let next = waiting.peek().map_or(0.0, |next| f32::from_bits(next.0));
+            // A block costs the same however full it is.
+            let is_done = hull.points.len() >= most
+                || f32::from_bits(bits) <= goal && hull.points.len().is_multiple_of(WIDE);
+            if distance <= pad {
+                continue;
+            } else if is_done && stride > 1 {
+                break;
+            } else if is_done {
+                pad = distance;
+            } else if distance < 0.8 * next {
+                waiting.push((distance.to_bits(), index));
+            } else {
+                hull.add(points[index]);
+            }
+        }
+    }
+    Ok((hull.points, pad))
+}
+
+/// How far from the solid the middles of some scattered pairs of the points are.
+fn dent(grid: &Grid, points: &[Vec3A]) -> Result<f32> {
+    const PAIRS: u32 = 32;
+    let pick = |turn: u32| {
+        points[((u64::from(turn.wrapping_mul(GOLDEN)) * points.len() as u64) >> 32) as usize]
+    };
+    let mut deepest = 0f32;
+    for pair in 0..PAIRS {
+        let middle = pick(pair).midpoint(pick((pair + PAIRS) * (pair + 1)));
+        if !grid.encloses(middle) {
+            let point = grid.tree.bounds.centre() + middle.as_dvec3();
+            deepest = deepest.max(surface_distance(grid.tree, point)? as f32);
+        }
+    }
+    Ok(deepest)
+}
+
+/// Cuts a block at the wall that leaves the least in the boxes of its two sides.
+fn halve(grid: &Grid, block: &Range<UVec3>) -> Result<Option<[Range<UVec3>; 2]>> {
+    let mut slices = filled([Aabb::EMPTY; 3], grid.counts.max_element() as usize)?;
+    for cell in grid.cells_in(block) {
+        let around = Aabb::around(cell.points.iter().map(|point| Aabb::point(point.position)));
+        for axis in 0..3 {
+            let slice = &mut slices[cell.place[axis] as usize][axis];
+            *slice = slice.union(around);
+        }
+    }
+    let cost = |axis: usize, side: Range<u32>| {
+        let size = Aabb::around(side.map(|index| slices[index as usize][axis])).size();
+        // The second term makes flat boxes cost something.
+        size.is_finite().then(|| size.element_product() + 0.02 * size.length().powi(3))
+    };
+    let mut best = (f32::INFINITY, None);
+    for axis in 0..3 {
+        for wall in block.start[axis] + 1..block.end[axis] {
+            let sides = cost(axis, block.start[axis]..wall).zip(cost(axis, wall..block.end[axis]));
+            if let Some((low, high)) = sides.filter(|(low, high)| low + high < best.0) {
+                let (mut end, mut start) = (block.end, block.start);
+                (end[axis], start[axis]) = (wall, wall);
+                best = (low + high, Some([block.start..end, start..block.end]));
+            }
+        }
+    }
+    Ok(best.1)
+}

@@ -1,0 +1,212 @@
+//! Convex pieces: what decides where the balls are too coarse.
+
+use super::ball::Ball;
+use super::gjk::separating_direction;
+use super::rounded_box::RoundedBox;
+use crate::math::{Vectors, WIDE, Wide};
+use crate::three;
+use fearless_simd::{prelude::*, u32x16};
+use glam::{Affine3A, Vec3A};
+use std::sync::Arc;
+
+/// A point's index takes the low bits of its dot product, so that one minimum finds both.
+pub const MAX_POINTS: usize = 128;
+/// So a support may fall short by this share of the points' reach.
+const INDEX_ERROR: f32 = 2.0 * MAX_POINTS as f32 * f32::EPSILON;
+
+/// Sixteen points by coordinate. Spare lanes repeat the first.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct Block(pub [[f32; WIDE]; 3]);
+
+impl Block {
+    pub fn splat(point: Vec3A) -> Self {
+        Self(three!(i => [point[i]; WIDE]))
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Vectors<Wide<S>> {
+        Vectors(three!(i => Wide::load_array_ref(simd, &self.0[i])))
+    }
+
+    #[inline(always)]
+    pub fn point(&self, lane: usize) -> Vec3A {
+        three!(i => self.0[i][lane % WIDE]).into()
+    }
+
+    pub fn set(&mut self, lane: usize, point: Vec3A) {
+        three!(i => self.0[i][lane % WIDE] = point[i]);
+    }
+
+    pub fn pack(points: &[Vec3A]) -> impl ExactSizeIterator<Item = Self> {
+        points.chunks(WIDE).map(|points| {
+            let mut block = Self::splat(points[0]);
+            points.iter().enumerate().for_each(|(lane, &point)| block.set(lane, point));
+            block
+        })
+    }
+}
+
+/// The point that is farthest along `direction`, of at most `MAX_POINTS`.
+#[inline(always)]
+pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
+    let direction = Vectors::uniform(simd, direction);
+    let mut indices = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
+    let mut best = Wide::splat(simd, f32::NEG_INFINITY);
+    for block in blocks {
+        let heights: u32x16<S> = block.load(simd).dot(direction).bitcast();
+        best = best.max(Wide::from_bits(heights & !(MAX_POINTS as u32 - 1) | indices));
+        indices += WIDE as u32;
+    }
+    let index = best.reduce_max().to_bits() as usize % MAX_POINTS;
+    blocks[index / WIDE].point(index)
+}
+
+#[derive(Clone, Debug)]
+pub enum Core {
+    Points(Arc<[Block]>),
+    Box(RoundedBox, Affine3A),
+    Triangle([Vec3A; 3]),
+}
+
+/// A convex core that, grown by `pad`, holds a share of a solid.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub core: Core,
+    pub pad: f32,
+    /// Around the grown core.
+    pub ball: Ball,
+    /// Two tighter pieces that hold the same share.
+    pub halves: Option<Arc<[Piece; 2]>>,
+}
+
+impl Piece {
+    pub fn points(points: &[Vec3A], pad: f32) -> Self {
+        let mut ball = Ball::around(points.iter().map(|&point| Ball::hollow(point, pad)));
+        let error = INDEX_ERROR * ball.reach();
+        ball.outer += error;
+        Self {
+            core: Core::Points(Block::pack(points).collect()),
+            pad: pad + error,
+            ball,
+            halves: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn rounded_box(core: RoundedBox, pad: f32) -> Self {
+        let radius = 0.5 * core.low.distance(core.high) + core.disc + pad;
+        let ball = Ball::hollow(core.low.midpoint(core.high), radius);
+        Self { core: Core::Box(core, Affine3A::IDENTITY), pad, ball, halves: None }
+    }
+
+    #[inline(always)]
+    pub fn triangle([a, b, c]: [Vec3A; 3], pad: f32) -> Self {
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let around = Self::rounded_box(RoundedBox { low, high, disc: 0.0 }, pad);
+        Self { core: Core::Triangle([a, b, c]), ..around }
+    }
+
+    pub fn moved(&self, by: &Affine3A) -> Self {
+        let mut error = 0.0;
+        let core = match &self.core {
+            Core::Points(blocks) => {
+                error = INDEX_ERROR * by.translation.length();
+                let moved = blocks.iter().map(|block| {
+                    let mut moved = *block;
+                    (0..WIDE)
+                        .for_each(|lane| moved.set(lane, by.transform_point3a(block.point(lane))));
+                    moved
+                });
+                Core::Points(moved.collect())
+            }
+            Core::Box(core, pose) => Core::Box(*core, by * pose),
+            Core::Triangle(corners) => Core::Triangle(corners.map(|it| by.transform_point3a(it))),
+        };
+        let halves = self.halves.as_deref().map(|[a, b]| Arc::new([a.moved(by), b.moved(by)]));
+        Self { core, pad: self.pad + error, ball: self.ball.moved(by), halves }
+    }
+
+    /// Of the core.
+    #[inline(always)]
+    pub fn support<S: Simd>(&self, simd: S, direction: Vec3A) -> Vec3A {
+        match &self.core {
+            Core::Points(blocks) => support(simd, blocks, direction),
+            Core::Box(core, pose) => {
+                pose.transform_point3a(core.support(pose.matrix3.transpose_mul_vec3a(direction)))
+            }
+            Core::Triangle(corners) => {
+                let [a, b, c] = three!(i => corners[i].dot(direction));
+                corners[if c > a.max(b) { 2 } else { usize::from(b > a) }]
+            }
+        }
+    }
+
+    /// A guess at the way from this to `point`.
+    #[inline(always)]
+    pub fn towards(&self, point: Vec3A) -> Vec3A {
+        /// Keeps a direction for a point that is inside the box.
+        const OUTWARDS: f32 = 1e-3;
+        let from_centre = point - self.ball.centre;
+        let Core::Box(core, pose) = &self.core else { return from_centre };
+        let local = pose.matrix3.transpose_mul_vec3a(point - pose.translation);
+        pose.matrix3 * (local - local.clamp(core.low, core.high)) + from_centre * OUTWARDS
+    }
+
+    /// A direction along which the hull of `moving` at all of `poses` is more than `gap` beyond this.
+    #[inline(always)]
+    pub fn separation<S: Simd>(
+        &self,
+        simd: S,
+        moving: &Self,
+        poses: &[Affine3A],
+        gap: f32,
+        Guess { direction, steps }: Guess,
+    ) -> Option<Vec3A> {
+        separating_direction(
+            #[inline(always)]
+            |direction| {
+                let (mut lowest, mut least) = (Vec3A::NAN, f32::INFINITY);
+                for pose in poses {
+                    let local = pose.matrix3.transpose_mul_vec3a(-direction);
+                    let point = pose.transform_point3a(moving.support(simd, local));
+                    let height = point.dot(direction);
+                    lowest = std::hint::select_unpredictable(height < least, point, lowest);
+                    least = least.min(height);
+                }
+                lowest - self.support(simd, direction)
+            },
+            gap + self.pad + moving.pad,
+            direction,
+            steps,
+        )
+    }
+
+    /// The two pairs that stand for this one with `other`: the larger that has halves is cut.
+    #[inline(always)]
+    pub fn split<'a>(&'a self, other: &'a Self) -> Option<[[&'a Self; 2]; 2]> {
+        match (self.halves.as_deref(), other.halves.as_deref()) {
+            (Some([a, b]), None) => Some([[a, other], [b, other]]),
+            (Some([a, b]), _) if self.ball.outer > other.ball.outer => {
+                Some([[a, other], [b, other]])
+            }
+            (_, Some([a, b])) => Some([[self, a], [self, b]]),
+            (None, None) => None,
+        }
+    }
+}
+
+/// Where a search for a plane starts, and how long it may go on.
+#[derive(Clone, Copy)]
+pub struct Guess {
+    pub direction: Vec3A,
+    pub steps: u32,
+}
+
+impl Guess {
+    /// Pieces that have halves are given up on sooner.
+    #[inline(always)]
+    pub fn new([a, b]: [&Piece; 2], direction: Vec3A) -> Self {
+        Self { direction, steps: if a.halves.is_some() || b.halves.is_some() { 8 } else { 20 } }
+    }
+}

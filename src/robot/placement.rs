@@ -1,0 +1,104 @@
+//! What the tests ask of a body's pose in another's frame, at one instant or along sixteen.
+
+use super::ball::{Ball, Balls};
+use super::cover::Geometry;
+use super::rounded_box::RoundedBox;
+use crate::math::Poses;
+use fearless_simd::Simd;
+use glam::{Affine3A, Mat3A};
+
+/// Bit `i` is instant `i`, or the interval that starts at it.
+pub type Lanes16 = u16;
+
+/// What is added to the radii of balls.
+#[derive(Clone, Copy, Debug)]
+pub struct Slack {
+    /// The margin, the bend and the rounding.
+    pub outer: f32,
+    /// The margin less the rounding.
+    pub inner: f32,
+}
+
+impl Slack {
+    #[inline(always)]
+    pub fn grown(self, outer: f32, inner: f32) -> Self {
+        Self { outer: self.outer + outer, inner: self.inner + inner }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    /// Instants that surely hit. If there are any, the rest may be unfinished.
+    pub hit: Lanes16,
+    /// Intervals that are not proved clear.
+    pub open: Lanes16,
+    /// The least gap between outer balls, with no slack, and its instant. It is a bound at one
+    /// instant, and only rough along sixteen.
+    pub gap: f32,
+    pub deepest: u8,
+}
+
+impl Verdict {
+    pub const CLEAR: Self = Self { hit: 0, open: 0, gap: f32::INFINITY, deepest: 0 };
+
+    #[inline(always)]
+    pub fn hit(hit: Lanes16) -> Self {
+        Self { hit, gap: f32::NEG_INFINITY, ..Self::CLEAR }
+    }
+
+    #[inline(always)]
+    pub fn gap_less(self, by: f32) -> Self {
+        Self { gap: self.gap - by, ..self }
+    }
+
+    #[inline(always)]
+    pub fn is_clear(&self) -> bool {
+        self.hit | self.open == 0
+    }
+}
+
+/// Each test looks at the `live` intervals, and at the instants that they start at.
+pub trait Placement<S: Simd>: Copy {
+    /// How many poses bound an interval.
+    const ENDS: usize;
+
+    fn still(simd: S, pose: &Affine3A) -> Self;
+    fn rotated(&self, rotation: &Mat3A) -> Self;
+    /// `other` as seen from this.
+    fn relative(&self, other: &Self) -> Self;
+    fn pose(&self, instant: usize) -> Affine3A;
+    fn widened(&self) -> Poses<S>;
+
+    /// The intervals in which the ball may come within `reach` of `core`.
+    fn open(&self, ball: &Ball, core: &RoundedBox, reach: f32, live: Lanes16) -> Lanes16;
+    /// A bit for each ball that may.
+    fn near(&self, balls: &Balls, core: &RoundedBox, reach: f32, live: Lanes16) -> u16;
+
+    fn against_box(
+        &self,
+        own: &Geometry,
+        core: &RoundedBox,
+        slack: Slack,
+        live: Lanes16,
+    ) -> Verdict;
+    fn against_geometry(
+        &self,
+        own: &Geometry,
+        other: &Geometry,
+        slack: Slack,
+        live: Lanes16,
+    ) -> Verdict;
+}
+
+/// The indices of the set bits, from the highest: a robot's far links are the likeliest to hit.
+#[inline(always)]
+pub fn bits(mut set: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let bit = set.checked_ilog2()?;
+            set ^= 1 << bit;
+            Some(bit as usize)
+        },
+    )
+}

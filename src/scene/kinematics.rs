@@ -1,0 +1,242 @@
+//! Forward kinematics: a mover's pose is its parent's, times its mount, times what its drive gives.
+
+use super::movers::{Drive, Hold, Listing, Mover};
+use super::{INLINE, NONE};
+use crate::error::Result;
+use crate::math::lanes::LANES;
+use crate::math::{Affine, Pose, Poses, sin_cos, sines_and_cosines};
+use crate::memory::make_room;
+use crate::motion::{Bound, Drift, Instant, Motion, Rate, Screw};
+use crate::robot::{Ball, Rodrigues};
+use crate::shape::Tree;
+use crate::with_simd;
+use fearless_simd::Simd;
+use glam::DVec3;
+use smallvec::SmallVec;
+
+pub(super) type WorldPoses = SmallVec<[Affine; INLINE]>;
+
+impl Mover<'_> {
+    /// In its parent's frame. `sines` are the sine and cosine of its path's value.
+    #[inline(always)]
+    fn local<S: Simd>(&self, simd: S, time: f64, sines: (f64, f64)) -> Affine {
+        let local = match self.drive {
+            Drive::Joint(axis) => return axis.pose(simd, self.path.value(time), sines),
+            Drive::Fixed(pose) => *pose,
+            Drive::Glide(glide) => Affine::new(&glide.pose(time)),
+        };
+        match self.mount {
+            Some(mount) => mount.times(simd, &local),
+            None => local,
+        }
+    }
+
+    #[inline(always)]
+    pub fn local_at<S: Simd>(&self, simd: S, time: f64) -> Affine {
+        self.local(simd, time, sin_cos(self.path.value(time)))
+    }
+
+    /// Likewise at sixteen even instants of `times`. The world's frame is taken about `origin`.
+    #[inline(always)]
+    pub fn locals<S: Simd>(&self, simd: S, times: [f64; 2], origin: DVec3) -> Poses<S> {
+        let origin = if self.parent == NONE { origin } else { DVec3::ZERO };
+        match self.drive {
+            Drive::Joint(axis) => axis.poses(simd, &self.path, times),
+            Drive::Glide(glide) if !glide.is_still() => {
+                Rodrigues::glide(simd, glide, times, origin)
+            }
+            _ => Poses::splat(simd, &self.local(simd, 0.0, (0.0, 1.0)).narrowed(simd, origin)),
+        }
+    }
+
+    /// How its drive turns and slides it.
+    #[inline(always)]
+    pub fn rates(&self) -> [Rate; 2] {
+        match self.drive {
+            Drive::Joint(axis) if axis.slides => [Rate::default(), self.path.rate()],
+            Drive::Joint(_) => [self.path.rate(), Rate::default()],
+            Drive::Glide(glide) => [glide.screw(0.0).turn, glide.screw(0.0).slide],
+            Drive::Fixed(_) => [Rate::default(); 2],
+        }
+    }
+
+    /// Its origin stays within a distance of a point of its parent's frame.
+    #[inline(always)]
+    pub fn pivot(&self) -> (DVec3, f64) {
+        let (point, travel) = match self.drive {
+            Drive::Joint(axis) => (axis.pivot(), if axis.slides { self.path.reach() } else { 0.0 }),
+            Drive::Fixed(pose) => (pose.position(), 0.0),
+            Drive::Glide(glide) => (glide.screw(0.0).pivot, glide.screw(0.0).slide.speed),
+        };
+        (self.mount.map_or(point, |mount| mount.pose().apply(point)), travel)
+    }
+
+    /// The farthest that its origin goes from its parent's, or from `origin` in the world.
+    #[inline(always)]
+    pub fn length(&self, origin: DVec3) -> f64 {
+        if let Drive::Joint(axis) = self.drive {
+            return axis.length + if axis.slides { self.path.reach() } else { 0.0 };
+        }
+        let (point, travel) = self.pivot();
+        point.distance(if self.parent == NONE { origin } else { DVec3::ZERO }) + travel
+    }
+
+    /// Its own motion at `time`, when it is at `pose`.
+    #[inline(always)]
+    fn screw<S: Simd>(&self, simd: S, pose: &Affine, time: f64) -> Option<Screw> {
+        match self.drive {
+            Drive::Joint(axis) if !self.path.rate().is_still() => {
+                Some(axis.screw(simd, pose, &self.path, time))
+            }
+            Drive::Glide(glide) if !glide.is_still() => Some(glide.screw(time)),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Listing<'a> {
+    /// The movers between two, or one and the world, each with its side and before its parent.
+    #[inline(always)]
+    fn way(&self, mut tips: [u32; 2]) -> impl Iterator<Item = (usize, &Mover<'a>)> {
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                // Parents come first, so the later of the two is never above the other.
+                let side = usize::from(tips[1].wrapping_add(1) > tips[0].wrapping_add(1));
+                let mover = self.movers.get(tips[side] as usize).filter(|_| tips[0] != tips[1])?;
+                tips[side] = mover.parent;
+                Some((side, mover))
+            },
+        )
+    }
+
+    /// Where the lanes have their origin, so that a far-off robot keeps its precision.
+    #[inline(always)]
+    pub fn origin(&self) -> DVec3 {
+        self.movers.first().map_or(DVec3::ZERO, |first| first.pivot().0)
+    }
+
+    /// Every mover's pose in the world.
+    #[inline(always)]
+    pub fn place<S: Simd>(&self, simd: S, time: f64, poses: &mut WorldPoses) -> Result<()> {
+        make_room(poses, self.movers.len())?;
+        for movers in self.movers.chunks(LANES) {
+            let mut values = [0.0; LANES];
+            for (value, mover) in values.iter_mut().zip(movers) {
+                *value = mover.path.value(time);
+            }
+            let [sines, cosines] = sines_and_cosines(values);
+            for (lane, mover) in movers.iter().enumerate() {
+                let local = mover.local(simd, time, (sines[lane], cosines[lane]));
+                poses.push(match poses.get(mover.parent as usize) {
+                    Some(parent) => parent.times(simd, &local),
+                    None => local,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A mover as a viewer sees it at sixteen instants, from the movers between them alone.
+    #[inline(always)]
+    pub fn between<S: Simd>(&self, simd: S, tips: [u32; 2], times: [f64; 2]) -> Poses<S> {
+        let (origin, mut poses) = (self.origin(), [None; 2]);
+        for (side, mover) in self.way(tips) {
+            let locals = mover.locals(simd, times, origin);
+            poses[side] = Some(match &poses[side] {
+                Some(below) => locals.times(below),
+                None => locals,
+            });
+        }
+        let own = poses[1].unwrap_or(Poses::splat(simd, &glam::Affine3A::IDENTITY));
+        match &poses[0] {
+            Some(viewer) => viewer.relative(&own),
+            None => own,
+        }
+    }
+
+    /// Bounds the motion of a ball on a mover, as a viewer sees it.
+    pub fn bound(&self, tips: [u32; 2], ball: &Ball) -> Bound {
+        let (mut bound, mut viewer_rates) = (Bound::default(), [Rate::default(); 2]);
+        // From the origin of the last mover on each side, to the ball or to the viewer's pivots.
+        let (mut reaches, mut tops) = ([0.0, f64::from(ball.reach())], [None::<&Mover>; 2]);
+        for (side, mover) in self.way(tips) {
+            let ([turn, slide], below) = (mover.rates(), tops[side].replace(mover));
+            let (mut radius, length) =
+                (reaches[side], below.map_or(0.0, |it| it.length(DVec3::ZERO)));
+            reaches[side] += length;
+            if side == 0 {
+                viewer_rates = [viewer_rates[0] + turn, viewer_rates[1] + slide];
+                continue;
+            }
+            // Only what lies across an axis counts, which is known of the next step alone.
+            radius = match (mover.drive, below.map(Mover::pivot)) {
+                (Drive::Joint(axis), None) => {
+                    ball.centre.as_dvec3().cross(axis.direction).length() + f64::from(ball.outer)
+                }
+                (Drive::Joint(axis), Some((point, travel))) => {
+                    radius + point.cross(axis.direction).length() + travel
+                }
+                _ => radius + length,
+            };
+            bound.turn(turn, radius);
+            bound.slide(slide);
+        }
+        if tops[0].is_some() {
+            let [(a, travel_a), (b, travel_b)] =
+                tops.map(|top| top.map_or((DVec3::ZERO, 0.0), Mover::pivot));
+            bound.slide(viewer_rates[1]);
+            bound.turn(
+                viewer_rates[0],
+                reaches[0] + reaches[1] + a.distance(b) + travel_a + travel_b,
+            );
+        }
+        bound
+    }
+}
+
+/// Two bodies, and only the joints between them: whatever carries both does not matter.
+pub(super) struct PairMotion<'m, 'a> {
+    pub listing: &'m Listing<'a>,
+    pub trees: [&'a Tree; 2],
+    /// A body that rests is a mount on the world.
+    pub holds: [Hold<'a>; 2],
+}
+
+impl Motion for PairMotion<'_, '_> {
+    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+        let mut viewers = SmallVec::<[&Mover; INLINE]>::new();
+        let mut poses = self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY));
+        let mut drift = Drift::still(self.trees[mover], &poses[mover].pose(), half);
+        with_simd!(simd => {
+            for (side, own) in self.listing.way(self.holds.map(|hold| hold.0)) {
+                if side != mover {
+                    viewers.push(own);
+                    continue;
+                }
+                let local = own.local_at(simd, time);
+                (poses[mover], drift) = (local.times(simd, &poses[mover]), drift.moved(&local.pose()));
+                if let Some(screw) = own.screw(simd, &local, time) {
+                    drift.carried_by(&screw);
+                }
+            }
+            let mut viewer = Affine::IDENTITY;
+            for other in viewers.iter().rev() {
+                viewer = viewer.times(simd, &other.local_at(simd, time));
+                if let Some(screw) = other.screw(simd, &viewer, time) {
+                    drift.seen_from(&screw);
+                }
+            }
+            poses[1 - mover] = viewer.times(simd, &poses[1 - mover]);
+        });
+        Instant { poses: poses.map(|pose| pose.pose()), drift }
+    }
+
+    fn poses(&self, time: f64) -> [Pose; 2] {
+        let mut poses = self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY));
+        with_simd!(simd => for (side, mover) in self.listing.way(self.holds.map(|hold| hold.0)) {
+            poses[side] = mover.local_at(simd, time).times(simd, &poses[side]);
+        });
+        poses.map(|pose| pose.pose())
+    }
+}

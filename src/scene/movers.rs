@@ -1,0 +1,168 @@
+//! What a state moves.
+
+use super::bodies::{Robot, Stored};
+use super::slot_map::SlotMap;
+use super::{NONE, Scene, State};
+use crate::math::Affine;
+use crate::motion::{Glide, Path};
+use crate::robot::{Axis, Ball, Chain, Cover};
+use crate::shape::Tree;
+
+/// What places a mover on its mount.
+#[derive(Clone, Copy)]
+pub(super) enum Drive<'a> {
+    Joint(&'a Axis),
+    Fixed(&'a Affine),
+    Glide(&'a Glide),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Load<'a> {
+    Nothing,
+    Covered(&'a Cover),
+    /// A tree with no cover: it meets covers as an obstacle, and obstacles by its outline.
+    Bare(&'a Tree),
+}
+
+/// A robot's frame, a body or a guest.
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    pub drive: Drive<'a>,
+    /// Its joint's, unless it is off that joint.
+    pub path: Path,
+    /// The pose in the parent mover of the link that it hangs from, if that is another.
+    pub mount: Option<&'a Affine>,
+    pub load: Load<'a>,
+    /// With a frame, its robot and that robot's first mover.
+    pub robot: Option<(&'a Robot, &'a Chain)>,
+    pub first: u32,
+    /// An earlier mover, or `NONE` for the world.
+    pub parent: u32,
+    /// The body's, or a guest's parent's.
+    pub slot: u32,
+    /// A guest's id, or `NONE`.
+    pub guest: u32,
+    /// If not, it is a frame that stays as stored, and meets only those that do not.
+    pub is_moved: bool,
+    pub is_on_joint: bool,
+}
+
+impl<'a> Mover<'a> {
+    #[inline(always)]
+    pub fn new(slot: u32, drive: Drive<'a>, load: Load<'a>, (parent, mount): Hold<'a>) -> Self {
+        Self {
+            drive,
+            path: Path::default(),
+            mount,
+            load,
+            robot: None,
+            first: NONE,
+            parent,
+            slot,
+            guest: NONE,
+            is_moved: true,
+            is_on_joint: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn ball(&self) -> Option<Ball> {
+        match self.load {
+            Load::Nothing => None,
+            Load::Covered(cover) => Some(cover.ball),
+            Load::Bare(tree) => Some(Ball::outlined(tree)),
+        }
+    }
+}
+
+impl<'a> Load<'a> {
+    #[inline(always)]
+    pub fn of(body: &'a Stored) -> Self {
+        match (&body.cover, body.geometry()) {
+            (Some(cover), _) => Self::Covered(cover),
+            (None, tree) => tree.map_or(Self::Nothing, Self::Bare),
+        }
+    }
+
+    /// Lends its cover, or else one of its outline.
+    #[inline(always)]
+    pub fn cover<'c>(&self, room: &'c mut Option<Cover>) -> &'c Cover
+    where
+        'a: 'c,
+    {
+        match *self {
+            Self::Covered(cover) => cover,
+            Self::Bare(tree) => room.insert(Cover::outlined(tree)),
+            Self::Nothing => unreachable!("the broad phase leaves out what has no load"),
+        }
+    }
+}
+
+/// A mover to hang from, and the mount on it.
+pub(super) type Hold<'a> = (u32, Option<&'a Affine>);
+pub(super) const WORLD: Hold = (NONE, None);
+
+/// A state laid over a scene that stays as it is.
+pub(super) struct Listing<'a> {
+    pub scene: &'a Scene,
+    pub state: &'a State<'a>,
+    /// Parents come before children, a robot's frames are together, and guests are last.
+    pub movers: &'a [Mover<'a>],
+    /// From units to their first movers.
+    pub units: SlotMap<'a>,
+    pub robot_count: usize,
+    /// With an empty state, the bodies and the robots in earlier slots have met these already.
+    pub first_resting: [u32; 2],
+    /// The most padding of any mover, and whether all are one robot's.
+    pub most_padding: f64,
+    pub is_one_kin: bool,
+}
+
+impl<'a> Listing<'a> {
+    /// Where a body is among the movers, if it is.
+    #[inline(always)]
+    pub fn hold_of(&self, slot: u32) -> Option<Hold<'a>> {
+        hold_of(self.scene, &self.units, self.movers, slot)
+    }
+
+    /// Whether a body stays as stored, and has yet to meet the movers.
+    #[inline(always)]
+    pub fn rests(&self, slot: u32) -> bool {
+        let unit = self.scene.unit(slot);
+        unit >= self.first_resting[usize::from(self.scene.body(slot).owner != NONE)]
+            && self.units.get(unit) == NONE
+    }
+
+    /// Whether any link does.
+    #[inline(always)]
+    pub fn has_resting_links(&self) -> bool {
+        self.robot_count < self.scene.robot_count && self.first_resting[1] != NONE
+    }
+
+    /// The path of a frame's joint, in the robot whose movers start at `first`.
+    #[inline(always)]
+    pub fn path(&self, first: u32, frame: u32) -> Option<&Path> {
+        let mover = &self.movers[(first + frame) as usize];
+        mover.is_on_joint.then_some(&mover.path)
+    }
+}
+
+#[inline(always)]
+pub(super) fn hold(chain: &Chain, first: u32, link: usize) -> Hold<'_> {
+    let mount = &chain.mounts[link];
+    (first + mount.frame, mount.offset.as_ref())
+}
+
+#[inline(always)]
+pub(super) fn hold_of<'a>(
+    scene: &Scene,
+    units: &SlotMap,
+    movers: &[Mover<'a>],
+    slot: u32,
+) -> Option<Hold<'a>> {
+    let first = units.get(scene.unit(slot));
+    Some(match movers.get(first as usize)?.robot {
+        Some((_, chain)) => hold(chain, first, scene.body(slot).link as usize),
+        None => (first, None),
+    })
+}

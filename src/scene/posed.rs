@@ -1,0 +1,149 @@
+//! The movers at one instant.
+
+use super::broad_phase::{Packet, Packets};
+use super::kinematics::WorldPoses;
+use super::movers::{Hold, Listing};
+use super::rules::{BodyPair, Filter};
+use super::search::{Depth, Limits, Placed, Search, Stray, Visit, far_rounding};
+use crate::error::Result;
+use crate::math::lanes::LANES;
+use crate::math::{Affine, Pose};
+use crate::memory::make_room;
+use crate::robot::{Ball, Instant, Lanes16, Placement, RoundedBox, Table};
+use crate::{three, with_simd};
+use fearless_simd::Simd;
+use glam::{DVec3, Mat3A};
+
+pub(super) struct Posed<'l, 'a> {
+    pub listing: &'l Listing<'a>,
+    pub time: f64,
+    pub origin: DVec3,
+    pub poses: &'l [Affine],
+}
+
+impl<'a> Listing<'a> {
+    #[inline(always)]
+    pub fn posed<T>(&self, time: f64, work: impl FnOnce(&Posed<'_, 'a>) -> Result<T>) -> Result<T> {
+        let mut poses = WorldPoses::new();
+        self.place_all(time, &mut poses)?;
+        let origin = poses.first().map_or(DVec3::ZERO, Affine::position);
+        work(&Posed { listing: self, time, origin, poses: &poses })
+    }
+
+    fn place_all(&self, time: f64, poses: &mut WorldPoses) -> Result<()> {
+        with_simd!(simd => self.place(simd, time, poses))
+    }
+}
+
+impl<'a> Posed<'_, 'a> {
+    pub fn held(&self, (mover, mount): Hold) -> Pose {
+        match (self.poses.get(mover as usize), mount) {
+            (Some(pose), Some(mount)) => with_simd!(simd => pose.times(simd, mount)).pose(),
+            (pose, mount) => pose.or(mount).map_or(Pose::IDENTITY, Affine::pose),
+        }
+    }
+
+    pub fn pose_of(&self, slot: u32) -> Pose {
+        let stored = || self.listing.scene.body(slot).pose.pose();
+        self.listing.hold_of(slot).map_or_else(stored, |hold| self.held(hold))
+    }
+
+    pub fn poses_of(&self, pair: &BodyPair) -> [Pose; 2] {
+        pair.parties.map(|party| self.held(party.hold))
+    }
+
+    /// Visits what the balls do not clear.
+    #[inline(never)]
+    pub fn search(&self, filter: &Filter, depth: Depth, visit: &mut Visit<'_, 'a>) -> Result<()> {
+        let (listing, origin) = (self.listing, self.origin);
+        let mut packets = Packets::new();
+        make_room(&mut packets, self.poses.len().div_ceil(LANES))?;
+        with_simd!(simd => {
+            let (placed, far) = (PosedLanes { simd, posed: self }, far_rounding(origin));
+            for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
+                let mut packet = Packet::default();
+                for (lane, mover) in movers.iter().enumerate() {
+                    let Some(ball) = mover.ball() else { continue };
+                    let pose = self.poses[first + lane].narrowed(simd, origin);
+                    let centre = pose.transform_point3a(ball.centre);
+                    three!(i => packet.centres[i][lane] = centre[i]);
+                    let stray = Stray { reach: pose.translation.abs().element_sum(), ..Stray::default() };
+                    packet.radii[lane] = ball.outer + stray.rounding(&Stray::default(), ball.reach(), far);
+                    packet.loaded.0 |= 1 << lane;
+                    packet.moved.0 |= u8::from(mover.is_moved) << lane;
+                }
+                packets.push(packet);
+            }
+            let limits = Limits { filter: *filter, live: 1 };
+            let (packets, looks_inside) = (&packets[..], true);
+            let mut search = Search { simd, listing, placed: &placed, packets, origin, limits, depth, looks_inside, visit };
+            listing.broad_phase(simd, packets, origin, &mut search).map(drop)
+        })
+    }
+
+    /// A mover as a viewer, or the world, sees it.
+    #[inline(always)]
+    pub fn between<S: Simd>(&self, simd: S, [viewer, mover]: [u32; 2]) -> Instant<S> {
+        let placed = PosedLanes { simd, posed: self };
+        let placement = placed.placement(mover);
+        if viewer == super::NONE {
+            placement
+        } else {
+            placed.placement(viewer).relative(&placement)
+        }
+    }
+}
+
+struct PosedLanes<'p, 'a, S> {
+    simd: S,
+    posed: &'p Posed<'p, 'a>,
+}
+
+/// At one instant the broad phase has already tried the movers' balls.
+impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
+    type Placement = Instant<S>;
+
+    #[inline(always)]
+    fn placement(&self, mover: u32) -> Instant<S> {
+        Instant::still(
+            self.simd,
+            &self.posed.poses[mover as usize].narrowed(self.simd, self.posed.origin),
+        )
+    }
+
+    #[inline(always)]
+    fn stray(&self, mover: u32) -> Stray {
+        let offset = self.posed.poses[mover as usize].position() - self.posed.origin;
+        Stray { reach: offset.abs().element_sum() as f32, ..Stray::default() }
+    }
+
+    #[inline(always)]
+    fn bend(&self, _: [u32; 2], _: &Ball) -> f32 {
+        0.0
+    }
+
+    #[inline(always)]
+    fn moving(&self, _: [u32; 2], live: Lanes16) -> Lanes16 {
+        live
+    }
+
+    #[inline(always)]
+    fn still_pose(&self, mover: u32) -> Option<Pose> {
+        Some(self.posed.poses[mover as usize].pose())
+    }
+
+    #[inline(always)]
+    fn near_box(&self, _: u32, _: &Mat3A, _: &RoundedBox, _: f32) -> Lanes16 {
+        1
+    }
+
+    #[inline(always)]
+    fn near_mover(&self, _: [u32; 2], _: f32) -> Lanes16 {
+        1
+    }
+
+    #[inline(always)]
+    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16 {
+        table.proves(margin, self.posed.time, |frame| self.posed.listing.path(first, frame)).into()
+    }
+}

@@ -1,0 +1,643 @@
+//! Takes the broad phase's pairs through their balls and tables, and hands on what those do not clear.
+
+use super::NONE;
+use super::bodies::Stored;
+use super::broad_phase::{Meet, Packet};
+use super::movers::{Listing, Load};
+use super::rules::{BodyPair, Filter, Party};
+use super::work::{Stage, count};
+use crate::math::lanes::{LANES, LaneSet, out_of_line};
+use crate::math::rounding::{DOUBLE, FEW, FLOOR, LAST_STEPS, STEP, VAST};
+use crate::math::{Aabb, Pose};
+use crate::robot::{
+    AmongParts, Ball, Cover, Geometry, Lanes16, Obstacle, Parts, Placement, RoundedBox, Slack,
+    Table, Verdict, View, bits,
+};
+use crate::shape::{Group, Shape, Tree};
+use fearless_simd::Simd;
+use glam::{Affine3A, DVec3, Mat3A};
+use std::ops::ControlFlow;
+
+/// How far the lanes may be from a mover's true places.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stray {
+    /// From the chords between instants, in the world.
+    pub bend: f32,
+    /// How far its origin goes from the listing's, and how many steps of rounding lead to it.
+    pub reach: f32,
+    pub steps: f32,
+}
+
+impl Stray {
+    /// Of a ball within `radius` of its origin, as `viewer` sees it. `far` is the listing's origin.
+    #[inline(always)]
+    pub fn rounding(&self, viewer: &Self, radius: f32, far: f32) -> f32 {
+        STEP * (self.steps + viewer.steps + LAST_STEPS) * (self.reach + viewer.reach + radius) + far
+    }
+}
+
+/// The rounding of the f64 that placed things about `origin`.
+#[inline(always)]
+pub(super) fn far_rounding(origin: DVec3) -> f32 {
+    (DOUBLE * origin.abs().max_element()) as f32 + FLOOR
+}
+
+/// The movers, at one instant or along sixteen. `NONE` as a viewer is the world.
+pub(super) trait Placed<S: Simd> {
+    type Placement: Placement<S>;
+
+    /// About the listing's origin.
+    fn placement(&self, mover: u32) -> Self::Placement;
+    fn stray(&self, mover: u32) -> Stray;
+    /// Of a ball on a mover, as a viewer sees it.
+    fn bend(&self, movers: [u32; 2], ball: &Ball) -> f32;
+    /// Those of `live` that matter: the two may keep still, or one instant may have been seen.
+    fn moving(&self, movers: [u32; 2], live: Lanes16) -> Lanes16;
+    /// Its pose in the world, if it has just one.
+    fn still_pose(&self, mover: u32) -> Option<Pose>;
+    /// The intervals in which the centre of a mover's ball may be within `radius` of a box.
+    fn near_box(&self, mover: u32, rotation: &Mat3A, core: &RoundedBox, radius: f32) -> Lanes16;
+    /// Likewise of another mover's.
+    fn near_mover(&self, movers: [u32; 2], radius: f32) -> Lanes16;
+    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16;
+}
+
+/// What one shape of a mover did not clear.
+#[derive(Clone, Copy)]
+pub(super) enum Other<'a> {
+    Geometry(&'a Geometry),
+    Box(RoundedBox, Slack),
+    /// The parts of a mesh or a cloud, about a point of its frame.
+    Parts(&'a Tree, DVec3),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    pub pair: BodyPair<'a>,
+    /// Its gap is between the bodies, with no margin or padding.
+    pub verdict: Verdict,
+    /// The viewer, and the mover.
+    pub movers: [u32; 2],
+    /// The places of the mover's link in its cover, and of the shape in that link.
+    pub shape: [usize; 2],
+    pub other: Other<'a>,
+    /// The other's axes, as the viewer sees them.
+    pub frame: Affine3A,
+    pub rounding: f32,
+    /// Of the balls of both.
+    pub overshoot: f32,
+}
+
+/// What a visit may narrow.
+pub(super) struct Limits<'f> {
+    pub filter: Filter<'f>,
+    pub live: Lanes16,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    /// Obstacles are known by their outlines. Candidates of one pair of bodies follow each other.
+    Bodies,
+    /// Groups, meshes and clouds are opened.
+    Parts,
+}
+
+pub(super) type Visit<'v, 'a> =
+    dyn FnMut(&Candidate<'a>, &Parts, &mut Limits) -> ControlFlow<()> + 'v;
+
+pub(super) struct Search<'s, 'a, 'f, S, P> {
+    pub simd: S,
+    pub listing: &'s Listing<'a>,
+    pub placed: &'s P,
+    pub packets: &'s [Packet],
+    pub origin: DVec3,
+    pub limits: Limits<'f>,
+    pub depth: Depth,
+    /// Whether the first instant is the one at which to look for movers inside solid meshes.
+    pub looks_inside: bool,
+    pub visit: &'s mut Visit<'s, 'a>,
+}
+
+/// Who a mover meets.
+#[derive(Clone, Copy)]
+enum Viewer {
+    Resting(u32),
+    Mover(u32),
+}
+
+/// A mover's cover, and one viewer.
+struct Meeting<'m> {
+    viewer: Viewer,
+    /// The mover that the placement is seen from, or `NONE`; and the one that it places.
+    movers: [u32; 2],
+    cover: &'m Cover,
+    frame: Affine3A,
+    bend: f32,
+    rounding: f32,
+    live: Lanes16,
+}
+
+impl Meeting<'_> {
+    #[inline(always)]
+    fn slack(&self, margin: f64) -> Slack {
+        let margin = (margin as f32).min(VAST);
+        Slack {
+            outer: margin * (1.0 + FEW) + self.bend + self.rounding,
+            inner: margin * (1.0 - FEW) - self.rounding,
+        }
+    }
+}
+
+impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
+    #[inline(always)]
+    fn reaches(&self) -> [f32; 2] {
+        let (Filter { margin, self_margin, .. }, padding) =
+            (self.limits.filter, self.listing.most_padding);
+        let among = if self.listing.is_one_kin {
+            self_margin
+        } else {
+            self_margin.max(margin + 2.0 * padding)
+        };
+        [self_margin.max(margin + padding), among].map(|reach| (reach as f32).min(VAST))
+    }
+
+    #[inline(always)]
+    fn resting(&mut self, slot: u32, first: usize, movers: LaneSet) -> ControlFlow<()> {
+        let body = self.listing.scene.body(slot);
+        let Some(obstacle) = &body.obstacle else { return ControlFlow::Continue(()) };
+        let view = obstacle.view(self.origin);
+        let reach = self.reaches()[0] + body.padding as f32 + obstacle.radii.outer;
+        let near = self.packets[first / LANES].near_box(
+            self.simd,
+            &obstacle.rotation,
+            &view.core,
+            reach,
+            movers,
+        );
+        if near.is_empty() || !self.listing.rests(slot) {
+            return ControlFlow::Continue(());
+        }
+        for lane in bits(near.0.into()) {
+            let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
+            let open = self.placed.near_box(
+                mover as u32,
+                &obstacle.rotation,
+                &view.core,
+                radius + reach * (1.0 + FEW),
+            );
+            let live = self.placed.moving([NONE, mover as u32], self.limits.live);
+            if open & live != 0 {
+                out_of_line(
+                    self.simd,
+                    #[inline(always)]
+                    || self.meet_resting(slot, &view, mover as u32, live),
+                )?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn movers(&mut self, movers: [u32; 2]) -> ControlFlow<()> {
+        let (listing, reach) = (self.listing, self.reaches()[1]);
+        let radii = movers.map(|it| self.packets[it as usize / LANES].radii[it as usize % LANES]);
+        let mut live = self.placed.moving(movers, self.limits.live);
+        let mut open =
+            live & self.placed.near_mover(movers, radii[0] + radii[1] + reach * (1.0 + FEW));
+        let later = &listing.movers[movers[1] as usize];
+        if open != 0
+            && movers[0] >= later.first
+            && let Some((_, chain)) = later.robot
+            && let Some(table) = chain.table(movers[0] - later.first, movers[1] - later.first)
+        {
+            let proved =
+                self.placed.proved(table, later.first, self.limits.filter.self_margin as f32);
+            (open, live) = (open & !proved, live & !proved);
+            count(Stage::Table, u32::from(open == 0));
+        }
+        if open == 0 {
+            return ControlFlow::Continue(());
+        }
+        out_of_line(
+            self.simd,
+            #[inline(always)]
+            || self.meet_movers(movers, live),
+        )
+    }
+}
+
+impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+    #[inline(always)]
+    fn stored(&self, viewer: Viewer, link: u32) -> Option<&'a Stored> {
+        self.listing.scene.bodies.get(match viewer {
+            Viewer::Resting(slot) => slot,
+            Viewer::Mover(mover) => self.listing.slot_of(mover, link),
+        } as usize)
+    }
+
+    #[inline(always)]
+    fn party(&self, viewer: Viewer, link: u32) -> Party<'a> {
+        match viewer {
+            Viewer::Resting(slot) => self.listing.resting_party(slot),
+            Viewer::Mover(mover) => self.listing.party(mover, link),
+        }
+    }
+
+    /// Whether the filter leaves out all of a viewer's pairs with a mover.
+    #[inline(always)]
+    fn is_off(&self, viewer: Option<&Stored>, mover: u32) -> bool {
+        let own = self.listing.scene.bodies.get(self.listing.movers[mover as usize].slot as usize);
+        self.limits.filter.leaves_out([viewer, own])
+    }
+
+    /// With the world as the viewer's frame.
+    #[inline(always)]
+    fn meeting<'m>(
+        &self,
+        viewer: Viewer,
+        mover: u32,
+        cover: &'m Cover,
+        live: Lanes16,
+    ) -> Meeting<'m> {
+        let stray = self.placed.stray(mover);
+        let rounding =
+            stray.rounding(&Stray::default(), cover.ball.reach(), far_rounding(self.origin));
+        Meeting {
+            viewer,
+            movers: [NONE, mover],
+            cover,
+            frame: Affine3A::IDENTITY,
+            bend: stray.bend,
+            rounding,
+            live,
+        }
+    }
+
+    #[inline(always)]
+    fn meet_resting(
+        &mut self,
+        slot: u32,
+        view: &View,
+        mover: u32,
+        live: Lanes16,
+    ) -> ControlFlow<()> {
+        let (body, mut room) = (self.listing.scene.body(slot), None);
+        let (Some(tree), Some(obstacle), false) =
+            (body.geometry(), &body.obstacle, self.is_off(Some(body), mover))
+        else {
+            return ControlFlow::Continue(());
+        };
+        let cover = self.listing.movers[mover as usize].load.cover(&mut room);
+        let mut meeting = self.meeting(Viewer::Resting(slot), mover, cover, live);
+        let placement = self.placed.placement(mover);
+        match body.cover.as_deref().filter(|_| !matches!(tree.shape, Shape::Primitive(_))) {
+            None => self.meet_obstacle(meeting, &placement, tree, obstacle, view),
+            Some(other) => {
+                meeting.frame = body.pose.narrowed(self.simd, self.origin);
+                let reach = meeting.frame.translation.length() + other.ball.reach();
+                meeting.rounding += LAST_STEPS * STEP * reach + obstacle.rounding();
+                let placement = P::Placement::still(self.simd, &meeting.frame).relative(&placement);
+                out_of_line(
+                    self.simd,
+                    #[inline(always)]
+                    || self.meet_cover(&meeting, &placement, other),
+                )
+            }
+        }
+    }
+
+    /// One with no cover is the viewer, as an obstacle; of two such, the larger.
+    #[inline(always)]
+    fn meet_movers(&mut self, mut movers: [u32; 2], live: Lanes16) -> ControlFlow<()> {
+        let (listing, mut room) = (self.listing, None);
+        let size = |mover: u32| match listing.movers[mover as usize].load {
+            Load::Bare(tree) => tree.diagonal,
+            _ => -1.0,
+        };
+        if size(movers[1]) > size(movers[0]) {
+            movers.swap(0, 1);
+        }
+        let [viewer, mover] = movers.map(|it| &listing.movers[it as usize]);
+        if self.is_off(listing.scene.bodies.get(viewer.slot as usize), movers[1]) {
+            return ControlFlow::Continue(());
+        }
+        let cover = mover.load.cover(&mut room);
+        let mut meeting = self.meeting(Viewer::Mover(movers[0]), movers[1], cover, live);
+        let mut placement = self.placed.placement(movers[1]);
+        let (mut pose, mut origin) = (Pose::IDENTITY, DVec3::ZERO);
+        match (
+            viewer.load,
+            matches!(viewer.load, Load::Bare(_))
+                .then(|| self.placed.still_pose(movers[0]))
+                .flatten(),
+        ) {
+            (_, Some(still)) => (pose, origin) = (still, self.origin),
+            (load, None) => {
+                let radius = cover.ball.reach()
+                    + if let Load::Covered(it) = load { it.ball.reach() } else { 0.0 };
+                let strays = movers.map(|mover| self.placed.stray(mover));
+                meeting.rounding =
+                    strays[1].rounding(&strays[0], radius, far_rounding(self.origin));
+                (meeting.movers, meeting.bend) = (movers, self.placed.bend(movers, &cover.ball));
+                placement = self.placed.placement(movers[0]).relative(&placement);
+            }
+        }
+        match viewer.load {
+            Load::Covered(other) => self.meet_cover(&meeting, &placement, other),
+            Load::Bare(tree) => out_of_line(
+                self.simd,
+                #[inline(always)]
+                || {
+                    let obstacle = Obstacle::new(tree, &pose);
+                    self.meet_obstacle(meeting, &placement, tree, &obstacle, &obstacle.view(origin))
+                },
+            ),
+            Load::Nothing => ControlFlow::Continue(()),
+        }
+    }
+
+    /// Hands on a verdict that is not clear. True if the test is to be made again, on what is now live.
+    #[inline(never)]
+    fn report(
+        &mut self,
+        meeting: &Meeting,
+        found: Found<'a>,
+        parts: &Parts,
+    ) -> ControlFlow<(), bool> {
+        let Found { verdict, shape, viewer_link, other, overshoot } = found;
+        let own = &meeting.cover.links[shape[0]];
+        let parties = [
+            self.party(meeting.viewer, viewer_link),
+            self.listing.party(meeting.movers[1], own.link),
+        ];
+        let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
+            return ControlFlow::Continue(false);
+        };
+        let &Meeting { movers, frame, rounding, .. } = meeting;
+        let (verdict, overshoot) =
+            (verdict.gap_less(rounding), overshoot + own.geometries[shape[1]].overshoot);
+        let candidate =
+            Candidate { pair, verdict, movers, shape, other, frame, rounding, overshoot };
+        (self.visit)(&candidate, parts, &mut self.limits)?;
+        ControlFlow::Continue(
+            verdict.hit != 0 && verdict.hit & self.limits.live == 0 && self.limits.live != 0,
+        )
+    }
+
+    #[inline(always)]
+    fn meet_cover(
+        &mut self,
+        meeting: &Meeting,
+        placement: &P::Placement,
+        other: &'a Cover,
+    ) -> ControlFlow<()> {
+        let (cover, mover) = (meeting.cover, &self.listing.movers[meeting.movers[1] as usize]);
+        let is_one_robot = matches!(meeting.viewer, Viewer::Mover(it) if self.listing.movers[it as usize].first == mover.first);
+        let tested = mover.robot.filter(|_| is_one_robot).map(|(robot, _)| &robot.model.tested);
+        for theirs in other.links.iter().rev() {
+            let (viewer, (core, radius)) =
+                (self.stored(meeting.viewer, theirs.link), theirs.ball.as_box());
+            let widest = self.widest(viewer, meeting);
+            if other.links.len() > 1
+                && placement.open(&cover.ball, &core, radius + widest, meeting.live) == 0
+            {
+                continue;
+            }
+            for block in 0..cover.blocks() {
+                for link in cover.near(block, placement, (&core, radius + widest), meeting.live) {
+                    let ours = &cover.links[link];
+                    if tested.is_some_and(|tested| {
+                        !tested.get([ours.link as usize, theirs.link as usize])
+                    }) {
+                        continue;
+                    }
+                    let slack = self.slack(meeting, viewer, ours.link);
+                    for (place, own) in ours.geometries.iter().enumerate() {
+                        for geometry in &theirs.geometries {
+                            loop {
+                                count(Stage::Balls, 1);
+                                let verdict = placement.against_geometry(
+                                    own,
+                                    geometry,
+                                    slack,
+                                    meeting.live & self.limits.live,
+                                );
+                                let (other, overshoot) =
+                                    (Other::Geometry(geometry), geometry.overshoot);
+                                let found = Found {
+                                    verdict,
+                                    shape: [link, place],
+                                    viewer_link: theirs.link,
+                                    other,
+                                    overshoot,
+                                };
+                                if verdict.is_clear()
+                                    || !self.report(meeting, found, &Parts::default())?
+                                {
+                                    break;
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn slack(&self, meeting: &Meeting, viewer: Option<&Stored>, link: u32) -> Slack {
+        let own = self.stored(Viewer::Mover(meeting.movers[1]), link);
+        meeting.slack(self.limits.filter.margin([viewer, own]).0)
+    }
+
+    /// At least the outer slack of each of the mover's links.
+    #[inline(always)]
+    fn widest(&self, viewer: Option<&Stored>, meeting: &Meeting) -> f32 {
+        let own = self.stored(Viewer::Mover(meeting.movers[1]), meeting.cover.links[0].link);
+        let (margin, paddings) = self.limits.filter.margin([viewer, own]);
+        let is_padded = !super::rules::are_kin([viewer, own]);
+        meeting
+            .slack(margin + if is_padded { self.listing.most_padding - paddings[1] } else { 0.0 })
+            .outer
+    }
+
+    /// `placement` is on the axes that the obstacle is posed on.
+    #[inline(always)]
+    fn meet_obstacle(
+        &mut self,
+        mut meeting: Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        obstacle: &Obstacle,
+        view: &View,
+    ) -> ControlFlow<()> {
+        let placement = placement.rotated(&obstacle.rotation);
+        meeting.frame.matrix3 *= obstacle.rotation.transpose();
+        if self.depth == Depth::Parts && !matches!(tree.shape, Shape::Primitive(_)) {
+            meeting.rounding += obstacle.rounding();
+            return match &tree.shape {
+                Shape::Group(group) => {
+                    self.meet_group(&meeting, &placement, tree, group, view.origin)
+                }
+                _ => self.meet_parts(&meeting, &placement, tree, view.origin),
+            };
+        }
+        let (cover, viewer) = (meeting.cover, self.stored(meeting.viewer, 0));
+        let reach = self.widest(viewer, &meeting) + obstacle.radii.outer;
+        for block in 0..cover.blocks() {
+            for link in cover.near(block, &placement, (&view.core, reach), meeting.live) {
+                let slack = self.slack(&meeting, viewer, cover.links[link].link);
+                let slack = slack.grown(obstacle.radii.outer, obstacle.radii.inner);
+                for (place, own) in cover.links[link].geometries.iter().enumerate() {
+                    loop {
+                        count(Stage::Balls, 1);
+                        let verdict = placement.against_box(
+                            own,
+                            &view.core,
+                            slack,
+                            meeting.live & self.limits.live,
+                        );
+                        let (verdict, other) = (
+                            verdict.gap_less(obstacle.radii.outer),
+                            Other::Box(view.core, obstacle.radii),
+                        );
+                        let found = Found {
+                            verdict,
+                            shape: [link, place],
+                            viewer_link: 0,
+                            other,
+                            overshoot: 0.0,
+                        };
+                        if verdict.is_clear() || !self.report(&meeting, found, &Parts::default())? {
+                            break;
+                        }
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(never)]
+    fn meet_group(
+        &mut self,
+        meeting: &Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        group: &'a Group,
+        origin: DVec3,
+    ) -> ControlFlow<()> {
+        let (ball, reach) =
+            (&meeting.cover.ball, self.widest(self.stored(meeting.viewer, 0), meeting));
+        let around =
+            crate::vectorized!(self.simd, placement.widened().place(&ball.centre).around());
+        let shift = (origin - tree.origin).as_vec3a();
+        let probe = Aabb { min: around.min + shift, max: around.max + shift }
+            .grown((ball.outer + reach + FEW * shift.abs().max_element()).into());
+        group.boxes.near(probe, 0.0, &mut |item, _| {
+            let member = &group.members[item as usize];
+            crate::vectorized!(self.simd, {
+                let obstacle = Obstacle::new(&member.tree, &member.pose);
+                self.meet_obstacle(
+                    Meeting { ..*meeting },
+                    placement,
+                    &member.tree,
+                    &obstacle,
+                    &obstacle.view(origin),
+                )
+            })
+            .map_continue(|()| 0.0)
+        })
+    }
+
+    /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.
+    #[inline(never)]
+    fn meet_parts(
+        &mut self,
+        meeting: &Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        origin: DVec3,
+    ) -> ControlFlow<()> {
+        crate::vectorized!(self.simd, {
+            let (cover, viewer, poses) =
+                (meeting.cover, self.stored(meeting.viewer, 0), placement.widened());
+            let (reach, bare) =
+                (self.widest(viewer, meeting), Slack { inner: -VAST, ..meeting.slack(0.0) });
+            let lids = tree.solid().and_then(|solid| solid.caps.as_deref());
+            let mut near = [None; 2];
+            for (near, tree) in near.iter_mut().zip([Some(tree), lids]) {
+                if let Some(tree) = tree {
+                    let among = AmongParts::new(tree, &poses, origin);
+                    *near = among.may_reach(&cover.ball, reach, meeting.live).then_some(among);
+                }
+            }
+            let start = poses.lane(0);
+            let encloses =
+                |point| tree.encloses(origin + start.transform_point3a(point).as_dvec3());
+            let is_far = near.iter().all(Option::is_none);
+            let may_be_inside = self.looks_inside
+                && tree.solid().is_some()
+                && (!is_far || encloses(cover.ball.centre));
+            if is_far && !may_be_inside {
+                return ControlFlow::Continue(());
+            }
+            for (link, ours) in cover.links.iter().enumerate().rev() {
+                let parties = [
+                    self.party(meeting.viewer, 0),
+                    self.listing.party(meeting.movers[1], ours.link),
+                ];
+                let Some(pair) = self.listing.pair(parties, &self.limits.filter) else { continue };
+                for (place, own) in ours.geometries.iter().enumerate() {
+                    loop {
+                        count(Stage::Balls, 1);
+                        let (mut verdict, mut parts) = (Verdict::CLEAR, Parts::default());
+                        let live = meeting.live & self.limits.live;
+                        for (is_lids, among) in [false, true].into_iter().zip(&near) {
+                            let Some(among) = among.as_ref().filter(|_| verdict.hit == 0) else {
+                                continue;
+                            };
+                            let mut of_lids = Parts::default();
+                            let (slack, listed) = if is_lids {
+                                (bare, &mut of_lids)
+                            } else {
+                                (meeting.slack(pair.margin), &mut parts)
+                            };
+                            let found = among.against(own, slack, live, listed);
+                            if is_lids { parts.hard |= found.open } else { verdict = found }
+                        }
+                        if may_be_inside
+                            && verdict.hit == 0
+                            && (own.seeds.is_empty() || own.seeds.iter().copied().any(encloses))
+                        {
+                            parts.hard |= 1 & live;
+                        }
+                        verdict.open |= parts.hard;
+                        let other = Other::Parts(tree, origin);
+                        let found = Found {
+                            verdict,
+                            shape: [link, place],
+                            viewer_link: 0,
+                            other,
+                            overshoot: 0.0,
+                        };
+                        if verdict.is_clear() || !self.report(meeting, found, &parts)? {
+                            break;
+                        }
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+}
+
+/// A verdict on one shape of a meeting's mover.
+struct Found<'a> {
+    verdict: Verdict,
+    shape: [usize; 2],
+    viewer_link: u32,
+    other: Other<'a>,
+    overshoot: f32,
+}
