@@ -9,9 +9,9 @@ use arrayvec::ArrayVec;
 
 /// A shell stays solid if a ray from it crosses more faces than this of the shells that may hold it.
 const MAX_HOST_CROSSINGS: usize = 256;
-/// Or if its rays open more nodes and leaves than these, for the shell and for each of its faces.
-/// Both keep the work linear however shells nest and overlap.
-const SHELL_STEPS: usize = 400;
+/// Or if that ray opens more nodes and leaves than this, or its edges more than that for each face.
+/// These keep the work linear however shells nest and overlap.
+const RAY_STEPS: usize = 400;
 const FACE_STEPS: usize = 40;
 
 /// The faces and lids of the closed shells.
@@ -87,7 +87,7 @@ pub(super) fn find_cavities(
         else {
             continue;
         };
-        let budget = Budget::new(SHELL_STEPS + FACE_STEPS * own.len());
+        let budget = Budget::new(RAY_STEPS);
         let may_host = |shell: usize| {
             closed[shell].volume > inner.volume && closed[shell].bounds.contains(&inner.bounds)
         };
@@ -109,6 +109,7 @@ pub(super) fn find_cavities(
         let is_in_solid = around().map(|shell| signs[shell]).sum::<i32>() > 0;
         let is_against =
             around().map(|shell| closed[shell].winding).sum::<i32>() * inner.winding < 0;
+        let budget = Budget::new(RAY_STEPS + FACE_STEPS * own.len());
         let pierces = |face: u32| {
             let corners = corners(face);
             let outward = walls.place_of(face).map_or(0, |place| place.1);

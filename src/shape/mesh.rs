@@ -18,11 +18,12 @@ use std::sync::{Arc, OnceLock};
 pub struct Tag(u32);
 
 impl Tag {
-    const SEED: u32 = 1 << 29;
+    const SEED: u32 = 1 << 27;
+    pub const MAX_WEIGHT: i32 = 7;
 
     #[inline(always)]
     pub fn new(index: u32, weight: i32, is_seed: bool) -> Self {
-        Self(index | (weight << 30) as u32 | if is_seed { Self::SEED } else { 0 })
+        Self(index | (weight << 28) as u32 | if is_seed { Self::SEED } else { 0 })
     }
 
     #[inline(always)]
@@ -30,10 +31,10 @@ impl Tag {
         self.0 % Self::SEED
     }
 
-    /// 1 if the triangle's normal points out of a solid, -1 if into one, 0 on an open shell.
+    /// How many solids the triangle's normal points out of, less those that it points into.
     #[inline(always)]
     pub fn weight(self) -> i32 {
-        self.0 as i32 >> 30
+        self.0 as i32 >> 28
     }
 
     #[inline(always)]
@@ -51,7 +52,7 @@ pub struct Leaf {
     pub tags: [Tag; LANES],
 }
 
-const _: () = assert!(size_of::<Leaf>() == 320);
+const _: () = assert!(size_of::<Leaf>() == 320 && super::MAX_PARTS <= Tag::SEED as usize);
 
 impl Leaf {
     #[inline(always)]

@@ -184,6 +184,28 @@ fn watertight_meshes_decimated_by_clustering() {
 }
 
 #[test]
+fn hulls_that_overlap_and_share_edges_and_faces() {
+    let mut random = Rng::with_seed(6);
+    for _ in 0..60 {
+        // Tetrahedra on a few points, wound outwards.
+        let mut points = [(); 7].map(|()| DVec3::from(random_pose(&mut random, 1.0).position));
+        let (mut hulls, mut centres) = (Vec::new(), Vec::new());
+        for _ in 0..4 {
+            random.shuffle(&mut points);
+            let [a, b, c, d, ..] = points;
+            let hull = vec![[a, c, b], [a, b, d], [a, d, c], [b, c, d]];
+            hulls.push(if (b - a).cross(c - a).dot(d - a) > 0.0 {
+                hull
+            } else {
+                inside_out(&hull)
+            });
+            centres.push((a + b + c + d) / 4.0);
+        }
+        assert_encloses_when(&WINDINGS[..2], &hulls, &centres, &[DVec3::splat(1.1)]);
+    }
+}
+
+#[test]
 fn a_can_whose_lids_have_other_corners() {
     for (sides, lid_sides, length, radius, rise) in [
         (32, 33, 1.0, 1.0, 0.0),

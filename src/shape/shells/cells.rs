@@ -91,11 +91,41 @@ impl Enclosure {
         let has_failed = is_stray(sheets, borders_nothing);
         let enclosure = cells.enclosure(sheets)?;
         let volume = enclosure.as_ref().map_or(0.0, |enclosure| enclosure.volume);
-        if has_failed && is_wound {
-            return Ok(as_wound()?.filter(|other| other.volume > volume).or(enclosure));
+        if !has_failed {
+            return Ok(enclosure);
         }
-        Ok(enclosure)
+        let is_single = |fin: &&Fin| !sheets[fin.sheet as usize].measure.is_repeated();
+        let is_even = |edge: &[Fin]| edge.iter().filter(is_single).count() % 2 == 0;
+        let other = if is_wound {
+            as_wound()?
+        } else if fins.chunk_by(Fin::shares_edge).all(is_even) {
+            Self::of(alternating(sheets, fins)?, Kind::Tangle, surroundings)?
+        } else {
+            None
+        };
+        Ok(other.filter(|other| other.volume > volume).or(enclosure))
     }
+}
+
+/// The sheets that are stored once, turned so that neighbours about an edge face opposite ways. Where
+/// not all can, as on a surface that crosses itself, the larger do.
+fn alternating(sheets: &[Sheet], fins: &[Fin]) -> Result<Vec<Member>> {
+    let measure = |fin: &Fin| &sheets[fin.sheet as usize].measure;
+    let mut pairs = Vec::new();
+    for edge in fins.chunk_by(Fin::shares_edge) {
+        let single = edge.iter().filter(|fin| !measure(fin).is_repeated());
+        for (a, b) in single.clone().zip(single.cycle().skip(1)) {
+            push(&mut pairs, (measure(a).area.min(measure(b).area), a, b))?;
+        }
+    }
+    pairs.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let mut turns = Sets::new(sheets.len())?;
+    pairs
+        .iter()
+        .for_each(|(_, a, b)| _ = turns.join(a.sheet, b.sheet, a.is_forward == b.is_forward));
+    let signed =
+        sheets.iter().zip(turns.flatten()).map(|(sheet, link)| (sheet, [1, -1][link as usize & 1]));
+    members_of(signed.filter(|(sheet, _)| !sheet.measure.is_repeated()))
 }
 
 fn is_stray(sheets: &[Sheet], is_out: impl Fn(usize) -> bool) -> bool {

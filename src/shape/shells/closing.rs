@@ -6,6 +6,7 @@ use super::junctions::{Fin, tangles, untangle};
 use super::seams::{Seam, WIDEST, find_seams, sew};
 use super::sets::Sets;
 use super::walls::{Kind, Member, Patches, Surroundings, has_inside};
+use super::watertight::prefer_winding;
 use super::{Groups, NONE, Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
@@ -36,6 +37,7 @@ pub struct Shells<'a> {
     places: Vec<(u32, i32)>,
     /// For each patch, its sheet in the first try.
     sheet_of: Vec<u32>,
+    is_untried: bool,
     /// At the least patch of each sheet that was found open, its counts of patches and of strips.
     found_open: Vec<[u32; 2]>,
     /// A point just beyond each open shell's widest opening.
@@ -56,6 +58,7 @@ impl<'a> Shells<'a> {
             closed: Vec::new(),
             places: filled((NONE, 0), count)?,
             sheet_of: collected(0..count as u32)?,
+            is_untried: true,
             found_open: Vec::new(),
             outlets: Vec::new(),
         };
@@ -107,10 +110,7 @@ impl<'a> Shells<'a> {
         for widest in SEAMS {
             let seams = self.open_seams(widest)?;
             if self.has_open() && tried.replace(seams.len()) != Some(seams.len()) {
-                let sheet_of = self.try_with(&seams, self.open_fins()?, tree)?;
-                if widest == SEAMS[0] {
-                    self.sheet_of = sheet_of;
-                }
+                self.try_with(&seams, self.open_fins()?, tree)?;
             }
         }
         if self.has_open() && (tried != Some(0) || !topology.crowded.is_empty()) {
@@ -144,9 +144,8 @@ impl<'a> Shells<'a> {
         Ok(fins)
     }
 
-    /// Adds the shells that close when patches are joined by `seams` and at `fins`. Gives each
-    /// patch's sheet.
-    fn try_with(&mut self, seams: &[Seam], fins: Vec<Fin>, tree: &Tree) -> Result<Vec<u32>> {
+    /// Adds the shells that close when patches are joined by `seams` and at `fins`.
+    fn try_with(&mut self, seams: &[Seam], fins: Vec<Fin>, tree: &Tree) -> Result<()> {
         let (patches, count) = (&self.patches, self.places.len());
         let mut sheets = Sets::new(count)?;
         let strips = sew(&patches.welded.positions, &patches.topology.free, seams, &mut sheets)?;
@@ -159,7 +158,7 @@ impl<'a> Shells<'a> {
         };
         let fins = untangle(fins, &mut sheets, count)?;
         let (tangle_of, fins) = tangles(&fins, count)?;
-        let mut links = sheets.flatten();
+        let links = sheets.flatten();
 
         let mut order = collected(0..count as u32)?;
         order.retain(|&patch| self.is_open(patch));
@@ -193,9 +192,11 @@ impl<'a> Shells<'a> {
             enclosure.map_or(Ok(()), |enclosure| push(&mut found, enclosure))?;
         }
         self.outlets = surroundings.outlets.into_inner();
-        found.iter().try_for_each(|enclosure| self.add(&enclosure.members, enclosure))?;
-        links.iter_mut().for_each(|link| *link >>= 1);
-        Ok(links)
+        if std::mem::take(&mut self.is_untried) {
+            prefer_winding(patches, &mut found)?;
+            self.sheet_of = collected(links.iter().map(|link| link >> 1))?;
+        }
+        found.iter().try_for_each(|enclosure| self.add(&enclosure.members, enclosure))
     }
 
     fn add(&mut self, members: &[Member], enclosure: &Enclosure) -> Result<()> {
@@ -206,7 +207,12 @@ impl<'a> Shells<'a> {
         let mut lids = collected(enclosure.lids.iter().map(|lid| lid.placed(&welded.positions)))?;
         // A ray through a thinner gap grazes its lips, and is cast again.
         lids.retain(|&lid| least_height(lid) > WELD * welded.bounds.diagonal());
-        let outer = self.patches.sum(members.iter().copied().filter(|member| member.1 != 0));
+        let outer = self.patches.sum(
+            members
+                .iter()
+                .filter(|member| member.1 != 0)
+                .map(|&(patch, sign)| (patch, sign.signum())),
+        );
         let is_wound = outer.agreement.abs() > 0.5 * outer.area;
         let shell = Shell {
             bounds: self.patches.sum(members.iter().copied()).bounds,

@@ -38,7 +38,7 @@ impl Measure {
         vector_area: DVec3::ZERO,
     };
 
-    /// With `other`, which is turned over if `sign` is -1.
+    /// With `other` taken `sign` times. Its area counts once.
     pub fn plus(self, other: &Self, sign: i32) -> Self {
         let anchor = if self.bounds.is_empty() { other.anchor } else { self.anchor };
         let (sign, shift) = (f64::from(sign), other.vector_area.dot(other.anchor - anchor) / 3.0);
