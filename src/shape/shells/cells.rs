@@ -95,10 +95,12 @@ impl Enclosure {
             return Ok(enclosure);
         }
         let is_single = |fin: &&Fin| !sheets[fin.sheet as usize].measure.is_repeated();
-        let is_even = |edge: &[Fin]| edge.iter().filter(is_single).count() % 2 == 0;
+        let parities =
+            fins.chunk_by(Fin::shares_edge).map(|edge| edge.iter().filter(is_single).count() % 2);
+        let is_mostly_even = 2 * parities.clone().sum::<usize>() < parities.count();
         let other = if is_wound {
             as_wound()?
-        } else if fins.chunk_by(Fin::shares_edge).all(is_even) {
+        } else if is_mostly_even {
             Self::of(alternating(sheets, fins)?, Kind::Tangle, surroundings)?
         } else {
             None
