@@ -61,9 +61,16 @@ pub fn contacts(
     margin: f64,
     visit: &mut dyn FnMut(Contact) -> ControlFlow<()>,
 ) -> Result<bool> {
-    witnesses(a, b, margin, |pair, witness| match witness {
-        Witness::Parts(slots) => visit(pair.measure(slots)),
-        Witness::Inside(inner) => visit(pair.enclosed_contact(&inner)),
+    witnesses(a, b, margin, |pair, witness| {
+        let contact = match witness {
+            Witness::Parts(slots) => pair.measure(slots),
+            Witness::Inside(inner) => pair.enclosed_contact(&inner),
+        };
+        let [a, b] = pair.ordered([pair.host.tree, pair.guest.tree]);
+        a.same_parts(contact.parts[0]).try_for_each(|first| {
+            b.same_parts(contact.parts[1])
+                .try_for_each(|second| visit(Contact { parts: [first, second], ..contact }))
+        })
     })
 }
 

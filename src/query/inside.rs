@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::math::lanes::{LANES, Lanes, greatest};
 use crate::math::{Pose, Vectors};
 use crate::shape::{Mesh, Shape, Solid, Tree};
-use crate::tree::{Aabbs, Boxes, TurnedBox, search};
-use crate::walk::{Body, Pair, SLACK, Slots, for_each_pair, tolerance};
+use crate::tree::{Aabbs, Boxes, SLACK, TurnedBox, search};
+use crate::walk::{Body, Pair, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A};
@@ -116,7 +116,8 @@ fn seeds_near(
     if tree.hierarchy.height == 0 {
         return visit_slot(0);
     }
-    let slack = SLACK * (tree.span + holder.span + room.shifted(-tree.origin).reach());
+    // A seed that matters is in `room`, and the nodes above it bring their own slack.
+    let slack = SLACK * (holder.span + 2.0 * room.shifted(-tree.origin).reach());
     // The holder's turned box is mostly far tighter than `room`.
     let centre = (pose.apply(holder.centre) - tree.origin).as_vec3a();
     let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;

@@ -1,6 +1,8 @@
 //! Spheres or cubes in leaves of up to eight.
 
-use super::curve::{CurveSplitter, sort_along_curve};
+use super::curve::{CurveSplitter, DROPPED, bounds_of, sort_along_curve};
+use super::repeats::Repeats;
+use super::strays::{crowd, set_aside};
 use super::{MAX_PARTS, Points, Shape, Tree, lane_origin};
 use crate::convex::Primitive;
 use crate::error::Result;
@@ -24,6 +26,35 @@ pub struct CloudInput<'a> {
 }
 
 impl CloudInput<'_> {
+    #[inline(always)]
+    fn radius_of(&self, index: usize) -> f64 {
+        self.radii.map_or(self.radius, |radii| radii[index])
+    }
+
+    /// Of runs at one spot, keeps one point of those that are the same.
+    fn thin(&self, keys: &mut [u64], repeats: &mut Repeats) -> Result<()> {
+        // Adding zero makes one of its two signs.
+        let bits = |index: usize| {
+            (self.points.get(index).extend(self.radius_of(index)) + 0.0)
+                .to_array()
+                .map(f64::to_bits)
+        };
+        keys.sort_unstable_by_key(|&key| bits(Run::of(key).first));
+        let mut kept = None;
+        for key in keys {
+            let Run { first, count } = Run::of(*key);
+            if (first + 1..first + count).any(|index| bits(index) != bits(first)) {
+                continue;
+            }
+            let same = kept.filter(|&kept| bits(kept) == bits(first)).unwrap_or(first);
+            let mut others = (first..first + count).filter(|&index| index != same);
+            others.try_for_each(|index| repeats.add(same, index))?;
+            *key = if same == first { Run { first, count: 1 }.key() } else { DROPPED.into() };
+            kept = Some(same);
+        }
+        Ok(())
+    }
+
     /// Calls `visit` with each finite point's index, centre and radius, having checked them.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, DVec3, f64) -> Result<()>) -> Result<()> {
@@ -97,6 +128,7 @@ pub struct Cloud {
     /// The caller's own centres and radii by index, kept only if `radius` and the lanes do not give them.
     pub(super) exact: Vec<(DVec3, f64)>,
     radius: f64,
+    pub(super) repeats: Repeats,
 }
 
 impl Cloud {
@@ -187,6 +219,13 @@ impl Survey {
 }
 
 impl Tree {
+    /// The caller's index of a part, and those of the points that only repeat it.
+    pub fn same_parts(&self, index: u32) -> impl Iterator<Item = u32> {
+        let repeats =
+            if let Shape::Cloud(cloud) = &self.shape { cloud.repeats.of(index) } else { &[] };
+        std::iter::once(index).chain(repeats.iter().map(|pair| pair[1]))
+    }
+
     pub fn cloud(input: &CloudInput) -> Result<Self> {
         let Survey { runs: mut keys, count, centres, bounds } =
             with_simd!(simd => Survey::new(simd, input))?;
@@ -202,16 +241,32 @@ impl Tree {
         let points = input.points;
         let origin = if count == 0 { DVec3::ZERO } else { lane_origin(&centres) };
         let middle = move |key| points.rounded(Run::of(key).first + Run::of(key).count / 2, origin);
-        let extent = centres.shifted(-origin);
-        sort_along_curve(
-            &mut keys,
-            middle,
-            Aabb { min: extent.min.as_vec3a(), max: extent.max.as_vec3a() },
+        let narrowed = |bounds: Bounds| Aabb {
+            min: (bounds.min - origin).as_vec3a(),
+            max: (bounds.max - origin).as_vec3a(),
+        };
+        let part = |key| Aabb::point(middle(key)).grown(input.radius_of(Run::of(key).first));
+        let mut repeats = Repeats::default();
+        let mut thin = |keys: &mut [u64]| input.thin(keys, &mut repeats);
+        let mut first_stray = keys.len();
+        if let Some(crowd) = crowd(keys.len(), |place| part(keys[place]), narrowed(bounds)) {
+            first_stray = set_aside(&mut keys, |key| !crowd.contains(part(key)));
+            for keys in <[_; 2]>::from(keys.split_at_mut(first_stray)) {
+                sort_along_curve(keys, middle, bounds_of(keys, middle), &mut thin)?;
+            }
+        } else {
+            sort_along_curve(&mut keys, middle, narrowed(centres), &mut thin)?;
+        }
+        if !repeats.is_empty() {
+            repeats.sort();
+            first_stray -= keys[..first_stray].iter().filter(|&&key| key as u32 == DROPPED).count();
+            keys.retain(|&key| key as u32 != DROPPED);
+        }
+        let (mut hierarchy, leaf_ends) = Hierarchy::plan(
+            keys.len(),
+            &mut CurveSplitter { keys: &keys, leaf_size, first_stray },
         )?;
-        let (mut hierarchy, leaf_ends) =
-            Hierarchy::plan(keys.len(), &mut CurveSplitter { keys: &keys, leaf_size })?;
 
-        let radius_of = |index: usize| input.radii.map_or(input.radius, |radii| radii[index]);
         let mut leaves = reserved(leaf_ends.len())?;
         hierarchy.fit(&mut |leaf| {
             let start = leaf.checked_sub(1).map_or(0, |before| leaf_ends[before] as usize);
@@ -235,10 +290,12 @@ impl Tree {
             is_cubes: input.is_cubes,
             exact: Vec::new(),
             radius: input.radius,
+            repeats,
         };
         if points.is_double || input.radii.is_some() {
-            cloud.exact =
-                collected((0..points.count).map(|index| (points.get(index), radius_of(index))))?;
+            cloud.exact = collected(
+                (0..points.count).map(|index| (points.get(index), input.radius_of(index))),
+            )?;
         }
         Ok(Self::new(Shape::Cloud(cloud), hierarchy, origin, bounds))
     }

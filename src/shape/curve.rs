@@ -12,6 +12,9 @@ const CURVE_BITS: u32 = 10;
 /// Any cell of twice this many items is found, and divided further.
 const CROWD: usize = 2 * LANES;
 
+/// Names no item.
+pub const DROPPED: u32 = u32::MAX;
+
 /// Each number's bits, three places apart.
 static SPREAD: [u32; 1 << CURVE_BITS] = {
     let mut table = [0; 1 << CURVE_BITS];
@@ -24,14 +27,19 @@ static SPREAD: [u32; 1 << CURVE_BITS] = {
 };
 
 /// Each key's low half names an item. Puts its Morton code in the high half, and sorts by it.
+/// Each crowd at one spot goes to `thin`, which may rename its items, or name them `DROPPED`.
 pub fn sort_along_curve(
     keys: &mut [u64],
     centre: impl Fn(u64) -> Vec3A + Copy,
     bounds: Aabb,
+    thin: &mut dyn FnMut(&mut [u64]) -> Result<()>,
 ) -> Result<()> {
     let side = bounds.size().max_element();
-    if keys.len() <= LANES || side < TINY * SPREAD.len() as f32 {
+    if keys.len() <= LANES {
         return Ok(());
+    }
+    if side < TINY * SPREAD.len() as f32 {
+        return thin(keys);
     }
     let scale = (SPREAD.len() - 1) as f32 / side;
     sort_coded(keys, |key| {
@@ -40,7 +48,7 @@ pub fn sort_along_curve(
         let [x, y, z] = crate::three!(i => SPREAD[cell[i].to_bits() as usize % SPREAD.len()]);
         u64::from(x * 4 + y * 2 + z) << 32 | u64::from(key as u32)
     })?;
-    // A far outlier leaves the rest crowded into a few cells, which get a curve of their own.
+    // A crowded cell gets a curve of its own.
     let mut start = 0;
     while let Some(&last) = keys.get(start + CROWD) {
         let code = last >> 32;
@@ -52,15 +60,15 @@ pub fn sort_along_curve(
             keys[..start].iter().rposition(|key| key >> 32 != code).map_or(0, |before| before + 1);
         let count = keys[start..].iter().take_while(|&key| key >> 32 == code).count();
         let cell = &mut keys[start..start + count];
-        sort_along_curve(
-            cell,
-            centre,
-            Aabb::around(cell.iter().map(|&key| Aabb::point(centre(key)))),
-        )?;
+        sort_along_curve(cell, centre, bounds_of(cell, centre), thin)?;
         cell.iter_mut().for_each(|key| *key = code << 32 | u64::from(*key as u32));
         start += count;
     }
     Ok(())
+}
+
+pub fn bounds_of(keys: &[u64], centre: impl Fn(u64) -> Vec3A) -> Aabb {
+    Aabb::around(keys.iter().map(|&key| Aabb::point(centre(key))))
 }
 
 /// Replaces each key by `coded(key)`, and sorts them by their high halves: a radix sort.
@@ -96,6 +104,7 @@ fn sort_coded(keys: &mut [u64], coded: impl Fn(u64) -> u64) -> Result<()> {
 pub struct CurveSplitter<'a> {
     pub keys: &'a [u64],
     pub leaf_size: usize,
+    pub first_stray: usize,
 }
 
 impl Splitter for CurveSplitter<'_> {
@@ -103,6 +112,10 @@ impl Splitter for CurveSplitter<'_> {
 
     fn leaf_size(&self) -> usize {
         self.leaf_size
+    }
+
+    fn first_stray(&self) -> usize {
+        self.first_stray
     }
 
     fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize {

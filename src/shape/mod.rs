@@ -9,9 +9,11 @@ mod input;
 mod mesh;
 mod nearest;
 mod ray;
+mod repeats;
 mod shells;
 mod solid;
 mod split;
+mod strays;
 mod support;
 #[cfg(test)]
 mod tests;
@@ -198,7 +200,8 @@ impl Tree {
             }
             Shape::Cloud(cloud) => {
                 census.parts = cloud.count;
-                census.bytes += bytes_of(&cloud.leaves) + bytes_of(&cloud.exact);
+                census.bytes +=
+                    bytes_of(&cloud.leaves) + bytes_of(&cloud.exact) + cloud.repeats.bytes();
             }
             Shape::Group(group) => census = group.census,
         }

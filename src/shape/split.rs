@@ -2,10 +2,11 @@
 //! around their centres. Nothing here branches on one triangle's place.
 
 use super::mesh::Vertices;
+use super::strays::{crowd, set_aside};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load, splat};
 use crate::math::{Aabb, Vectors};
-use crate::memory::filled;
+use crate::memory::{collected, filled};
 use crate::tree::{Aabbs, Splitter};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
@@ -18,6 +19,7 @@ pub struct TriangleSplitter {
     /// The centres' coordinates and the bits of the triangles' indices. Infinity fills the last lanes.
     columns: [Vec<f32>; 4],
     spare: [Vec<f32>; 4],
+    first_stray: usize,
 }
 
 impl TriangleSplitter {
@@ -25,12 +27,28 @@ impl TriangleSplitter {
         let column = || filled(f32::INFINITY, faces.len().next_multiple_of(LANES) + LANES);
         let mut columns = [column()?, column()?, column()?, column()?];
         let [x, y, z, indices] = columns.each_mut().map(|column| &mut column[..faces.len()]);
-        for (index, face) in faces.iter().enumerate() {
-            let [a, b, c] = vertices.corners(face);
-            [x[index], y[index], z[index]] = (a.min(b).min(c) + a.max(b).max(c)).to_array();
-            indices[index] = f32::from_bits(index as u32);
+        let part = |face: usize| {
+            let [a, b, c] = vertices.corners(&faces[face]);
+            Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
+        };
+        let mut place = |slot: usize, face: usize| {
+            let bounds = part(face);
+            [x[slot], y[slot], z[slot]] = (bounds.min + bounds.max).to_array();
+            indices[slot] = f32::from_bits(face as u32);
+            bounds
+        };
+        let whole = Aabb::around((0..faces.len()).map(|face| place(face, face)));
+        let mut first_stray = faces.len();
+        if let Some(crowd) = crowd(faces.len(), part, whole) {
+            let mut order = collected(0..faces.len() as u32)?;
+            // Only the last leaf may have room to spare, so a few others join the strays.
+            first_stray =
+                set_aside(&mut order, |face| !crowd.contains(part(face as usize))) / LANES * LANES;
+            for (slot, face) in order.into_iter().enumerate() {
+                place(slot, face as usize);
+            }
         }
-        Ok(Self { columns, spare: [column()?, column()?, column()?, column()?] })
+        Ok(Self { columns, spare: [column()?, column()?, column()?, column()?], first_stray })
     }
 
     /// The triangle in each slot.
@@ -94,6 +112,10 @@ impl TriangleSplitter {
 
 impl Splitter for TriangleSplitter {
     const GRAIN: usize = LANES;
+
+    fn first_stray(&self) -> usize {
+        self.first_stray
+    }
 
     fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize {
         with_simd!(simd => {

@@ -3,8 +3,8 @@
 use super::{Shape, Tree};
 use crate::convex::{Convex, Part};
 use crate::math::Vectors;
-use crate::math::lanes::{LANES, LaneSet, least};
-use crate::tree::search;
+use crate::math::lanes::{LANES, LaneSet, TINY, greatest, least};
+use crate::tree::{SLACK, search};
 use crate::with_simd;
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -46,7 +46,6 @@ impl Convex for Tree {
                 offer(member.pose.apply(member.tree.support(member.pose.unrotate(direction))));
             }),
             Shape::Mesh(_) | Shape::Cloud(_) => {
-                let slack = 2e-6 * self.diagonal + 1e-36;
                 let _ = with_simd!(simd => {
                     let down = Vectors::splat(simd, -direction.as_vec3a());
                     let mut cutoff = f32::INFINITY;
@@ -64,11 +63,13 @@ impl Convex for Tree {
                             let mut lanes = self.leaf_lanes(leaf);
                             if let Shape::Mesh(mesh) = &self.shape {
                                 let corners = mesh.leaves[leaf as usize].triangles(simd);
-                                lanes = lanes.within(least(down.along(&corners).0), cutoff);
+                                let reach = corners[0].abs().max(corners[1].abs()).max(corners[2].abs());
+                                let slack = greatest(reach.0) * SLACK as f32;
+                                lanes = lanes.within(least(down.along(&corners).0) - slack, cutoff);
                             }
                             for lane in lanes {
                                 let part = self.part(leaf * LANES as u32 + lane as u32, None);
-                                cutoff = (slack - offer(part.support(direction))) as f32;
+                                cutoff = TINY - offer(part.support(direction)) as f32;
                             }
                             ControlFlow::Continue(cutoff)
                         },

@@ -36,8 +36,8 @@ fn check(tree: &Tree, parts: usize) {
             .into_iter()
             .flat_map(move |axis| [axis, -axis].map(|way| tree.part(slot, None).support(way)))
     };
-    // Lanes round coordinates by a step, which the descent's slack covers.
-    let inwards = (1e-7 * tree.span + 1e-15 * tree.reach) as f32;
+    // This test's own f64 rounding.
+    let inwards = (1e-15 * tree.reach) as f32;
     let leaf_box = |leaf| {
         let exact = Aabb::around(
             slots(tree, leaf)
@@ -51,7 +51,7 @@ fn check(tree: &Tree, parts: usize) {
     let mut indices: Vec<u32> = leaves
         .iter()
         .flat_map(|&leaf| slots(tree, leaf))
-        .map(|slot| tree.part_index(slot))
+        .flat_map(|slot| tree.same_parts(tree.part_index(slot)))
         .collect();
     indices.sort_unstable();
     assert!(indices.into_iter().eq(0..parts as u32));
@@ -79,7 +79,7 @@ fn check_turned(tree: &Tree, index: usize, height: u32) -> Vec<DVec3> {
                 .map(|&corner| (corner - tree.origin - centre.as_dvec3()).dot(*axis).abs())
                 .fold(0.0, f64::max);
             assert!(
-                reach <= f64::from(half[i]) + 3e-7 * tree.span,
+                reach <= f64::from(half[i]),
                 "node {index}, lane {lane}: {reach} is past {half}"
             );
         }

@@ -19,6 +19,9 @@ pub trait Splitter {
         LANES
     }
 
+    /// Where the strays begin, which get a child of the root to themselves; or the count of all items.
+    fn first_stray(&self) -> usize;
+
     /// Divides `items` in two and returns the first side's count, which must be `allowed(wish)`
     /// for some wish.
     fn split(&mut self, items: Range<usize>, allowed: impl Fn(usize) -> usize) -> usize;
@@ -32,6 +35,8 @@ pub struct Hierarchy {
     pub turned: Vec<TurnedNode>,
     /// Levels of nodes. Leaves are at height 0.
     pub height: u32,
+    /// Whether the root has just two children, of which the second holds the strays.
+    pub has_strays: bool,
 }
 
 impl Hierarchy {
@@ -40,10 +45,20 @@ impl Hierarchy {
         let mut tree = Self::default();
         let mut leaf_ends = reserved(count.div_ceil(splitter.leaf_size()))?;
         if count > 0 {
-            tree.height = (1..).find(|&height| capacity(splitter, height) >= count).unwrap_or(1);
+            let height =
+                |count| (1..).find(|&height| capacity(splitter, height) >= count).unwrap_or(1);
+            let cut = splitter.first_stray();
+            tree.has_strays = 0 < cut && cut < count;
+            let children = if tree.has_strays {
+                tree.height = height(cut.max(count - cut)) + 1;
+                [0..cut, cut..count].into_iter().collect()
+            } else {
+                tree.height = height(count);
+                divide(0..count, tree.height, splitter)
+            };
             tree.nodes = reserved(leaf_ends.capacity() / 5 + 4)?;
             push(&mut tree.nodes, Node::default())?;
-            tree.grow(0, tree.height, 0..count, splitter, &mut leaf_ends)?;
+            tree.grow(0, tree.height, children, splitter, &mut leaf_ends)?;
             tree.nodes = collected(tree.nodes.iter().copied())?;
         }
         Ok((tree, leaf_ends))
@@ -53,11 +68,10 @@ impl Hierarchy {
         &mut self,
         index: usize,
         height: u32,
-        items: Range<usize>,
+        children: ArrayVec<Range<usize>, LANES>,
         splitter: &mut impl Splitter,
         leaf_ends: &mut Vec<u32>,
     ) -> Result<()> {
-        let children = divide(items, height, splitter);
         let first = if height == 1 { leaf_ends.len() } else { self.nodes.len() };
         self.nodes[index].first = first as u32;
         self.nodes[index].children = LaneSet::first(children.len());
@@ -67,7 +81,8 @@ impl Hierarchy {
         self.nodes.try_reserve(children.len())?;
         self.nodes.resize(first + children.len(), Node::default());
         for (lane, child) in children.into_iter().enumerate() {
-            self.grow(first + lane, height - 1, child, splitter, leaf_ends)?;
+            let children = divide(child, height - 1, splitter);
+            self.grow(first + lane, height - 1, children, splitter, leaf_ends)?;
         }
         Ok(())
     }
@@ -76,7 +91,7 @@ impl Hierarchy {
         Ok(Self {
             nodes: collected(self.nodes.iter().copied())?,
             turned: collected(self.turned.iter().copied())?,
-            height: self.height,
+            ..*self
         })
     }
 

@@ -6,6 +6,7 @@ mod hierarchy;
 mod list;
 mod node;
 mod search;
+mod slack;
 mod turned;
 #[cfg(test)]
 pub mod validate;
@@ -15,6 +16,7 @@ pub use hierarchy::{Hierarchy, Splitter};
 pub use list::BoxList;
 pub use node::{Aabbs, Node};
 pub use search::{Nodes, search};
+pub use slack::SLACK;
 pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.

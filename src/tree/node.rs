@@ -1,5 +1,7 @@
 //! An inner node: eight axis-aligned boxes, quantised within their parent's and rounded outwards.
+//! They include their slack.
 
+use super::slack::slack_within;
 use super::turned::quantise;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed};
 use crate::math::{Aabb, Vectors};
@@ -40,15 +42,17 @@ impl Node {
     #[inline(always)]
     pub fn set_lanes<S: Simd>(&mut self, boxes: Aabbs<S>) -> Aabb {
         let (simd, whole) = (boxes.min.simd(), boxes.reduce());
-        let step = (whole.size() / STEPS).max(Vec3A::splat(1e-35));
-        (self.origin, self.step) = (whole.min.to_array(), step.to_array());
+        let slack = slack_within(whole);
+        let step = ((whole.size() + 2.0 * slack) / STEPS).max(Vec3A::splat(1e-35));
+        (self.origin, self.step) = ((whole.min - slack).to_array(), step.to_array());
         let (origin, inverse) =
             (Vectors::splat(simd, whole.min), Vectors::splat(simd, step.recip()));
         // Half a step rounds outwards; a tenth more covers the rounding of the products.
         let outwards = Vectors::splat(simd, Vec3A::splat(0.6));
         self.min =
             bytemuck::cast(quantise(((boxes.min - origin).times(inverse) - outwards).positive()));
-        self.max = bytemuck::cast(quantise((boxes.max - origin).times(inverse) + outwards));
+        let tops = boxes.max - origin + Vectors::splat(simd, Vec3A::splat(2.0 * slack));
+        self.max = bytemuck::cast(quantise(tops.times(inverse) + outwards));
         whole
     }
 

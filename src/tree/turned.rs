@@ -1,6 +1,7 @@
 //! Boxes that are turned to fit. A mesh keeps one for each child beside its axis-aligned box:
 //! they stay tight on smooth surfaces and on long diagonal slivers.
 
+use super::slack::slack_within;
 use crate::math::lanes::{LANES, Lanes, splat};
 use crate::math::{Aabb, Arrangement, Both, Floats, Vectors};
 use crate::three;
@@ -66,7 +67,7 @@ impl<L: Floats> Boxes<L> {
     }
 }
 
-/// The turned boxes of one node's children, quantised and rounded outwards.
+/// The turned boxes of one node's children, quantised and rounded outwards. They include their slack.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub struct TurnedNode {
@@ -116,15 +117,15 @@ impl TurnedNode {
         let simd = low.simd();
         let axes = self.axes(simd);
         // A box's centre is within sqrt(3) half-diagonals of the whole's, and those within sqrt(3) half-sides.
-        let rounding = whole.max.max(-whole.min).max_element() * f32::EPSILON;
-        self.step = ((whole.size().max_element() + rounding) * 1.6 / UNIT).max(1e-35);
+        let slack = slack_within(whole);
+        self.step = ((whole.size().max_element() + slack) * 1.6 / UNIT).max(1e-35);
         self.origin = whole.centre().to_array();
         let inverse = 1.0 / self.step;
         self.centre = quantise(((low + high) * 0.5).combine(&axes) * inverse);
         let middle = Vectors::widen(simd, &self.centre).along(&axes);
         let half = (high * inverse - middle).max(middle - low * inverse);
         // Growing the sides lets the kernels take the axes for orthonormal.
-        let growth = (half.0[0] + half.0[1] + half.0[2]) * AXIS_ERROR + 0.55;
+        let growth = (half.0[0] + half.0[1] + half.0[2]) * AXIS_ERROR + (0.55 + slack * inverse);
         self.half = quantise(half + Vectors([growth; 3]));
     }
 

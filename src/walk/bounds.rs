@@ -277,10 +277,11 @@ impl<L: Floats> SeenTriangles<L> {
 
     /// Past `cutoff` only where the triangle is, with no division to wait for.
     #[inline(always)]
-    pub fn overlaps(&self, half: Vectors<L>, cutoff: f32) -> L {
+    pub fn overlaps(&self, half: Vectors<L>, slack: L, cutoff: f32) -> L {
+        let room = slack + cutoff;
         let (faces, (plane, normal), (crossed, longest)) = self.coarse_gaps(half);
-        let excess = (plane - (normal * cutoff + TINY)).max(crossed - (longest * cutoff + TINY));
-        faces.max(excess * 1e30)
+        let excess = (plane - (normal * room + TINY)).max(crossed - (longest * room + TINY));
+        (faces - slack).max(excess * 1e30)
     }
 
     /// Along the box's axes; and along the normal and across the edges, each with a bound on the

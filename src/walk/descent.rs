@@ -198,7 +198,12 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         // Of boxes that seem equally near, the one straight ahead most likely is.
         let ahead =
             (children.centre - kept.at.around.centre.rearranged(Spread(kept.at.lane))).length();
-        let order = nearest + ahead.way(opened.at.way) * 0.3;
+        let mut order = nearest + ahead.way(opened.at.way) * 0.3;
+        if self.gauge.frame.parts_strays(opened.at.is_guest, opened.at.height) {
+            // The strays' box may hold the other body and yet be empty near it, so it waits unless
+            // the rest is far off for its size.
+            order = with_lane(order, 1, 4.0 * children.half.lane(opened.at.place(0)).length());
+        }
         loop {
             live = live.within(nearest, self.gauge.cutoff);
             let Some([a, b]) = live.take_least_ways::<L>(order) else {
@@ -239,8 +244,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
     #[inline(always)]
     fn leaves(&mut self, own: Side<L>, other: Side<L>) -> ControlFlow<()> {
         let own_is_single = match (own.at.content, other.at.content) {
-            (Content::Boxes(_), Content::Triangles(_)) => true,
-            (Content::Triangles(_), Content::Boxes(_)) => false,
+            (Content::Boxes(_), Content::Triangles(..)) => true,
+            (Content::Triangles(..), Content::Boxes(_)) => false,
             _ => own.live.len() <= other.live.len(),
         };
         let (singles, eight) = if own_is_single { (own, other) } else { (other, own) };
@@ -257,18 +262,21 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             let (picked, repeated) =
                 (Picked(lanes.map(|lane| singles.at.place(lane))), Repeated(eight.at.way));
             let gaps = match (singles.at.content, eight.at.content) {
-                (Content::Triangles(one), Content::Triangles(others)) => self.gauge.triangle_gaps(
-                    &three!(i => one[i].rearranged(picked)),
-                    singles.at.is_guest,
-                    &three!(i => others[i].rearranged(repeated)),
-                    L::joined([live.only(splat(self.gauge.simd, 0.0)); 2]),
-                ),
+                (Content::Triangles(one, slack), Content::Triangles(others, slacks)) => {
+                    self.gauge.triangle_gaps(
+                        &three!(i => one[i].rearranged(picked)),
+                        singles.at.is_guest,
+                        &three!(i => others[i].rearranged(repeated)),
+                        picked.of(slack) + repeated.of(slacks),
+                        L::joined([live.only(splat(self.gauge.simd, 0.0)); 2]),
+                    )
+                }
                 (Content::Boxes(boxes), content) => self.gauge.gaps(
                     &boxes.rearranged(picked),
                     singles.at.is_guest,
                     &content.rearranged(repeated),
                 ),
-                (Content::Triangles(_), Content::Boxes(_)) => {
+                (Content::Triangles(..), Content::Boxes(_)) => {
                     unreachable!("boxes are taken singly")
                 }
             };
@@ -305,6 +313,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 return ControlFlow::Continue(());
             }
             let own = leaf.first + live.take_least(gaps) as u32;
+            #[cfg(test)]
+            super::frame::WORK.set(super::frame::WORK.get() + 1);
             let cutoff = (self.visit)(if leaf.is_guest { [slot, own] } else { [own, slot] })?;
             if MODE == APART {
                 (self.gauge.cutoff, self.gauge.normal) =

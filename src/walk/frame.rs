@@ -1,24 +1,38 @@
-//! The frame of a descent: the host's lane coordinates, scaled so that the whole pair is about 1
-//! across. Nothing then overflows, and one slack covers all rounding.
+//! The frame of a descent: the host's lane coordinates, scaled so that nothing overflows or
+//! underflows. `tree/slack.rs` says how rounding is covered.
 
 use super::Pair;
 use super::bounds::Triangles;
 use crate::convex::Form;
-use crate::math::lanes::{LANES, LaneSet, load};
+use crate::math::lanes::{LANES, LaneSet, greatest, load};
 use crate::math::{Arrangement, Both, Floats, Vectors};
 use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
 use crate::three;
-use crate::tree::{Boxes, Hierarchy, TurnedBox, TurnedNode};
+use crate::tree::{Boxes, Hierarchy, SLACK, TurnedBox, TurnedNode};
 use glam::{DVec3, Mat3A, Vec3A};
 
-/// Covers all f32 rounding: 50 roundings at their worst.
-pub const SLACK: f64 = 3e-6;
+/// The size of the whole pair in the frame. Kernels take fourth powers of lengths, which then fit an
+/// f32 down to parts of 1e-14 of the whole.
+const EXTENT: f64 = 1e6;
+
+/// The least slack, in the frame's units. It covers underflow, and the kernels' `TINY`.
+const LEAST_SLACK: f64 = 3e-6;
+
+/// A part's slack by its largest coordinate, which its reach is at most the root of 3 times.
+const PART_SLACK: f32 = 1.75 * SLACK as f32;
+
+#[cfg(test)]
+thread_local! {
+    /// How many nodes and leaves this thread has opened, and pairs of parts it has visited.
+    pub static WORK: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
 
 /// What a node or a leaf holds.
 pub enum Content<L> {
     Boxes(Boxes<L>),
-    Triangles(Triangles<L>),
+    /// With the slack of each.
+    Triangles(Triangles<L>, L),
 }
 
 impl<L: Floats> Content<L> {
@@ -26,7 +40,9 @@ impl<L: Floats> Content<L> {
     pub fn rearranged(&self, how: Arrangement) -> Self {
         match self {
             Self::Boxes(boxes) => Self::Boxes(boxes.rearranged(how)),
-            Self::Triangles(corners) => Self::Triangles(three!(i => corners[i].rearranged(how))),
+            Self::Triangles(corners, slack) => {
+                Self::Triangles(three!(i => corners[i].rearranged(how)), how.of(slack))
+            }
         }
     }
 }
@@ -37,6 +53,7 @@ pub struct Frame<'a> {
     /// The guest's lane coordinates go by `scale`, `rotation` and `shift`.
     rotation: Mat3A,
     shift: Vec3A,
+    /// What the things in hand do not bring themselves.
     slack: f64,
     pub host_root: TurnedBox,
     pub guest_root: TurnedBox,
@@ -71,23 +88,31 @@ impl<'a> Frame<'a> {
             guest_root.half = Vec3A::splat(side as f32);
         }
         let extent = (host.span + guest_span + shift.length() + swing).max(1e-25);
-        let scale = 1.0 / extent;
-        let scaled = |root: TurnedBox| TurnedBox {
+        let scale = f64::from((EXTENT / extent) as f32);
+        let scaled = |root: TurnedBox, slack: f64| TurnedBox {
             centre: root.centre * scale as f32,
-            half: root.half * scale as f32,
+            half: (root.half + slack as f32) * scale as f32,
             ..root
         };
-        let rotation = Mat3A::from(placement.rotation.as_mat3());
-        let (shift, guest_root) = ((shift * scale).as_vec3a(), scaled(guest_root));
         let primitive =
             if let Shape::Primitive(primitive) = &guest.shape { Some(primitive) } else { None };
+        // A primitive is in every test and need not be a box, so its slack goes on the cut-off.
+        let (in_cutoff, in_root) =
+            if primitive.is_some() { (guest_span, 0.0) } else { (0.0, guest_span) };
+        // The velocity of a point rounds by its distance from the origin, times the turn.
+        let guest_moves = drift.is_some_and(|(_, guest_moves)| guest_moves);
+        let lever = if guest_moves { shift.length() + guest_span } else { host.span };
+        let reach = shift.length() + in_cutoff + swing + 2.0 * lever * turn.abs().element_sum();
+        let slack = SLACK * reach + LEAST_SLACK / EXTENT * extent + pair.tolerance.touch + bend;
+        let rotation = Mat3A::from(placement.rotation.as_mat3());
+        let (shift, guest_root) = ((shift * scale).as_vec3a(), scaled(guest_root, SLACK * in_root));
         Self {
             trees: [host, guest],
             scale: scale as f32,
             rotation,
             shift,
-            slack: SLACK * extent * (1.0 + turn.abs().element_sum()) + pair.tolerance.touch + bend,
-            host_root: scaled(host.root),
+            slack,
+            host_root: scaled(host.root, SLACK * host.span),
             guest_root: TurnedBox {
                 centre: rotation * guest_root.centre + shift,
                 axes: rotation * guest_root.axes,
@@ -97,13 +122,20 @@ impl<'a> Frame<'a> {
             guest_form: primitive.map(|primitive| primitive.form),
             travel: (travel * scale).as_vec3a(),
             turn: turn.as_vec3a(),
-            guest_moves: drift.is_some_and(|(_, guest_moves)| guest_moves),
+            guest_moves,
         }
     }
 
     #[inline(always)]
     pub fn height(&self, is_guest: bool) -> u32 {
         self.trees[usize::from(is_guest)].hierarchy.height
+    }
+
+    /// Whether a node of this height is a root whose second child holds strays.
+    #[inline(always)]
+    pub fn parts_strays(&self, is_guest: bool, height: u32) -> bool {
+        let hierarchy = &self.trees[usize::from(is_guest)].hierarchy;
+        hierarchy.has_strays && hierarchy.height == height
     }
 
     /// A cut-off in the frame's units, with the slack.
@@ -121,6 +153,8 @@ impl<'a> Frame<'a> {
         [a, b]: Both<u32>,
         height: u32,
     ) -> (Content<L>, Both<(LaneSet, u32)>) {
+        #[cfg(test)]
+        WORK.set(WORK.get() + 1 + usize::from(L::WAYS > 1 && a != b));
         let (scale, tree) = (self.scale, self.trees[usize::from(is_guest)]);
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
         let (mut boxes, lanes) = match &tree.shape {
@@ -130,23 +164,25 @@ impl<'a> Frame<'a> {
                     mesh.leaves[b as usize].triangles(simd),
                 );
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
+                let slack =
+                    greatest(corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).0)
+                        * PART_SLACK;
                 let corners = if is_guest { three!(i => self.place(corners[i])) } else { corners };
                 return (
-                    Content::Triangles(corners),
+                    Content::Triangles(corners, slack),
                     [(mesh.lanes(a), slots[0]), (mesh.lanes(b), slots[1])],
                 );
             }
             Shape::Cloud(cloud) if height == 0 => {
                 let (first, second) = (&cloud.leaves[a as usize], &cloud.leaves[b as usize]);
-                let centres =
-                    [Vectors::load(simd, &first.centres), Vectors::load(simd, &second.centres)];
+                let centres = Vectors::<L>::joined([
+                    Vectors::load(simd, &first.centres),
+                    Vectors::load(simd, &second.centres),
+                ]) * scale;
                 let size = L::joined([load(simd, &first.radii), load(simd, &second.radii)]) * scale;
+                let size = (greatest(centres.abs().0) + size).mul_add(PART_SLACK, size);
                 let (half, radius) = if cloud.is_cubes { (size, zero) } else { (zero, size) };
-                let boxes = Boxes::aligned(
-                    Vectors::<L>::joined(centres) * scale,
-                    Vectors([half; 3]),
-                    radius,
-                );
+                let boxes = Boxes::aligned(centres, Vectors([half; 3]), radius);
                 (boxes, [(first.lanes, slots[0]), (second.lanes, slots[1])])
             }
             _ => {

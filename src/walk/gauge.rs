@@ -42,15 +42,15 @@ impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
     /// Lower bounds from a box of one side to the content of the other.
     #[inline(always)]
     pub fn gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
-        let triangles = match content {
+        let (triangles, slack) = match content {
             Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
-            Content::Triangles(triangles) => triangles,
+            Content::Triangles(triangles, slack) => (triangles, *slack),
         };
         let solid = self.solid(one, is_guest);
         match MODE {
-            TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, self.cutoff),
-            APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - one.radius,
-            _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles),
+            TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, slack, self.cutoff),
+            APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - (one.radius + slack),
+            _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles, slack),
         }
     }
 
@@ -64,28 +64,33 @@ impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
         }
     }
 
-    /// One triangle against eight. Lanes where `spent` is infinite do not matter.
+    /// One triangle against eight, where `slack` is that of both. Lanes where `spent` is infinite do not matter.
     #[inline(always)]
     pub fn triangle_gaps(
         &self,
         one: &Triangles<L>,
         is_guest: bool,
         others: &Triangles<L>,
+        slack: L,
         spent: L,
     ) -> L {
         match MODE {
-            TOUCHING => may_touch(one, others, spent, self.cutoff),
+            TOUCHING => may_touch(one, others, spent, slack + self.cutoff),
             APART => {
                 let normal =
                     Vectors::uniform(self.simd, if is_guest { -self.normal } else { self.normal });
-                let along = spent.max(gap_along(normal, one, others).scaled);
+                let along = spent.max(gap_along(normal, one, others).scaled - slack);
                 if all_past(along, self.cutoff) {
                     return along;
                 }
-                let gaps = along.max(face_gaps(one, others));
-                if all_past(gaps, self.cutoff) { gaps } else { edge_gap(one, others).or(gaps) }
+                let gaps = along.max(face_gaps(one, others) - slack);
+                if all_past(gaps, self.cutoff) {
+                    gaps
+                } else {
+                    edge_gap(one, others).or(gaps + slack) - slack
+                }
             }
-            _ => self.passage(is_guest).triangles(one, others, spent),
+            _ => self.passage(is_guest).triangles(one, others, slack, spent),
         }
     }
 }

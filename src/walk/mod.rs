@@ -8,10 +8,11 @@ mod gauge;
 mod pair;
 mod side;
 mod swept;
+#[cfg(test)]
+mod tests;
 mod triangles;
 mod visit;
 
-pub use frame::SLACK;
 pub use pair::{Body, Pair, for_each_pair, tolerance};
 pub use visit::{Cutoff, Slots, Walked};
 

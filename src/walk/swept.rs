@@ -130,10 +130,16 @@ impl<L: Floats> Passage<L> {
     }
 
     #[inline(always)]
-    pub fn box_and_triangles(&self, one: &Boxes<L>, form: Form, triangles: &Triangles<L>) -> L {
+    pub fn box_and_triangles(
+        &self,
+        one: &Boxes<L>,
+        form: Form,
+        triangles: &Triangles<L>,
+        slack: L,
+    ) -> L {
         let slide =
             if self.one_moves { self.box_slide(one) } else { self.triangle_slide(triangles) };
-        let (mut seen, bare) = (SeenTriangles::new(one, triangles), self.room(one.radius));
+        let (mut seen, bare) = (SeenTriangles::new(one, triangles), self.room(one.radius + slack));
         let swung = bare + slide.swing * (1.0 + 2.0 * AXIS_ERROR);
         let (half, room) =
             if self.one_moves { (one.half + slide.growth, bare) } else { (one.half, swung) };
@@ -161,9 +167,9 @@ impl<L: Floats> Passage<L> {
 
     /// Along the normals, and then the pairs of edges while any lane is left where `spent` is not infinite.
     #[inline(always)]
-    pub fn triangles(&self, one: &Triangles<L>, others: &Triangles<L>, spent: L) -> L {
+    pub fn triangles(&self, one: &Triangles<L>, others: &Triangles<L>, slack: L, spent: L) -> L {
         let slide = self.triangle_slide(if self.one_moves { one } else { others });
-        let (e, f, room) = (edges(one), edges(others), slide.swing + self.cutoff);
+        let (e, f, room) = (edges(one), edges(others), slide.swing + slack + self.cutoff);
         let mut window = Window::whole(room.token());
         let normals = [e[0].cross(e[1]), f[0].cross(f[1])];
         for axis in normals {

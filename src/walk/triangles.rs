@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 ///
 /// Axes are not normalised: a product of longest edges bounds both their lengths and their errors.
 #[inline(always)]
-pub fn may_touch<L: Floats>(one: &Triangles<L>, others: &Triangles<L>, spent: L, cutoff: f32) -> L {
+pub fn may_touch<L: Floats>(one: &Triangles<L>, others: &Triangles<L>, spent: L, cutoff: L) -> L {
     let (a, b) = (three!(i => one[i] - one[0]), three!(i => others[i] - one[0]));
     let (e, f) = (edges(one), edges(others));
     let (normal_a, normal_b) = (e[0].cross(e[1]), f[0].cross(f[1]));
