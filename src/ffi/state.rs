@@ -81,7 +81,7 @@ pub(super) unsafe fn with_state<T>(
     let (first, last) = unsafe { (Lists::read(from)?, Lists::read(to)?) };
     let is_one_state = std::ptr::eq(from, to);
     ensure!(
-        is_one_state || (first.bodies, first.joints) == (last.bodies, last.joints),
+        is_one_state || is_same(first.bodies, last.bodies) && is_same(first.joints, last.joints),
         Argument,
         "from and to must list the same bodies and joints, in the same order"
     );
@@ -95,6 +95,12 @@ pub(super) unsafe fn with_state<T>(
         return work(&state);
     }
     unsafe { with_poses(state, first.poses, (!is_one_state).then_some(last.poses), guests, work) }
+}
+
+/// Not `==`: the C library's comparison can take 100 ns over the address of an empty slice.
+#[inline(always)]
+fn is_same(a: &[u32], b: &[u32]) -> bool {
+    a.len() == b.len() && (std::ptr::eq(a, b) || a.iter().zip(b).all(|(a, b)| a == b))
 }
 
 struct Lists<'a> {

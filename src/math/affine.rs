@@ -45,8 +45,9 @@ impl Affine {
     }
 
     #[inline(always)]
-    pub fn from_columns<S: Simd>([x, y, z]: [Column<S>; 3], position: Column<S>) -> Self {
-        Self([x.to_array(), y.to_array(), z.to_array(), position.to_array()])
+    pub fn load<S: Simd>(&self, simd: S) -> Columns<S> {
+        let [x, y, z] = crate::three!(i => self.column(simd, i));
+        Columns([x, y, z, self.column(simd, 3)])
     }
 
     #[inline(always)]
@@ -66,8 +67,35 @@ impl Affine {
 
     #[inline(always)]
     pub fn times<S: Simd>(&self, simd: S, inner: &Self) -> Self {
-        let rotation = crate::three!(i => self.rotate(simd, DVec3::from_slice(&inner.0[i])));
-        Self::from_columns(rotation, self.rotate(simd, inner.position()) + self.column(simd, 3))
+        self.load(simd).times(&inner.load(simd)).stored()
+    }
+}
+
+/// An `Affine` in registers.
+#[derive(Clone, Copy)]
+pub struct Columns<S: Simd>(pub [Column<S>; 4]);
+
+impl<S: Simd> Columns<S> {
+    #[inline(always)]
+    pub fn times(&self, inner: &Self) -> Self {
+        let [x, y, z, position] = self.0;
+        let [a, b, c] =
+            crate::three!(i => x * inner.0[i][0] + y * inner.0[i][1] + z * inner.0[i][2]);
+        Self([a, b, c, (x * inner.0[3][0] + y * inner.0[3][1]) + (z * inner.0[3][2] + position)])
+    }
+
+    #[inline(always)]
+    pub fn store(&self, affine: &mut Affine) {
+        for (column, place) in self.0.iter().zip(&mut affine.0) {
+            column.store_array(place);
+        }
+    }
+
+    #[inline(always)]
+    pub fn stored(&self) -> Affine {
+        let mut affine = Affine::default();
+        self.store(&mut affine);
+        affine
     }
 }
 

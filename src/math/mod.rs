@@ -12,7 +12,7 @@ mod tolerance;
 mod vectors;
 
 pub use aabb::{Aabb, Bounds};
-pub use affine::Affine;
+pub use affine::{Affine, Columns};
 pub use angle::{sin_cos, sine_and_versine, sines_and_cosines};
 pub use floats::{Arrangement, Both, Floats};
 pub use pose::Pose;

@@ -3,7 +3,9 @@
 
 use super::description::{Joint, JointKind};
 use super::instants::SHARES;
-use crate::math::{Affine, Pose, Poses, Vectors, Wide, sin_cos, sine_and_versine};
+use crate::math::{
+    Affine, Columns, Pose, Poses, Vectors, Wide, greater, lesser, sin_cos, sine_and_versine,
+};
 use crate::motion::{Glide, Path, Screw};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
@@ -37,6 +39,20 @@ pub struct Rodrigues {
     slide: Vec3A,
 }
 
+/// What a joint's formula takes at sixteen instants: its sine and versine, or a slide's value.
+#[derive(Clone, Copy)]
+pub struct Sines<S: Simd>([Wide<S>; 2]);
+
+/// Whole turns come off in f64, so that a large angle keeps its precision.
+#[inline(always)]
+fn sines<S: Simd>(simd: S, first: f64, change: f64) -> [Wide<S>; 2] {
+    let (first, change) = (first * (1.0 / TAU), change * (1.0 / TAU));
+    sine_and_versine(Wide::load_array(simd, SHARES).mul_add(
+        lesser(greater(change, -MAX_TURNS), MAX_TURNS) as f32,
+        (first - first.round_ties_even()) as f32,
+    ))
+}
+
 /// The matrix of the cross product with `direction`.
 fn cross(direction: DVec3) -> DMat3 {
     let [x, y, z] = DVec3::AXES.map(|axis| direction.cross(axis));
@@ -66,27 +82,35 @@ impl Axis {
 
     /// The link's pose in its parent's frame.
     pub fn pose_at(&self, value: f64) -> Affine {
-        with_simd!(simd => self.pose(simd, value, sin_cos(value)))
+        with_simd!(simd => self.pose(simd, value, sin_cos(value)).stored())
     }
 
     #[inline(always)]
-    pub fn pose<S: Simd>(&self, simd: S, value: f64, (sin, cos): (f64, f64)) -> Affine {
+    pub fn pose<S: Simd>(&self, simd: S, value: f64, (sin, cos): (f64, f64)) -> Columns<S> {
         let Self { origin, sine, versine, .. } = self;
-        Affine::from_columns(
-            three!(i => origin.column(simd, i) + sine.column(simd, i) * sin + versine.column(simd, i) * (1.0 - cos)),
-            origin.column(simd, 3) + sine.column(simd, 3) * value,
-        )
+        let [x, y, z] = three!(i => origin.column(simd, i) + sine.column(simd, i) * sin + versine.column(simd, i) * (1.0 - cos));
+        Columns([x, y, z, origin.column(simd, 3) + sine.column(simd, 3) * value])
     }
 
-    /// Likewise at sixteen even instants of `times`.
+    /// Likewise at the sixteen instants for which `Sines` were found.
     #[inline(always)]
-    pub fn poses<S: Simd>(&self, simd: S, path: &Path, times: [f64; 2]) -> Poses<S> {
-        let [first, change] = path.terms(times);
+    pub fn poses<S: Simd>(&self, Sines([first, second]): &Sines<S>) -> Poses<S> {
         if self.slides {
-            let values = Wide::load_array(simd, SHARES).mul_add(change as f32, first as f32);
-            return self.narrow.slid(Poses::splat(simd, &self.narrow.origin), values);
+            self.narrow.slid(Poses::splat(first.simd, &self.narrow.origin), *first)
+        } else {
+            self.narrow.turned([*first, *second])
         }
-        self.narrow.turned(simd, first, change)
+    }
+
+    /// Of a path at sixteen even instants of `times`.
+    #[inline(always)]
+    pub fn sines<S: Simd>(&self, simd: S, path: &Path, times: [f64; 2]) -> Sines<S> {
+        let [first, change] = path.terms(times);
+        Sines(if self.slides {
+            [Wide::load_array(simd, SHARES).mul_add(change as f32, first as f32); 2]
+        } else {
+            sines(simd, first, change)
+        })
     }
 
     /// The motion at `time` of a link that is then at `pose`.
@@ -126,19 +150,13 @@ impl Rodrigues {
         let turn = cross(screw.axis);
         let sine = Pose { rotation: turn * first.rotation, position: screw.linear * (end - start) };
         let formula = Self::new(&first, &sine, &(turn * sine.rotation));
-        let turned = formula.turned(simd, 0.0, screw.angular * (end - start));
+        let turned = formula.turned(sines(simd, 0.0, screw.angular * (end - start)));
         formula.slid(turned, Wide::load_array(simd, SHARES))
     }
 
-    /// Whole turns come off in f64, so that a large angle keeps its precision.
     #[inline(always)]
-    fn turned<S: Simd>(&self, simd: S, first: f64, change: f64) -> Poses<S> {
-        let (first, change) = (first * (1.0 / TAU), change * (1.0 / TAU));
-        let turns = Wide::load_array(simd, SHARES).mul_add(
-            change.clamp(-MAX_TURNS, MAX_TURNS) as f32,
-            (first - first.round_ties_even()) as f32,
-        );
-        let [sin, versin] = sine_and_versine(turns);
+    fn turned<S: Simd>(&self, [sin, versin]: [Wide<S>; 2]) -> Poses<S> {
+        let simd = sin.simd;
         let mut poses = Poses::splat(simd, &self.origin);
         let (sine, versine) =
             (Vectors::columns(simd, &self.sine), Vectors::columns(simd, &self.versine));

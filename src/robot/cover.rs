@@ -53,8 +53,11 @@ pub struct LinkCover {
 }
 
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Cover {
     pub ball: Ball,
+    /// Of that ball.
+    pub reach: f32,
     pub links: SmallVec<[LinkCover; 1]>,
     /// The links' balls, if there are several.
     pub bounds: Vec<Balls>,
@@ -89,7 +92,12 @@ impl LinkCover {
 impl Cover {
     #[inline(always)]
     pub fn of_one(link: LinkCover) -> Self {
-        Self { ball: link.ball, links: SmallVec::from_buf([link]), bounds: Vec::new() }
+        Self {
+            ball: link.ball,
+            reach: link.ball.reach(),
+            links: SmallVec::from_buf([link]),
+            bounds: Vec::new(),
+        }
     }
 
     /// How many times `near` must be asked.
@@ -137,6 +145,6 @@ impl Cover {
         let bounds = collected(links.chunks(WIDE).map(|links| {
             Balls::new(&links.iter().map(|link| link.ball).collect::<ArrayVec<_, WIDE>>())
         }))?;
-        Ok(Some(Self { ball, links, bounds }))
+        Ok(Some(Self { ball, reach: ball.reach(), links, bounds }))
     }
 }

@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::bit_matrix::BitMatrix;
 use super::cover::Cover;
-use super::description::{Description, Joint, Mimic};
+use super::description::{Description, Joint};
 use super::fit::Effort;
 use super::table::{MAX_JOINTS, Table};
 use super::tabulate::{Step, Tabulator};
@@ -32,11 +32,15 @@ pub struct Link {
 
 /// A link, and in a merged chain those that are fixed below it.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub struct Frame {
     pub link: u32,
     /// The root is its own.
     pub parent: u32,
     pub cover: Option<Arc<Cover>>,
+    /// Its joint's value from its leader's, or else 1 and 0.
+    pub multiplier: f64,
+    pub offset: f64,
     /// In the parent frame.
     pub axis: Option<Axis>,
 }
@@ -54,6 +58,8 @@ pub struct Mount {
 pub struct Chain {
     pub frames: Vec<Frame>,
     pub mounts: Vec<Mount>,
+    /// For each link whose joint a state may list, its frame.
+    pub frames_of_joints: Vec<Option<u32>>,
     /// The frames that hold a tested pair of links.
     pub partners: BitMatrix,
     /// For each frame, its tables with earlier ones.
@@ -63,8 +69,8 @@ pub struct Chain {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub links: Vec<Link>,
-    /// Links whose joints mimic another.
-    pub followers: Vec<(usize, Mimic)>,
+    /// Each link whose joint mimics another, with that one's.
+    pub followers: Vec<(usize, usize)>,
     /// The pairs of links that no rule allows.
     pub tested: BitMatrix,
     pub merged: Chain,
@@ -89,10 +95,19 @@ impl Chain {
             }
             let axis = link.joint.as_ref().map(|joint| Axis::new(&origin, joint));
             mounts.push(Mount { frame: frames.len() as u32, offset: None });
-            push(&mut frames, Frame { link: index, parent: above.frame, cover: None, axis })?;
+            let mimic = link.joint.as_ref().and_then(|joint| joint.mimic);
+            let (multiplier, offset) = mimic.map_or((1.0, 0.0), |it| (it.multiplier, it.offset));
+            push(
+                &mut frames,
+                Frame { link: index, parent: above.frame, cover: None, multiplier, offset, axis },
+            )?;
         }
         let (partners, tables) = (BitMatrix::new(frames.len())?, filled(Vec::new(), frames.len())?);
-        Ok(Self { frames, mounts, partners, tables })
+        let is_free = |link: &Link| link.joint.as_ref().is_some_and(|joint| joint.mimic.is_none());
+        let frames_of_joints = collected(
+            links.iter().zip(&mounts).map(|(link, mount)| is_free(link).then_some(mount.frame)),
+        )?;
+        Ok(Self { frames, mounts, frames_of_joints, partners, tables })
     }
 
     fn links_of(&self, frame: u32) -> impl Iterator<Item = usize> + Clone {
@@ -172,7 +187,7 @@ impl Model {
         let mimics = links
             .iter()
             .enumerate()
-            .filter_map(|(it, link)| Some((it, link.joint.as_ref()?.mimic?)));
+            .filter_map(|(it, link)| Some((it, link.joint.as_ref()?.mimic?.link)));
         let mut model = Self {
             followers: mimics.collect(),
             merged: Chain::new(&links, |link| link.joint.is_none() && !link.is_floating)?,
@@ -266,7 +281,7 @@ impl Model {
             }
             chain.tables[b as usize].retain(|entry| entry.0 != a);
             // The bend grows with the moving side, so that is the smaller.
-            let is_swapped = first.ball.reach() < second.ball.reach();
+            let is_swapped = first.reach < second.reach;
             let (tips, covers) = if is_swapped {
                 ([b, a], [&*second, &*first])
             } else {

@@ -139,7 +139,7 @@ impl<'a> Tabulator<'a> {
             rows: Box::new([0; CELLS * CELLS]),
             work,
         };
-        let reach = tabulator.measure() + covers[0].ball.reach() + covers[1].ball.reach();
+        let reach = tabulator.measure() + covers[0].reach + covers[1].reach;
         tabulator.rounding = STEP * (steps.len() as f32 + LAST_STEPS) * reach + FLOOR;
         let pieces = tabulator.geometries.iter().map(|pair| pair.map(|geometry| &geometry.piece));
         let front = collected(pieces.map(|pieces| tabulator.front(pieces, None)))?;

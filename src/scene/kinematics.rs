@@ -4,7 +4,7 @@ use super::movers::{Drive, Hold, Listing, Mover};
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::LANES;
-use crate::math::{Affine, Pose, Poses, sin_cos, sines_and_cosines};
+use crate::math::{Affine, Pose, Poses, sines_and_cosines};
 use crate::memory::make_room;
 use crate::motion::{Bound, Drift, Instant, Motion, Rate, Screw};
 use crate::robot::{Ball, Rodrigues};
@@ -17,35 +17,27 @@ use smallvec::SmallVec;
 pub(super) type WorldPoses = SmallVec<[Affine; INLINE]>;
 
 impl Mover<'_> {
-    /// In its parent's frame. `sines` are the sine and cosine of its path's value.
-    #[inline(always)]
-    fn local<S: Simd>(&self, simd: S, time: f64, sines: (f64, f64)) -> Affine {
+    /// In its parent's frame.
+    pub fn local(&self, time: f64) -> Affine {
         let local = match self.drive {
-            Drive::Joint(axis) => return axis.pose(simd, self.path.value(time), sines),
+            Drive::Joint(axis) => return axis.pose_at(self.path.value(time)),
             Drive::Fixed(pose) => *pose,
             Drive::Glide(glide) => Affine::new(&glide.pose(time)),
         };
-        match self.mount {
-            Some(mount) => mount.times(simd, &local),
-            None => local,
-        }
-    }
-
-    #[inline(always)]
-    pub fn local_at<S: Simd>(&self, simd: S, time: f64) -> Affine {
-        self.local(simd, time, sin_cos(self.path.value(time)))
+        self.mount.map_or(local, |mount| with_simd!(simd => mount.times(simd, &local)))
     }
 
     /// Likewise at sixteen even instants of `times`. The world's frame is taken about `origin`.
     #[inline(always)]
     pub fn locals<S: Simd>(&self, simd: S, times: [f64; 2], origin: DVec3) -> Poses<S> {
         let origin = if self.parent == NONE { origin } else { DVec3::ZERO };
-        match self.drive {
-            Drive::Joint(axis) => axis.poses(simd, &self.path, times),
-            Drive::Glide(glide) if !glide.is_still() => {
+        match (self.drive, self.mount) {
+            (Drive::Joint(axis), _) => axis.poses(&axis.sines(simd, &self.path, times)),
+            (Drive::Fixed(pose), None) => Poses::splat(simd, &pose.narrowed(simd, origin)),
+            (Drive::Glide(glide), _) if !glide.is_still() => {
                 Rodrigues::glide(simd, glide, times, origin)
             }
-            _ => Poses::splat(simd, &self.local(simd, 0.0, (0.0, 1.0)).narrowed(simd, origin)),
+            _ => Poses::splat(simd, &self.local(0.0).narrowed(simd, origin)),
         }
     }
 
@@ -120,18 +112,26 @@ impl<'a> Listing<'a> {
     #[inline(always)]
     pub fn place<S: Simd>(&self, simd: S, time: f64, poses: &mut WorldPoses) -> Result<()> {
         make_room(poses, self.movers.len())?;
-        for movers in self.movers.chunks(LANES) {
-            let mut values = [0.0; LANES];
-            for (value, mover) in values.iter_mut().zip(movers) {
-                *value = mover.path.value(time);
-            }
+        poses.extend(std::iter::repeat_n(Affine::default(), self.movers.len()));
+        let (poses, mut last) = (&mut poses[..], Affine::IDENTITY.load(simd));
+        for (first, movers) in (0..).step_by(LANES).zip(self.movers.chunks(LANES)) {
+            let value = |lane: usize| movers.get(lane).map_or(0.0, |mover| mover.path.value(time));
+            let values: [f64; LANES] = std::array::from_fn(value);
             let [sines, cosines] = sines_and_cosines(values);
             for (lane, mover) in movers.iter().enumerate() {
-                let local = mover.local(simd, time, (sines[lane], cosines[lane]));
-                poses.push(match poses.get(mover.parent as usize) {
-                    Some(parent) => parent.times(simd, &local),
+                let local = match (mover.drive, mover.mount) {
+                    (Drive::Joint(axis), _) => {
+                        axis.pose(simd, values[lane], (sines[lane], cosines[lane]))
+                    }
+                    (Drive::Fixed(pose), None) => pose.load(simd),
+                    _ => mover.local(time).load(simd),
+                };
+                last = match poses.get(mover.parent as usize) {
+                    Some(_) if mover.parent as usize + 1 == first + lane => last.times(&local),
+                    Some(parent) => parent.load(simd).times(&local),
                     None => local,
-                });
+                };
+                last.store(&mut poses[first + lane]);
             }
         }
         Ok(())
@@ -214,7 +214,7 @@ impl Motion for PairMotion<'_, '_> {
                     viewers.push(own);
                     continue;
                 }
-                let local = own.local_at(simd, time);
+                let local = own.local(time);
                 (poses[mover], drift) = (local.times(simd, &poses[mover]), drift.moved(&local.pose()));
                 if let Some(screw) = own.screw(simd, &local, time) {
                     drift.carried_by(&screw);
@@ -222,7 +222,7 @@ impl Motion for PairMotion<'_, '_> {
             }
             let mut viewer = Affine::IDENTITY;
             for other in viewers.iter().rev() {
-                viewer = viewer.times(simd, &other.local_at(simd, time));
+                viewer = viewer.times(simd, &other.local(time));
                 if let Some(screw) = other.screw(simd, &viewer, time) {
                     drift.seen_from(&screw);
                 }
@@ -235,7 +235,7 @@ impl Motion for PairMotion<'_, '_> {
     fn poses(&self, time: f64) -> [Pose; 2] {
         let mut poses = self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY));
         with_simd!(simd => for (side, mover) in self.listing.way(self.holds.map(|hold| hold.0)) {
-            poses[side] = mover.local_at(simd, time).times(simd, &poses[side]);
+            poses[side] = mover.local(time).times(simd, &poses[side]);
         });
         poses.map(|pose| pose.pose())
     }

@@ -7,7 +7,6 @@ use super::slot_map::{Entries, SlotMap};
 use super::{GUEST, INLINE, NONE, Scene, State};
 use crate::error::{Error, Result};
 use crate::fail;
-use crate::math::Affine;
 use crate::memory::make_room;
 use crate::motion::Path;
 use smallvec::SmallVec;
@@ -24,6 +23,16 @@ struct Lister<'l, 'a> {
     movers: &'l mut Movers<'a>,
     /// How many robots and bodies are among them.
     units: usize,
+}
+
+/// What a state says of a robot's frame, with a place among its joints or its bodies.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Unlisted,
+    /// Not listed, but below a frame that moves.
+    Carried,
+    Joint(u32),
+    Pose(u32),
 }
 
 /// A unit that a state names, and where among its joints and its bodies.
@@ -119,7 +128,7 @@ impl Scene {
                     others.by_ref().take(SURVEYED).map(|slot| (slot, self.body(slot)))
                 {
                     lister.push(Mover::new(
-                        slot,
+                        [slot, body.kin],
                         Drive::Fixed(&body.pose),
                         Load::of(body),
                         WORLD,
@@ -136,6 +145,7 @@ impl Scene {
 }
 
 impl<'l, 'a> Lister<'l, 'a> {
+    #[inline(never)]
     fn list(&mut self, entries: &mut Entries) -> Result<()> {
         let (scene, state) = (self.scene, self.state);
         let mut all = SmallVec::new();
@@ -197,6 +207,7 @@ impl<'l, 'a> Lister<'l, 'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_unit(&mut self, slot: u32, hold: Hold<'a>, mentions: &mut Mentions) -> Result<()> {
         let (body, mut mention) = (self.scene.body(slot), mentions.get(slot));
         if mention.as_mut().is_some_and(|it| std::mem::replace(&mut it.is_listed, true)) {
@@ -209,9 +220,9 @@ impl<'l, 'a> Lister<'l, 'a> {
         self.push(match mention {
             Some(Mention { bodies, .. }) => {
                 let glide = &self.state.glides[bodies.start as usize];
-                Mover::new(slot, Drive::Glide(glide), Load::of(body), WORLD)
+                Mover::new([slot, body.kin], Drive::Glide(glide), Load::of(body), WORLD)
             }
-            None => Mover::new(slot, Drive::Fixed(&body.local), Load::of(body), hold),
+            None => Mover::new([slot, body.kin], Drive::Fixed(&body.local), Load::of(body), hold),
         })
     }
 
@@ -255,73 +266,79 @@ impl<'l, 'a> Lister<'l, 'a> {
             || posed.clone().any(|(_, link)| model.merged.mounts[link].offset.is_some());
         let chain = if is_apart { &model.separate } else { &model.merged };
 
-        make_room(self.movers, chain.frames.len())?;
-        self.movers.extend(chain.frames.iter().map(|frame| {
-            let stored = &robot.links[frame.link as usize];
-            let load = frame.cover.as_deref().map_or(Load::Nothing, Load::Covered);
-            let axis = frame.axis.as_ref().filter(|_| !stored.is_loose);
-            let drive = axis.map_or(Drive::Fixed(&Affine::IDENTITY), Drive::Joint);
-            Mover {
-                path: Path::still(stored.value),
-                robot: Some((robot, chain)),
-                first: first as u32,
-                is_moved: false,
-                is_on_joint: axis.is_some(),
-                ..Mover::new(stored.slot, drive, load, (first as u32 + frame.parent, None))
-            }
-        }));
-        let movers = &mut self.movers[first..];
-        let set_path = |movers: &mut [Mover<'a>], link: usize, path: Path| {
-            let frame = chain.mounts[link].frame as usize;
-            let (mover, axis) = (&mut movers[frame], chain.frames[frame].axis.as_ref());
-            mover.drive = axis.map_or(mover.drive, Drive::Joint);
-            (mover.path, mover.is_on_joint) = (path, true);
-            std::mem::replace(&mut mover.is_moved, true)
-        };
+        let mut orders = SmallVec::<[Order; INLINE]>::new();
+        make_room(&mut orders, chain.frames.len())?;
+        orders.extend(std::iter::repeat_n(Order::Unlisted, chain.frames.len()));
+        let orders = &mut orders[..];
         for (place, link) in own(state.joints, mention.map(|it| &it.joints)) {
-            let is_free = model.links[link].joint.as_ref().is_some_and(|it| it.mimic.is_none());
-            if !is_free || robot.links[link].slot == NONE {
+            let Some(frame) =
+                chain.frames_of_joints[link].filter(|_| robot.links[link].slot != NONE)
+            else {
                 scene.slot(state.joints[place])?;
                 return Err(not_a_joint(state.joints[place]));
-            }
-            if set_path(movers, link, Path::line(state.values[0][place], state.values[1][place])) {
+            };
+            if std::mem::replace(&mut orders[frame as usize], Order::Joint(place as u32))
+                != Order::Unlisted
+            {
                 return Err(twice(state.joints[place]));
             }
         }
-        for &(link, mimic) in &model.followers {
-            let leader = &movers[chain.mounts[mimic.link].frame as usize];
-            if leader.is_moved {
-                set_path(movers, link, leader.path.geared(mimic.multiplier, mimic.offset));
-            }
+        for &(link, leader) in &model.followers {
+            orders[chain.mounts[link].frame as usize] = orders[chain.mounts[leader].frame as usize];
         }
         for (place, link) in posed {
-            let mover = &mut movers[chain.mounts[link].frame as usize];
-            if std::mem::replace(&mut mover.is_moved, true) {
+            let order = &mut orders[chain.mounts[link].frame as usize];
+            if std::mem::replace(order, Order::Pose(place as u32)) != Order::Unlisted {
                 return Err(twice(state.bodies[place]));
             }
-            (mover.drive, mover.parent, mover.is_on_joint) =
-                (Drive::Glide(&state.glides[place]), NONE, false);
         }
-        for index in 0..movers.len() {
+
+        make_room(self.movers, chain.frames.len())?;
+        let (kin, first) = (scene.body(root).kin, first as u32);
+        self.movers.extend(chain.frames.iter().enumerate().map(|(index, frame)| {
+            let stored = &robot.links[frame.link as usize];
             let is_carried = if index == 0 {
                 on.0 != NONE
             } else {
-                movers[chain.frames[index].parent as usize].is_moved
+                orders[frame.parent as usize] != Order::Unlisted
             };
-            let mover = &mut movers[index];
-            if mover.is_moved || is_carried && mover.is_on_joint {
-                mover.is_moved = true;
-            } else if let Some(body) = scene.bodies.get(mover.slot as usize) {
-                let parent = model.links[body.link as usize].parent.filter(|_| is_carried);
-                (mover.parent, mover.mount) = match parent {
-                    Some(parent) => hold(chain, first as u32, parent),
-                    None if is_carried => on,
-                    None => WORLD,
-                };
-                mover.drive = Drive::Fixed(if is_carried { &body.local } else { &body.pose });
-                mover.is_moved = is_carried;
+            let (mut path, mut is_on_joint) =
+                (Path::still(stored.value), frame.axis.is_some() && !stored.is_loose);
+            let (drive, hold) = match (orders[index], &frame.axis) {
+                (Order::Joint(place), Some(axis)) => {
+                    let [from, to] = state.values.map(|values| values[place as usize]);
+                    (path, is_on_joint) =
+                        (Path::line(from, to).geared(frame.multiplier, frame.offset), true);
+                    (Drive::Joint(axis), (first + frame.parent, None))
+                }
+                (Order::Pose(place), _) => {
+                    is_on_joint = false;
+                    (Drive::Glide(&state.glides[place as usize]), WORLD)
+                }
+                (_, Some(axis)) if is_carried && is_on_joint => {
+                    (Drive::Joint(axis), (first + frame.parent, None))
+                }
+                _ => match scene.bodies.get(stored.slot as usize) {
+                    Some(body) if is_carried => {
+                        let parent = model.links[frame.link as usize].parent;
+                        (Drive::Fixed(&body.local), parent.map_or(on, |it| hold(chain, first, it)))
+                    }
+                    body => (Drive::Fixed(&body.unwrap_or(scene.body(root)).pose), WORLD),
+                },
+            };
+            if is_carried && orders[index] == Order::Unlisted {
+                orders[index] = Order::Carried;
             }
-        }
+            let load = frame.cover.as_deref().map_or(Load::Nothing, Load::Covered);
+            Mover {
+                path,
+                robot: Some((robot, chain)),
+                first,
+                is_moved: orders[index] != Order::Unlisted,
+                is_on_joint,
+                ..Mover::new([stored.slot, kin], drive, load, hold)
+            }
+        }));
         Ok(())
     }
 
@@ -338,14 +355,14 @@ impl<'l, 'a> Lister<'l, 'a> {
             most_padding: 0.0,
             is_one_kin: true,
         };
-        let (mut first, kin) = (0, movers.first().map(|first| scene.body(first.slot).kin));
+        let (mut first, kin) = (0, movers.first().map_or(NONE, |first| first.kin));
         while let Some(mover) = movers.get(first) {
             let body = scene.body(mover.slot);
             listing.units.get_or_insert(mover.slot, first as u32);
             listing.robot_count += usize::from(body.robot.is_some());
             let padding = body.robot.as_ref().map_or(body.padding, |robot| robot.most_padding);
             listing.most_padding = listing.most_padding.max(padding);
-            listing.is_one_kin &= Some(body.kin) == kin;
+            listing.is_one_kin &= mover.kin == kin;
             first += mover.robot.map_or(1, |(_, chain)| chain.frames.len());
         }
         make_room(movers, state.guests.len())?;
@@ -356,12 +373,15 @@ impl<'l, 'a> Lister<'l, 'a> {
             let hold = parent.map_or(WORLD, |parent| {
                 hold_of(scene, &listing.units, movers, slot).unwrap_or((NONE, Some(&parent.pose)))
             });
-            listing.is_one_kin &= parent.is_some_and(|parent| Some(parent.kin) == kin);
+            let own_kin = parent.map_or(NONE, |parent| parent.kin);
+            listing.is_one_kin &= own_kin == kin && kin != NONE;
             listing.most_padding = listing.most_padding.max(parent.map_or(0.0, |it| it.padding));
             let drive = Drive::Glide(&state.glides[state.bodies.len() + index]);
             let load = if guest.tree.is_empty() { Load::Nothing } else { Load::Bare(guest.tree) };
-            movers
-                .push(Mover { guest: GUEST | index as u32, ..Mover::new(slot, drive, load, hold) });
+            movers.push(Mover {
+                guest: GUEST | index as u32,
+                ..Mover::new([slot, own_kin], drive, load, hold)
+            });
         }
         Ok(Listing { movers, ..listing })
     }

@@ -40,6 +40,8 @@ pub(super) struct Mover<'a> {
     pub parent: u32,
     /// The body's, or a guest's parent's.
     pub slot: u32,
+    /// See `Stored::kin`. A guest in the world has `NONE`, and no kin.
+    pub kin: u32,
     /// A guest's id, or `NONE`.
     pub guest: u32,
     /// If not, it is a frame that stays as stored, and meets only those that do not.
@@ -49,7 +51,12 @@ pub(super) struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     #[inline(always)]
-    pub fn new(slot: u32, drive: Drive<'a>, load: Load<'a>, (parent, mount): Hold<'a>) -> Self {
+    pub fn new(
+        [slot, kin]: [u32; 2],
+        drive: Drive<'a>,
+        load: Load<'a>,
+        (parent, mount): Hold<'a>,
+    ) -> Self {
         Self {
             drive,
             path: Path::default(),
@@ -59,18 +66,23 @@ impl<'a> Mover<'a> {
             first: NONE,
             parent,
             slot,
+            kin,
             guest: NONE,
             is_moved: true,
             is_on_joint: false,
         }
     }
 
+    /// The ball around its load, and how far that reaches.
     #[inline(always)]
-    pub fn ball(&self) -> Option<Ball> {
+    pub fn ball(&self) -> Option<(Ball, f32)> {
         match self.load {
+            Load::Covered(cover) => Some((cover.ball, cover.reach)),
             Load::Nothing => None,
-            Load::Covered(cover) => Some(cover.ball),
-            Load::Bare(tree) => Some(Ball::outlined(tree)),
+            Load::Bare(tree) => {
+                let ball = Ball::outlined(tree);
+                Some((ball, ball.reach()))
+            }
         }
     }
 }

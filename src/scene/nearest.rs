@@ -56,8 +56,8 @@ impl<'a> Least<'_, 'a> {
             self.measure(&pair, 0.0)?;
         }
         let radii = self.posed.listing.movers.iter().filter_map(|mover| mover.ball());
-        let (sum, count) =
-            radii.fold((0.0, 0.0), |(sum, count), ball| (sum + f64::from(ball.outer), count + 1.0));
+        let (sum, count) = radii
+            .fold((0.0, 0.0), |(sum, count), (ball, _)| (sum + f64::from(ball.outer), count + 1.0));
         for reach in REACHES.map(|radii| radii * sum / count) {
             let Some(cutoff) = self.cutoff() else { break };
             let reach = if self.best.is_some() { cutoff } else { cutoff.min(reach) };

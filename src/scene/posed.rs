@@ -63,12 +63,12 @@ impl<'a> Posed<'_, 'a> {
             for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
                 let mut packet = Packet::default();
                 for (lane, mover) in movers.iter().enumerate() {
-                    let Some(ball) = mover.ball() else { continue };
+                    let Some((ball, reach)) = mover.ball() else { continue };
                     let pose = self.poses[first + lane].narrowed(simd, origin);
                     let centre = pose.transform_point3a(ball.centre);
                     three!(i => packet.centres[i][lane] = centre[i]);
                     let stray = Stray { reach: pose.translation.abs().element_sum(), ..Stray::default() };
-                    packet.radii[lane] = ball.outer + stray.rounding(&Stray::default(), ball.reach(), far);
+                    packet.radii[lane] = ball.outer + stray.rounding(&Stray::default(), reach, far);
                     packet.loaded.0 |= 1 << lane;
                     packet.moved.0 |= u8::from(mover.is_moved) << lane;
                 }
@@ -84,13 +84,17 @@ impl<'a> Posed<'_, 'a> {
     /// A mover as a viewer, or the world, sees it.
     #[inline(always)]
     pub fn between<S: Simd>(&self, simd: S, [viewer, mover]: [u32; 2]) -> Instant<S> {
-        let placed = PosedLanes { simd, posed: self };
-        let placement = placed.placement(mover);
+        let placement = self.instant(simd, mover);
         if viewer == super::NONE {
             placement
         } else {
-            placed.placement(viewer).relative(&placement)
+            self.instant(simd, viewer).relative(&placement)
         }
+    }
+
+    #[inline(always)]
+    fn instant<S: Simd>(&self, simd: S, mover: u32) -> Instant<S> {
+        Instant::still(simd, &self.poses[mover as usize].narrowed(simd, self.origin))
     }
 }
 
@@ -104,11 +108,8 @@ impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
     type Placement = Instant<S>;
 
     #[inline(always)]
-    fn placement(&self, mover: u32) -> Instant<S> {
-        Instant::still(
-            self.simd,
-            &self.posed.poses[mover as usize].narrowed(self.simd, self.posed.origin),
-        )
+    fn placement<'p>(&'p self, mover: u32, room: &'p mut Option<Instant<S>>) -> &'p Instant<S> {
+        room.insert(self.posed.instant(self.simd, mover))
     }
 
     #[inline(always)]

@@ -43,24 +43,20 @@ pub(super) struct BodyPair<'a> {
 
 /// Whether two bodies, or the parents of guests, are a self pair.
 #[inline(always)]
-pub(super) fn are_kin(sides: [Option<&Stored>; 2]) -> bool {
+fn are_kin(sides: [Option<&Stored>; 2]) -> bool {
     matches!(sides, [Some(a), Some(b)] if a.kin == b.kin)
 }
 
 impl Filter<'_> {
-    /// A pair's margin with its paddings, and those.
+    /// With no paddings.
     #[inline(always)]
-    pub(super) fn margin(&self, sides: [Option<&Stored>; 2]) -> (f64, [f64; 2]) {
-        if are_kin(sides) {
-            return (self.self_margin, [0.0; 2]);
-        }
-        let paddings = sides.map(|side| side.map_or(0.0, |body| body.padding));
-        (self.margin + paddings[0] + paddings[1], paddings)
+    pub(super) fn margin(&self, is_self: bool) -> f64 {
+        if is_self { self.self_margin } else { self.margin }
     }
 
     #[inline(always)]
-    pub(super) fn leaves_out(&self, sides: [Option<&Stored>; 2]) -> bool {
-        if are_kin(sides) { self.no_self } else { self.no_world }
+    pub(super) fn leaves_out(&self, is_self: bool) -> bool {
+        if is_self { self.no_self } else { self.no_world }
     }
 }
 
@@ -119,22 +115,30 @@ impl<'a> Listing<'a> {
     pub fn pair(&self, [a, b]: [Party<'a>; 2], filter: &Filter) -> Option<BodyPair<'a>> {
         let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };
         let sides = [a.stored, b.stored];
+        let is_self = are_kin(sides);
         let is_allowed = match (sides, a.id & GUEST != 0, b.id & GUEST != 0) {
             ([Some(one), Some(other)], false, false) => {
+                let is_shorter = one.rules.len() < other.rules.len();
+                let rule = if is_shorter {
+                    one.rule_with(b.slot, other)
+                } else {
+                    other.rule_with(a.slot, one)
+                };
                 // A floor and a wall always meet, and no state has any part in that.
-                one.rule_with(b.slot, other).is_some_and(Rule::allows)
+                rule.is_some_and(Rule::allows)
                     || self.state.is_empty() && a.tree.is_unbounded() && b.tree.is_unbounded()
             }
             ([Some(body), _], false, true) => a.slot == b.slot || body.is_allowed_by_default,
             _ => false,
         };
         if is_allowed
-            || filter.leaves_out(sides)
+            || filter.leaves_out(is_self)
             || filter.skip.is_some_and(|skip| skip(a.id, b.id))
         {
             return None;
         }
-        let (margin, paddings) = filter.margin(sides);
+        let paddings = sides.map(|side| side.filter(|_| !is_self).map_or(0.0, |body| body.padding));
+        let margin = filter.margin(is_self) + paddings[0] + paddings[1];
         Some(BodyPair { parties: [a, b], paddings, margin })
     }
 

@@ -7,7 +7,7 @@ use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::{LANES, out_of_line};
 use crate::math::rounding::{DOUBLE, STEP, VAST};
-use crate::math::{Pose, Poses, Vectors, Wide};
+use crate::math::{Pose, Poses, Vectors, Wide, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{Bound, Rate};
 use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track};
@@ -15,7 +15,7 @@ use crate::tree::Aabbs;
 use crate::{ensure, three, with_simd};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
-use glam::{DVec3, Mat3A};
+use glam::{Affine3A, DVec3, Mat3A, Vec3A};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -32,11 +32,13 @@ pub(super) struct Sway {
     /// Of all the drives from the world down to it.
     turn: Rate,
     slide: Rate,
-    /// How far its origin goes from the pivots of those that turn.
+    /// How far its origin goes from the pivots of those that turn, and from the listing's origin.
     arm: f64,
+    reach: f64,
+    /// Of rounding, in its kinematics.
+    steps: f64,
     /// Of its ball.
     acceleration: f32,
-    stray: Stray,
     /// Movers with the same move as one; 0 is rest.
     driver: u32,
 }
@@ -48,6 +50,7 @@ pub(super) struct Sampled<'l, 'a> {
     origin: DVec3,
     sways: &'l [Sway],
     pub passes: u32,
+    bend_per_acceleration: f32,
 }
 
 impl<'l, 'a> Sampled<'l, 'a> {
@@ -56,51 +59,66 @@ impl<'l, 'a> Sampled<'l, 'a> {
     pub fn new(listing: &'l Listing<'a>, sways: &'l mut Sways) -> Result<Self> {
         /// Each radian adds four units to the rounding of an angle. Past `MAX_TURNS`, that leaves nothing proved.
         const STEPS_PER_RADIAN: f64 = 0.125;
+        /// And the f64 of a joint's value rounds too.
+        const STEPS_PER_VALUE: f64 = DOUBLE / STEP as f64;
         let (movers, origin) = (listing.movers, listing.origin());
         make_room(sways, movers.len())?;
-        let (mut passes, mut travel, mut size, mut farthest) =
-            (0f64, 0f64, f64::MIN_POSITIVE, 0f32);
-        for (index, mover) in (1..).zip(movers) {
-            let mut sway = sways.get(mover.parent as usize).copied().unwrap_or_default();
+        sways.extend(std::iter::repeat_n(Sway::default(), movers.len()));
+        let (sways, mut sway) = (&mut sways[..], Sway::default());
+        let (mut passes, mut travel, mut size, mut farthest) = (0.0, 0.0, f64::MIN_POSITIVE, 0.0);
+        for (index, mover) in movers.iter().enumerate() {
+            if (mover.parent as usize).wrapping_add(1) != index {
+                sway = sways.get(mover.parent as usize).copied().unwrap_or_default();
+            }
             let ([turn, slide], length) = (mover.rates(), mover.length(origin));
-            if !sway.turn.is_still() {
-                sway.arm += length;
-            }
-            (sway.turn, sway.slide) = (sway.turn + turn, sway.slide + slide);
-            if !(turn.is_still() && slide.is_still()) {
-                sway.driver = index;
-            }
-            let angle =
-                if matches!(mover.drive, Drive::Joint(_)) { mover.path.reach() } else { 0.0 };
-            sway.stray.reach += length as f32;
-            sway.stray.steps +=
-                (1.0 + STEPS_PER_RADIAN * turn.speed + DOUBLE / f64::from(STEP) * angle) as f32;
+            sway.arm += if sway.turn.is_still() { 0.0 } else { length };
+            (sway.turn, sway.slide, sway.reach) =
+                (sway.turn + turn, sway.slide + slide, sway.reach + length);
+            sway.driver = if (turn + slide).is_still() { sway.driver } else { index as u32 + 1 };
+            sway.steps +=
+                1.0 + STEPS_PER_RADIAN * turn.speed + STEPS_PER_VALUE * mover.path.reach();
             let (mut bound, radius) =
-                (Bound::default(), mover.ball().map_or(0.0, |ball| ball.reach()));
+                (Bound::default(), sway.arm + mover.ball().map_or(0.0, |ball| f64::from(ball.1)));
             bound.slide(sway.slide);
-            bound.turn(sway.turn, sway.arm + f64::from(radius));
+            bound.turn(sway.turn, radius);
             sway.acceleration = bound.acceleration as f32;
-            passes = passes
-                .max(turn.speed * (1.0 / MAX_TURN))
-                .max(sway.turn.speed * (1.0 / TURN_PER_PASS));
-            (travel, size) = (travel.max(sway.slide.speed), size.max(sway.arm + f64::from(radius)));
-            farthest = farthest.max(sway.stray.reach);
-            sways.push(sway);
+            passes = greater(
+                passes,
+                greater(turn.speed * (1.0 / MAX_TURN), sway.turn.speed * (1.0 / TURN_PER_PASS)),
+            );
+            (travel, size, farthest) = (
+                greater(travel, sway.slide.speed),
+                greater(size, radius),
+                greater(farthest, sway.reach),
+            );
+            sways[index] = sway;
         }
         ensure!(
-            farthest <= VAST,
+            farthest <= VAST.into(),
             Limit,
             "the motion takes a body {farthest:e} away; the limit is {VAST:e}"
         );
         // An interval may slide about as far as the largest mover reaches.
-        let passes = (passes.max(travel / (INTERVALS as f64 * size)).min(MAX_PASSES) as u32) + 1;
+        let span = INTERVALS as f64 * size;
+        let passes = if passes < 1.0 && travel < span {
+            1
+        } else {
+            passes.max(travel / span).min(MAX_PASSES) as u32 + 1
+        };
         let half = 0.5 / (passes as f32 * INTERVALS as f32);
-        for sway in sways.iter_mut() {
-            // Beyond these, a ball is anywhere that it can reach already.
-            sway.stray.bend = (0.5 * sway.acceleration * half * half).min(VAST);
-            sway.stray.steps = sway.stray.steps.min(2.0 / STEP);
+        Ok(Self { listing, origin, sways, passes, bend_per_acceleration: 0.5 * half * half })
+    }
+
+    /// Beyond the limits here, a ball is anywhere that it can reach already.
+    #[inline(always)]
+    fn stray(&self, mover: usize) -> Stray {
+        let sway = &self.sways[mover];
+        let bend = sway.acceleration * self.bend_per_acceleration;
+        Stray {
+            bend: if bend < VAST { bend } else { VAST },
+            reach: sway.reach as f32,
+            steps: lesser(sway.steps, f64::from(2.0 / STEP)) as f32,
         }
-        Ok(Self { listing, origin, sways, passes })
     }
 
     pub fn times(&self, pass: u32) -> [f64; 2] {
@@ -154,47 +172,71 @@ impl<'l, 'a> Sampled<'l, 'a> {
         packets: &mut Packets,
     ) {
         let (listing, far) = (self.listing, far_rounding(self.origin));
-        let mut poses = Poses::splat(simd, &glam::Affine3A::IDENTITY);
+        let mut poses = Poses::splat(simd, &Affine3A::IDENTITY);
         for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
-            let mut packet = Packet::default();
-            let mut boxes = [Aabbs::point(Vectors::splat(simd, glam::Vec3A::ZERO)); LANES];
-            for (lane, mover) in movers.iter().enumerate() {
-                let (locals, parent) =
-                    (mover.locals(simd, times, self.origin), mover.parent as usize);
-                if mover.parent == NONE {
-                    poses = locals;
-                } else {
-                    if parent + 1 != first + lane {
-                        poses = match kept.get(parent) {
-                            Some(parent) => parent.poses,
-                            None => self.worked_out(simd, mover.parent, times),
-                        };
-                    }
-                    poses = poses.times(&locals);
+            // Apart from the products, one joint's sine need not wait for another's.
+            let mut sines = ArrayVec::<_, LANES>::new();
+            for mover in movers {
+                if let Drive::Joint(axis) = mover.drive {
+                    sines.push(axis.sines(simd, &mover.path, times));
                 }
-                let ball = mover.ball();
-                let centres = poses.place(&ball.map_or(glam::Vec3A::ZERO, |ball| ball.centre));
-                kept.try_push(Kept { poses, centres }).ok();
-                let Some(ball) = ball else { continue };
-                let halves = three!(i => centres.0[i].split());
-                boxes[lane] = Aabbs::point(Vectors(three!(i => halves[i].0)))
-                    .with(Vectors(three!(i => halves[i].1)));
-                let stray = &self.sways[first + lane].stray;
-                packet.radii[lane] =
-                    ball.outer + stray.bend + stray.rounding(&Stray::default(), ball.reach(), far);
-                packet.loaded.0 |= 1 << lane;
-                packet.moved.0 |= u8::from(mover.is_moved) << lane;
             }
-            let Aabbs { min, max } = Aabbs::reduce_each(&boxes);
+            let (mut packet, mut sines) = (Packet::default(), sines.iter());
+            let mut boxes = ArrayVec::<_, LANES>::new();
+            for (lane, mover) in movers.iter().enumerate() {
+                let parent = mover.parent as usize;
+                if mover.parent != NONE && parent + 1 != first + lane {
+                    poses = *self.poses(simd, kept, mover.parent, times, &mut None);
+                }
+                if let Drive::Joint(axis) = mover.drive
+                    && let Some(sines) = sines.next()
+                {
+                    poses = poses.times(&axis.poses(sines));
+                } else {
+                    let locals = mover.locals(simd, times, self.origin);
+                    poses = if mover.parent == NONE { locals } else { poses.times(&locals) };
+                }
+
+                let own = mover.ball();
+                let (ball, reach) = own.unwrap_or((Ball::hollow(Vec3A::ZERO, 0.0), 0.0));
+                let centres = poses.place(&ball.centre);
+                if !kept.is_full() {
+                    kept.push(Kept { poses, centres });
+                }
+                let halves = three!(i => centres.0[i].split());
+                boxes.push(
+                    Aabbs::point(Vectors(three!(i => halves[i].0)))
+                        .with(Vectors(three!(i => halves[i].1))),
+                );
+                let stray = self.stray(first + lane);
+                packet.radii[lane] =
+                    ball.outer + stray.bend + stray.rounding(&Stray::default(), reach, far);
+                packet.loaded.0 |= u8::from(own.is_some()) << lane;
+                packet.moved.0 |= u8::from(own.is_some() & mover.is_moved) << lane;
+            }
+            let Aabbs { min, max } = Aabbs::reduce_each(&std::array::from_fn(
+                #[inline(always)]
+                |lane| boxes[lane.min(boxes.len() - 1)],
+            ));
             packet.centres = three!(i => ((max.0[i] + min.0[i]) * 0.5).to_array());
             packet.halves = three!(i => ((max.0[i] - min.0[i]) * 0.5).to_array());
             packets.push(packet);
         }
     }
 
-    #[cold]
-    fn worked_out<S: Simd>(&self, simd: S, mover: u32, times: [f64; 2]) -> Poses<S> {
-        self.between(simd, [NONE, mover], times)
+    #[inline(always)]
+    fn poses<'k, S: Simd>(
+        &self,
+        simd: S,
+        kept: &'k [Kept<S>],
+        mover: u32,
+        times: [f64; 2],
+        room: &'k mut Option<Poses<S>>,
+    ) -> &'k Poses<S> {
+        match kept.get(mover as usize) {
+            Some(kept) => &kept.poses,
+            None => room.insert(self.between(simd, [NONE, mover], times)),
+        }
     }
 
     #[inline(always)]
@@ -225,16 +267,13 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
     type Placement = Poses<S>;
 
     #[inline(always)]
-    fn placement(&self, mover: u32) -> Poses<S> {
-        match self.kept.get(mover as usize) {
-            Some(kept) => kept.poses,
-            None => self.sampled.worked_out(self.simd, mover, self.times),
-        }
+    fn placement<'p>(&'p self, mover: u32, room: &'p mut Option<Poses<S>>) -> &'p Poses<S> {
+        self.sampled.poses(self.simd, self.kept, mover, self.times, room)
     }
 
     #[inline(always)]
     fn stray(&self, mover: u32) -> Stray {
-        self.sampled.sways[mover as usize].stray
+        self.sampled.stray(mover as usize)
     }
 
     #[inline(always)]
@@ -250,8 +289,7 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
     #[inline(always)]
     fn still_pose(&self, mover: u32) -> Option<Pose> {
         let own = &self.sampled.listing.movers[mover as usize];
-        (own.parent == NONE && self.sampled.is_rigid([NONE, mover]))
-            .then(|| own.local_at(self.simd, 0.0).pose())
+        (own.parent == NONE && self.sampled.is_rigid([NONE, mover])).then(|| own.local(0.0).pose())
     }
 
     #[inline(always)]

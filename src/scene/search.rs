@@ -1,19 +1,19 @@
 //! Takes the broad phase's pairs through their balls and tables, and hands on what those do not clear.
 
 use super::NONE;
-use super::bodies::Stored;
 use super::broad_phase::{Meet, Packet};
 use super::movers::{Listing, Load};
 use super::rules::{BodyPair, Filter, Party};
 use super::work::{Stage, count};
 use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::{DOUBLE, FEW, FLOOR, LAST_STEPS, STEP, VAST};
-use crate::math::{Aabb, Pose};
+use crate::math::{Aabb, Pose, greater, lesser};
 use crate::robot::{
     AmongParts, Ball, Cover, Geometry, Lanes16, Obstacle, Parts, Placement, RoundedBox, Slack,
     Table, Verdict, View, bits,
 };
 use crate::shape::{Group, Shape, Tree};
+use crate::vectorized;
 use fearless_simd::Simd;
 use glam::{Affine3A, DVec3, Mat3A};
 use std::ops::ControlFlow;
@@ -46,8 +46,12 @@ pub(super) fn far_rounding(origin: DVec3) -> f32 {
 pub(super) trait Placed<S: Simd> {
     type Placement: Placement<S>;
 
-    /// About the listing's origin.
-    fn placement(&self, mover: u32) -> Self::Placement;
+    /// About the listing's origin. One that is not at hand is put in `room`.
+    fn placement<'p>(
+        &'p self,
+        mover: u32,
+        room: &'p mut Option<Self::Placement>,
+    ) -> &'p Self::Placement;
     fn stray(&self, mover: u32) -> Stray;
     /// Of a ball on a mover, as a viewer sees it.
     fn bend(&self, movers: [u32; 2], ball: &Ball) -> f32;
@@ -135,12 +139,14 @@ struct Meeting<'m> {
     bend: f32,
     rounding: f32,
     live: Lanes16,
+    /// With no paddings, which only some pairs take.
+    margin: f32,
+    is_padded: bool,
 }
 
 impl Meeting<'_> {
     #[inline(always)]
-    fn slack(&self, margin: f64) -> Slack {
-        let margin = (margin as f32).min(VAST);
+    fn slack(&self, margin: f32) -> Slack {
         Slack {
             outer: margin * (1.0 + FEW) + self.bend + self.rounding,
             inner: margin * (1.0 - FEW) - self.rounding,
@@ -156,9 +162,10 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         let among = if self.listing.is_one_kin {
             self_margin
         } else {
-            self_margin.max(margin + 2.0 * padding)
+            greater(self_margin, margin + 2.0 * padding)
         };
-        [self_margin.max(margin + padding), among].map(|reach| (reach as f32).min(VAST))
+        [greater(self_margin, margin + padding), among]
+            .map(|reach| lesser(reach, VAST.into()) as f32)
     }
 
     #[inline(always)]
@@ -179,6 +186,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         }
         for lane in bits(near.0.into()) {
             let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
+            count(Stage::Root, 1);
             let open = self.placed.near_box(
                 mover as u32,
                 &obstacle.rotation,
@@ -202,6 +210,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         let (listing, reach) = (self.listing, self.reaches()[1]);
         let radii = movers.map(|it| self.packets[it as usize / LANES].radii[it as usize % LANES]);
         let mut live = self.placed.moving(movers, self.limits.live);
+        count(Stage::Root, 1);
         let mut open =
             live & self.placed.near_mover(movers, radii[0] + radii[1] + reach * (1.0 + FEW));
         let later = &listing.movers[movers[1] as usize];
@@ -228,11 +237,12 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
 
 impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     #[inline(always)]
-    fn stored(&self, viewer: Viewer, link: u32) -> Option<&'a Stored> {
-        self.listing.scene.bodies.get(match viewer {
+    fn padding(&self, viewer: Viewer, link: u32) -> f32 {
+        let slot = match viewer {
             Viewer::Resting(slot) => slot,
             Viewer::Mover(mover) => self.listing.slot_of(mover, link),
-        } as usize)
+        };
+        self.listing.scene.bodies.get(slot as usize).map_or(0.0, |body| body.padding as f32)
     }
 
     #[inline(always)]
@@ -243,34 +253,35 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         }
     }
 
-    /// Whether the filter leaves out all of a viewer's pairs with a mover.
-    #[inline(always)]
-    fn is_off(&self, viewer: Option<&Stored>, mover: u32) -> bool {
-        let own = self.listing.scene.bodies.get(self.listing.movers[mover as usize].slot as usize);
-        self.limits.filter.leaves_out([viewer, own])
-    }
-
-    /// With the world as the viewer's frame.
+    /// With the world as the viewer's frame. Nothing if the filter leaves out all of its pairs.
     #[inline(always)]
     fn meeting<'m>(
         &self,
-        viewer: Viewer,
+        (viewer, kin, padding): (Viewer, u32, f64),
         mover: u32,
-        cover: &'m Cover,
         live: Lanes16,
-    ) -> Meeting<'m> {
-        let stray = self.placed.stray(mover);
-        let rounding =
-            stray.rounding(&Stray::default(), cover.ball.reach(), far_rounding(self.origin));
-        Meeting {
+        room: &'m mut Option<Cover>,
+    ) -> Option<Meeting<'m>>
+    where
+        'a: 'm,
+    {
+        let (own, filter) = (&self.listing.movers[mover as usize], &self.limits.filter);
+        let is_self = kin == own.kin && kin != NONE;
+        if filter.leaves_out(is_self) {
+            return None;
+        }
+        let (cover, stray) = (own.load.cover(room), self.placed.stray(mover));
+        Some(Meeting {
             viewer,
             movers: [NONE, mover],
             cover,
             frame: Affine3A::IDENTITY,
             bend: stray.bend,
-            rounding,
+            rounding: stray.rounding(&Stray::default(), cover.reach, far_rounding(self.origin)),
             live,
-        }
+            margin: lesser(filter.margin(is_self), VAST.into()) as f32,
+            is_padded: !is_self && padding + self.listing.most_padding > 0.0,
+        })
     }
 
     #[inline(always)]
@@ -281,27 +292,25 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         mover: u32,
         live: Lanes16,
     ) -> ControlFlow<()> {
-        let (body, mut room) = (self.listing.scene.body(slot), None);
-        let (Some(tree), Some(obstacle), false) =
-            (body.geometry(), &body.obstacle, self.is_off(Some(body), mover))
+        let body = self.listing.scene.body(slot);
+        let mut cover = None;
+        let meeting =
+            self.meeting((Viewer::Resting(slot), body.kin, body.padding), mover, live, &mut cover);
+        let (Some(tree), Some(obstacle), Some(mut meeting)) =
+            (body.geometry(), &body.obstacle, meeting)
         else {
             return ControlFlow::Continue(());
         };
-        let cover = self.listing.movers[mover as usize].load.cover(&mut room);
-        let mut meeting = self.meeting(Viewer::Resting(slot), mover, cover, live);
-        let placement = self.placed.placement(mover);
+        let mut room = None;
+        let placement = self.placed.placement(mover, &mut room);
         match body.cover.as_deref().filter(|_| !matches!(tree.shape, Shape::Primitive(_))) {
-            None => self.meet_obstacle(meeting, &placement, tree, obstacle, view),
+            None => self.meet_obstacle(&mut meeting, placement, tree, obstacle, view),
             Some(other) => {
                 meeting.frame = body.pose.narrowed(self.simd, self.origin);
-                let reach = meeting.frame.translation.length() + other.ball.reach();
+                let reach = meeting.frame.translation.length() + other.reach;
                 meeting.rounding += LAST_STEPS * STEP * reach + obstacle.rounding();
-                let placement = P::Placement::still(self.simd, &meeting.frame).relative(&placement);
-                out_of_line(
-                    self.simd,
-                    #[inline(always)]
-                    || self.meet_cover(&meeting, &placement, other),
-                )
+                let viewer = P::Placement::still(self.simd, &meeting.frame);
+                self.meet_cover(&meeting, [&viewer, placement], other)
             }
         }
     }
@@ -309,7 +318,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     /// One with no cover is the viewer, as an obstacle; of two such, the larger.
     #[inline(always)]
     fn meet_movers(&mut self, mut movers: [u32; 2], live: Lanes16) -> ControlFlow<()> {
-        let (listing, mut room) = (self.listing, None);
+        let (listing, placed) = (self.listing, self.placed);
         let size = |mover: u32| match listing.movers[mover as usize].load {
             Load::Bare(tree) => tree.diagonal,
             _ => -1.0,
@@ -317,43 +326,58 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         if size(movers[1]) > size(movers[0]) {
             movers.swap(0, 1);
         }
-        let [viewer, mover] = movers.map(|it| &listing.movers[it as usize]);
-        if self.is_off(listing.scene.bodies.get(viewer.slot as usize), movers[1]) {
+        let viewer = &listing.movers[movers[0] as usize];
+        let mut cover = None;
+        let Some(mut meeting) =
+            self.meeting((Viewer::Mover(movers[0]), viewer.kin, 0.0), movers[1], live, &mut cover)
+        else {
             return ControlFlow::Continue(());
+        };
+        let mut room = None;
+        let placement = placed.placement(movers[1], &mut room);
+        if let Load::Bare(tree) = viewer.load
+            && let Some(pose) = placed.still_pose(movers[0])
+        {
+            return self.meet_tree(meeting, placement, tree, &pose, self.origin);
         }
-        let cover = mover.load.cover(&mut room);
-        let mut meeting = self.meeting(Viewer::Mover(movers[0]), movers[1], cover, live);
-        let mut placement = self.placed.placement(movers[1]);
-        let (mut pose, mut origin) = (Pose::IDENTITY, DVec3::ZERO);
-        match (
-            viewer.load,
-            matches!(viewer.load, Load::Bare(_))
-                .then(|| self.placed.still_pose(movers[0]))
-                .flatten(),
-        ) {
-            (_, Some(still)) => (pose, origin) = (still, self.origin),
-            (load, None) => {
-                let radius = cover.ball.reach()
-                    + if let Load::Covered(it) = load { it.ball.reach() } else { 0.0 };
-                let strays = movers.map(|mover| self.placed.stray(mover));
-                meeting.rounding =
-                    strays[1].rounding(&strays[0], radius, far_rounding(self.origin));
-                (meeting.movers, meeting.bend) = (movers, self.placed.bend(movers, &cover.ball));
-                placement = self.placed.placement(movers[0]).relative(&placement);
-            }
-        }
+        let radius =
+            meeting.cover.reach + if let Load::Covered(it) = viewer.load { it.reach } else { 0.0 };
+        meeting.rounding = placed.stray(movers[1]).rounding(
+            &placed.stray(movers[0]),
+            radius,
+            far_rounding(self.origin),
+        );
+        (meeting.movers, meeting.bend) = (movers, placed.bend(movers, &meeting.cover.ball));
+        let mut room = None;
+        let frame = placed.placement(movers[0], &mut room);
         match viewer.load {
-            Load::Covered(other) => self.meet_cover(&meeting, &placement, other),
-            Load::Bare(tree) => out_of_line(
-                self.simd,
-                #[inline(always)]
-                || {
-                    let obstacle = Obstacle::new(tree, &pose);
-                    self.meet_obstacle(meeting, &placement, tree, &obstacle, &obstacle.view(origin))
-                },
+            Load::Covered(other) => self.meet_cover(&meeting, [frame, placement], other),
+            Load::Bare(tree) => self.meet_tree(
+                meeting,
+                &frame.relative(placement),
+                tree,
+                &Pose::IDENTITY,
+                DVec3::ZERO,
             ),
             Load::Nothing => ControlFlow::Continue(()),
         }
+    }
+
+    /// `placement` is about `origin`, in the frame that the tree is posed in.
+    #[inline(never)]
+    fn meet_tree(
+        &mut self,
+        mut meeting: Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        pose: &Pose,
+        origin: DVec3,
+    ) -> ControlFlow<()> {
+        let obstacle = Obstacle::new(tree, pose);
+        vectorized!(
+            self.simd,
+            self.meet_obstacle(&mut meeting, placement, tree, &obstacle, &obstacle.view(origin))
+        )
     }
 
     /// Hands on a verdict that is not clear. True if the test is to be made again, on what is now live.
@@ -384,8 +408,22 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         )
     }
 
-    #[inline(always)]
+    /// `placements` are the viewer's and the mover's.
+    #[inline(never)]
     fn meet_cover(
+        &mut self,
+        meeting: &Meeting,
+        placements: [&P::Placement; 2],
+        other: &'a Cover,
+    ) -> ControlFlow<()> {
+        vectorized!(
+            self.simd,
+            self.meet_links(meeting, &placements[0].relative(placements[1]), other)
+        )
+    }
+
+    #[inline(always)]
+    fn meet_links(
         &mut self,
         meeting: &Meeting,
         placement: &P::Placement,
@@ -395,9 +433,8 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         let is_one_robot = matches!(meeting.viewer, Viewer::Mover(it) if self.listing.movers[it as usize].first == mover.first);
         let tested = mover.robot.filter(|_| is_one_robot).map(|(robot, _)| &robot.model.tested);
         for theirs in other.links.iter().rev() {
-            let (viewer, (core, radius)) =
-                (self.stored(meeting.viewer, theirs.link), theirs.ball.as_box());
-            let widest = self.widest(viewer, meeting);
+            let ((core, radius), widest) =
+                (theirs.ball.as_box(), self.widest(meeting, theirs.link));
             if other.links.len() > 1
                 && placement.open(&cover.ball, &core, radius + widest, meeting.live) == 0
             {
@@ -411,7 +448,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                     }) {
                         continue;
                     }
-                    let slack = self.slack(meeting, viewer, ours.link);
+                    let slack = self.slack(meeting, [theirs.link, ours.link]);
                     for (place, own) in ours.geometries.iter().enumerate() {
                         for geometry in &theirs.geometries {
                             loop {
@@ -445,28 +482,34 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         ControlFlow::Continue(())
     }
 
+    /// For one of the viewer's links and one of the mover's.
     #[inline(always)]
-    fn slack(&self, meeting: &Meeting, viewer: Option<&Stored>, link: u32) -> Slack {
-        let own = self.stored(Viewer::Mover(meeting.movers[1]), link);
-        meeting.slack(self.limits.filter.margin([viewer, own]).0)
+    fn slack(&self, meeting: &Meeting, links: [u32; 2]) -> Slack {
+        let own = Viewer::Mover(meeting.movers[1]);
+        let paddings = if meeting.is_padded {
+            self.padding(meeting.viewer, links[0]) + self.padding(own, links[1])
+        } else {
+            0.0
+        };
+        meeting.slack(meeting.margin + paddings)
     }
 
-    /// At least the outer slack of each of the mover's links.
+    /// At least the outer slack of each of the mover's links, against one of the viewer's.
     #[inline(always)]
-    fn widest(&self, viewer: Option<&Stored>, meeting: &Meeting) -> f32 {
-        let own = self.stored(Viewer::Mover(meeting.movers[1]), meeting.cover.links[0].link);
-        let (margin, paddings) = self.limits.filter.margin([viewer, own]);
-        let is_padded = !super::rules::are_kin([viewer, own]);
-        meeting
-            .slack(margin + if is_padded { self.listing.most_padding - paddings[1] } else { 0.0 })
-            .outer
+    fn widest(&self, meeting: &Meeting, link: u32) -> f32 {
+        let paddings = if meeting.is_padded {
+            self.padding(meeting.viewer, link) + self.listing.most_padding as f32
+        } else {
+            0.0
+        };
+        meeting.slack(meeting.margin + paddings).outer
     }
 
     /// `placement` is on the axes that the obstacle is posed on.
     #[inline(always)]
     fn meet_obstacle(
         &mut self,
-        mut meeting: Meeting,
+        meeting: &mut Meeting,
         placement: &P::Placement,
         tree: &'a Tree,
         obstacle: &Obstacle,
@@ -478,16 +521,15 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             meeting.rounding += obstacle.rounding();
             return match &tree.shape {
                 Shape::Group(group) => {
-                    self.meet_group(&meeting, &placement, tree, group, view.origin)
+                    self.meet_group(meeting, &placement, tree, group, view.origin)
                 }
-                _ => self.meet_parts(&meeting, &placement, tree, view.origin),
+                _ => self.meet_parts(meeting, &placement, tree, view.origin),
             };
         }
-        let (cover, viewer) = (meeting.cover, self.stored(meeting.viewer, 0));
-        let reach = self.widest(viewer, &meeting) + obstacle.radii.outer;
+        let (cover, reach) = (meeting.cover, self.widest(meeting, 0) + obstacle.radii.outer);
         for block in 0..cover.blocks() {
             for link in cover.near(block, &placement, (&view.core, reach), meeting.live) {
-                let slack = self.slack(&meeting, viewer, cover.links[link].link);
+                let slack = self.slack(meeting, [0, cover.links[link].link]);
                 let slack = slack.grown(obstacle.radii.outer, obstacle.radii.inner);
                 for (place, own) in cover.links[link].geometries.iter().enumerate() {
                     loop {
@@ -509,7 +551,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             other,
                             overshoot: 0.0,
                         };
-                        if verdict.is_clear() || !self.report(&meeting, found, &Parts::default())? {
+                        if verdict.is_clear() || !self.report(meeting, found, &Parts::default())? {
                             break;
                         }
                     }
@@ -528,26 +570,15 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         group: &'a Group,
         origin: DVec3,
     ) -> ControlFlow<()> {
-        let (ball, reach) =
-            (&meeting.cover.ball, self.widest(self.stored(meeting.viewer, 0), meeting));
-        let around =
-            crate::vectorized!(self.simd, placement.widened().place(&ball.centre).around());
+        let (ball, reach) = (&meeting.cover.ball, self.widest(meeting, 0));
+        let around = vectorized!(self.simd, placement.widened().place(&ball.centre).around());
         let shift = (origin - tree.origin).as_vec3a();
         let probe = Aabb { min: around.min + shift, max: around.max + shift }
             .grown((ball.outer + reach + FEW * shift.abs().max_element()).into());
         group.boxes.near(probe, 0.0, &mut |item, _| {
             let member = &group.members[item as usize];
-            crate::vectorized!(self.simd, {
-                let obstacle = Obstacle::new(&member.tree, &member.pose);
-                self.meet_obstacle(
-                    Meeting { ..*meeting },
-                    placement,
-                    &member.tree,
-                    &obstacle,
-                    &obstacle.view(origin),
-                )
-            })
-            .map_continue(|()| 0.0)
+            self.meet_tree(Meeting { ..*meeting }, placement, &member.tree, &member.pose, origin)
+                .map_continue(|()| 0.0)
         })
     }
 
@@ -560,11 +591,10 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         tree: &'a Tree,
         origin: DVec3,
     ) -> ControlFlow<()> {
-        crate::vectorized!(self.simd, {
-            let (cover, viewer, poses) =
-                (meeting.cover, self.stored(meeting.viewer, 0), placement.widened());
+        vectorized!(self.simd, {
+            let (cover, poses) = (meeting.cover, placement.widened());
             let (reach, bare) =
-                (self.widest(viewer, meeting), Slack { inner: -VAST, ..meeting.slack(0.0) });
+                (self.widest(meeting, 0), Slack { inner: -VAST, ..meeting.slack(0.0) });
             let lids = tree.solid().and_then(|solid| solid.caps.as_deref());
             let mut near = [None; 2];
             for (near, tree) in near.iter_mut().zip([Some(tree), lids]) {
@@ -602,7 +632,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             let (slack, listed) = if is_lids {
                                 (bare, &mut of_lids)
                             } else {
-                                (meeting.slack(pair.margin), &mut parts)
+                                (meeting.slack(pair.margin as f32), &mut parts)
                             };
                             let found = among.against(own, slack, live, listed);
                             if is_lids { parts.hard |= found.open } else { verdict = found }

@@ -9,30 +9,33 @@ use smallvec::SmallVec;
 /// On the stack for as many as a query takes without allocating.
 pub type Entries = SmallVec<[(u32, u32); 2 * INLINE]>;
 
-pub struct SlotMap<'m>(&'m mut [(u32, u32)]);
+pub struct SlotMap<'m> {
+    /// Mostly there is one robot, which needs no table.
+    first: (u32, u32),
+    others: &'m mut [(u32, u32)],
+}
 
 impl<'m> SlotMap<'m> {
     /// An empty one, with room for `count` slots.
     #[inline(always)]
     pub fn new(entries: &'m mut Entries, count: usize) -> Result<Self> {
-        /// A fixed length is filled with no loop.
-        const SHORTEST: usize = 4;
-        entries.clear();
-        (0..SHORTEST).for_each(|_| entries.push((NONE, NONE)));
-        if 2 * count > SHORTEST {
+        let mut map = Self { first: (NONE, NONE), others: &mut [] };
+        if count > 1 {
             let length = (2 * count).next_power_of_two();
-            make_room(entries, length - SHORTEST)?;
-            entries.resize(length, (NONE, NONE));
+            entries.clear();
+            make_room(entries, length)?;
+            entries.extend(std::iter::repeat_n((NONE, NONE), length));
+            map.others = entries;
         }
-        Ok(Self(entries))
+        Ok(map)
     }
 
     #[inline(always)]
     fn place(&self, slot: u32) -> usize {
-        let entries = &*self.0;
+        let entries = &*self.others;
         let mut place =
             ((u64::from(slot.wrapping_mul(GOLDEN)) * entries.len() as u64) >> 32) as usize;
-        while entries[place].0 != slot && entries[place].0 != NONE {
+        while entries.get(place).is_some_and(|entry| entry.0 != slot && entry.0 != NONE) {
             place = (place + 1) & (entries.len() - 1);
         }
         place
@@ -41,13 +44,18 @@ impl<'m> SlotMap<'m> {
     /// `NONE` if there is none.
     #[inline(always)]
     pub fn get(&self, slot: u32) -> u32 {
-        self.0[self.place(slot)].1
+        if slot == self.first.0 {
+            self.first.1
+        } else {
+            self.others.get(self.place(slot)).map_or(NONE, |entry| entry.1)
+        }
     }
 
     /// Returns the slot's number, which is `number` unless it had one.
     #[inline(always)]
     pub fn get_or_insert(&mut self, slot: u32, number: u32) -> u32 {
-        let entry = &mut self.0[self.place(slot)];
+        let is_first = self.first.0 == NONE || self.first.0 == slot;
+        let entry = if is_first { &mut self.first } else { &mut self.others[self.place(slot)] };
         if entry.0 == NONE {
             *entry = (slot, number);
         }

@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug)]
 pub enum Stage {
+    /// A mover's own ball against an obstacle or another mover.
+    Root,
     /// One shape's balls against another's, or against an obstacle.
     Balls,
     /// A pair of frames that its table proved.
@@ -15,7 +17,7 @@ pub enum Stage {
 #[cfg(test)]
 thread_local! {
     /// By stage, since this thread last took them.
-    pub static COUNTS: std::cell::Cell<[u32; 5]> = const { std::cell::Cell::new([0; 5]) };
+    pub static COUNTS: std::cell::Cell<[u32; 6]> = const { std::cell::Cell::new([0; 6]) };
 }
 
 /// It costs nothing outside tests.
