@@ -794,7 +794,8 @@ int32_t bpa_scene_rule(const struct bpa_scene *scene,
 
 /**
  * Builds a mesh's tree, copying its input. Degenerate triangles are kept as segments and points.
- * No triangles is an error.
+ * No triangles is an error. A solid that is convex, or nearly, is noticed and is quicker against
+ * others and primitives. Its answers are still those of its triangles: no dent is filled.
  */
 BPA_API int32_t bpa_build(const struct bpa_mesh *mesh, struct bpa_tree **out);
 
@@ -847,6 +848,14 @@ int32_t bpa_build_group(const struct bpa_tree *const *trees,
                         const struct bpa_pose *poses,
                         size_t count,
                         struct bpa_tree **out);
+
+/**
+ * The solid convex hull of a mesh, of a cloud's points, or of a group of them, in the tree's frame.
+ * It holds every vertex and point exactly. A cloud's radii are left out, so give queries a margin
+ * for them. The hull is a mesh, whose part indices name its own triangles; flat input gives a flat
+ * one. A primitive or an empty tree is an error.
+ */
+BPA_API int32_t bpa_build_hull(const struct bpa_tree *tree, struct bpa_tree **out);
 
 /**
  * A new tree of a mesh's triangles, in the same order, at new vertices. It answers as a rebuilt one

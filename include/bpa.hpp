@@ -211,6 +211,7 @@ class Tree {
   static Tree load(const std::string& path, const double (&scale)[3], uint32_t flags = 0) {
     return make(bpa_load, path.c_str(), scale, flags);
   }
+  Tree hull() const { return make(bpa_build_hull, get()); }
   Tree deform(const bpa_mesh& moved) const { return make(bpa_deform, get(), &moved); }
 
   bpa_info info() const {

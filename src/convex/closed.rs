@@ -3,7 +3,8 @@
 
 use super::{Form, NOTHING, Placed, Separation};
 use crate::math::{greater, lesser};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3};
+use std::ops::{Add, Mul, Neg};
 
 impl Placed<'_> {
     #[inline(always)]
@@ -26,7 +27,7 @@ impl Placed<'_> {
 #[inline(always)]
 fn stepping(point: DVec3, step: DVec3, squared: f64) -> Separation {
     let distance = squared.sqrt();
-    let normal = step * if squared > NOTHING * NOTHING { distance * (1.0 / squared) } else { 0.0 };
+    let normal = step * (distance * if squared > NOTHING * NOTHING { 1.0 / squared } else { 0.0 });
     Separation { lower: distance, distance, point_a: point, normal }
 }
 
@@ -36,19 +37,42 @@ fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) 
         let step = centre - point;
         return stepping(point, step, step.length_squared());
     }
-    let local = axes.transpose_mul_vec3(point - centre);
-    if matches!(form, Form::Segment | Form::Box) {
+    let offset = point - centre;
+    if form == Form::Box {
+        let local = axes.transpose_mul_vec3(offset);
         let step = local.max(-half).min(half) - local;
         return stepping(point, axes * step, step.length_squared());
     }
+    let (axis, height) = (axes.z_axis, offset.dot(axes.z_axis));
+    // Unlike a difference, a cross product is square to the axis however short it is.
+    let around = offset.cross(axis);
+    let outwards = axis.cross(around);
+    if form == Form::Segment {
+        let step = axis * (clamp(height, half.z) - height) - outwards;
+        return stepping(point, step, step.length_squared());
+    }
     // In the half-plane of (distance from the axis, height).
-    let at = DVec2::new(local.xy().length(), local.z);
+    let squared = around.length_squared();
+    let at = DVec2::new(squared.sqrt(), height);
     let step = match form {
         Form::Cone => step_to_cone(at, half.x, half.z),
-        _ => at.max(-half.xz()).min(half.xz()) - at,
+        _ => DVec2::new(lesser(half.x, at.x) - at.x, clamp(height, half.z) - height),
     };
-    let inwards = local.xy() * (step.x / greater(at.x, NOTHING));
-    stepping(point, axes * inwards.extend(step.y), step.length_squared())
+    let inwards = outwards * (step.x * (at.x * (1.0 / (squared + NOTHING * NOTHING))));
+    stepping(point, inwards + axis * step.y, step.length_squared())
+}
+
+pub(super) trait Real:
+    Copy + PartialOrd + Neg<Output = Self> + Add<Output = Self> + Mul<Output = Self>
+{
+}
+impl Real for f32 {}
+impl Real for f64 {}
+
+#[inline(always)]
+fn clamp<T: Real>(along: T, half: T) -> T {
+    let above = if along > -half { along } else { -half };
+    if above < half { above } else { half }
 }
 
 #[inline(always)]
@@ -69,16 +93,34 @@ fn step_to_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
     }
 }
 
+/// How far along each of two segments its nearest point is, given where the first's line is nearest
+/// to the other's, the cosine between them, and how far `along` each the second's middle is.
+#[inline(always)]
+pub(super) fn nearest_on_segments<T: Real>(
+    of_lines: T,
+    cosine: T,
+    along: [T; 2],
+    halves: [T; 2],
+) -> [T; 2] {
+    let on_b = clamp(clamp(of_lines, halves[0]) * cosine + -along[1], halves[1]);
+    [clamp(on_b * cosine + along[0], halves[0]), on_b]
+}
+
 /// Nothing for segments so near that the way between their nearest points would be imprecise.
 #[inline(always)]
 fn between_segments(a: Placed, b: Placed) -> Option<Separation> {
     let (half_a, half_b) = (a.half.z, b.half.z);
     let (axis_a, axis_b, between) = (a.axes.z_axis, b.axes.z_axis, b.centre - a.centre);
-    let clamp = |along: f64, half: f64| lesser(greater(along, -half), half);
-    let (square, cosine) = (axis_a.cross(axis_b), axis_a.dot(axis_b));
-    let of_lines = between.cross(axis_b).dot(square) / (square.length_squared() + NOTHING);
-    let on_b = clamp(clamp(of_lines, half_a) * cosine - between.dot(axis_b), half_b);
-    let on_a = clamp(on_b * cosine + between.dot(axis_a), half_a);
+    let (cosine, along) = (axis_a.dot(axis_b), [between.dot(axis_a), between.dot(axis_b)]);
+    let sine_squared = 1.0 - cosine * cosine;
+    let of_lines = if sine_squared > 1e-3 {
+        (along[0] - cosine * along[1]) * (1.0 / sine_squared)
+    } else {
+        // Nearly parallel, only the cross product keeps its precision.
+        let square = axis_a.cross(axis_b);
+        between.cross(axis_b).dot(square) / (square.length_squared() + NOTHING)
+    };
+    let [on_a, on_b] = nearest_on_segments(of_lines, cosine, along, [half_a, half_b]);
     let step = between + axis_b * on_b - axis_a * on_a;
     let (squared, least) = (step.length_squared(), 0.01 * (half_a + half_b));
     (squared > least * least).then(|| stepping(a.centre + axis_a * on_a, step, squared))

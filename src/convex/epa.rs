@@ -4,9 +4,9 @@
 //! move parts the sets even when the polytope runs out of room.
 
 use super::gjk::Approach;
-use super::simplex::{Corner, face_normal, foot};
-use super::{Convex, Goal, Separation, separate};
-use crate::math::greater;
+use super::simplex::{Corner, Features, face_normal, features, foot};
+use super::{Convex, Goal, Separation, Start, Vertex, nearest_features};
+use crate::math::{greater, lesser};
 use crate::three;
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
@@ -15,6 +15,8 @@ use glam::{DMat3, DVec2, DVec3};
 const MAX_CORNERS: usize = 128;
 const MAX_FACES: usize = 2 * MAX_CORNERS;
 const MAX_SLIDES: usize = 32;
+/// A few milliseconds. Only balls or pegs of thousands of faces, about one centre, need more.
+const MAX_CONES: usize = 50_000;
 
 /// The unit normals of a cone or cylinder about the z of `axes`. The polytope converges slowly where
 /// they all give nearly the same depth.
@@ -36,33 +38,52 @@ pub fn signed_separate(
     goal: Goal,
     sides: impl FnOnce() -> [Side; 2],
 ) -> Separation {
-    let approach = Approach::new(a, b, guess, goal);
+    signed_features(a, b, Start::Guess(guess), goal, sides).0
+}
+
+/// `signed_separate`, with the vertices that its points lie between if those are known.
+#[inline(always)]
+pub fn signed_features(
+    a: &impl Convex,
+    b: &impl Convex,
+    start: Start,
+    goal: Goal,
+    sides: impl FnOnce() -> [Side; 2],
+) -> (Separation, Option<Features>) {
+    let approach = Approach::new(a, b, start, goal);
     if approach.lower > goal.far {
-        return approach.separation();
+        return (approach.separation(), None);
     }
     let mut difference = Difference { a, b, normal: DVec3::X, gap: f64::NEG_INFINITY };
-    let point_a = if approach.has_converged {
+    let (point_a, features) = if approach.has_converged {
         let Separation { normal, point_a, .. } = approach.separation();
         difference.probe(normal);
-        point_a
+        (point_a, Some(approach.simplex.features(&approach.nearest)))
     } else {
         let start = if approach.nearest.is_tetrahedron() {
             Some(approach.simplex.0)
         } else {
+            let guess = if let Start::Guess(guess) = start { guess } else { DVec3::X };
             difference.tetrahedron(guess.normalize_or(DVec3::X), goal.accuracy)
         };
         match start.and_then(|start| difference.expand(start, goal.accuracy)) {
-            Some((point_a, least_weight)) if least_weight >= 0.0 => point_a,
+            Some(((point_a, least_weight), features)) if least_weight >= 0.0 => {
+                (point_a, Some(features))
+            }
             Some(_) => difference.slide(goal.accuracy),
             None => {
                 difference.probe(approach.nearest.direction.normalize_or(DVec3::X));
-                sides().into_iter().for_each(|side| difference.circle(side));
+                if a.is_polytope() && b.is_polytope() {
+                    difference.search_all(goal.accuracy);
+                } else {
+                    sides().into_iter().for_each(|side| difference.circle(side));
+                }
                 difference.slide(goal.accuracy)
             }
         }
     };
     let Difference { normal, gap, .. } = difference;
-    Separation { lower: gap, distance: gap, point_a, normal }
+    (Separation { lower: gap, distance: gap, point_a, normal }, features)
 }
 
 /// The points `b - a`, and the direction along which the widest gap was seen.
@@ -79,6 +100,12 @@ impl<B: Convex> Convex for Shifted<'_, B> {
     #[inline(always)]
     fn support(&self, direction: DVec3) -> DVec3 {
         self.0.support(direction) + self.1
+    }
+
+    #[inline(always)]
+    fn vertex(&self, direction: DVec3) -> Vertex {
+        let vertex = self.0.vertex(direction);
+        Vertex { point: vertex.point + self.1, ..vertex }
     }
 }
 
@@ -117,8 +144,13 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
     }
 
     /// Grows a polytope until its nearest face is on the boundary, and gives the origin's `foot` on
-    /// that face.
-    fn expand(&mut self, mut start: [Corner; 4], accuracy: f64) -> Option<(DVec3, f64)> {
+    /// that face, and the face's vertices.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        mut start: [Corner; 4],
+        accuracy: f64,
+    ) -> Option<((DVec3, f64), Features)> {
         let [first, second, third] = [1, 2, 3].map(|i| start[i].point - start[0].point);
         if face_normal(first, second).dot(third) < 0.0 {
             start.swap(0, 1);
@@ -135,9 +167,41 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
             if offset - corner.point.dot(normal) <= accuracy {
                 let [p, q, r] = corners.map(|corner| &polytope.corners[usize::from(corner)]);
                 (self.normal, self.gap) = (normal, corner.point.dot(normal));
-                return Some(foot(p, [q, r]));
+                return Some((foot(p, [q, r]), features([p, q, r])));
             }
             polytope.add(corner, nearest, 1e-3 * accuracy)?;
+        }
+    }
+
+    /// Branch and bound over all directions, which needs no room however many faces nearly tie.
+    fn search_all(&mut self, accuracy: f64) {
+        self.slide(accuracy);
+        let mut budget = MAX_CONES;
+        for octant in 0..8 {
+            let edges = three!(i => DVec3::AXES[i] * if octant >> i & 1 == 0 { 1.0 } else { -1.0 });
+            let lowest = edges.map(|edge| self.probe(edge).point);
+            self.search(edges, lowest, accuracy, &mut budget);
+        }
+    }
+
+    /// Searches the cone between three unit `edges`, given the `lowest` point along each. Within it,
+    /// a point that is behind the origin is no higher than along one of them.
+    fn search(&mut self, edges: [DVec3; 3], lowest: [DVec3; 3], accuracy: f64, budget: &mut usize) {
+        let heights = |point: DVec3| DVec3::from(three!(i => edges[i].dot(point))).max_element();
+        let bound = lowest.map(heights).into_iter().fold(0.0, lesser);
+        let is_spent = *budget == 0 || edges[0].distance_squared(edges[1]) < 1e-24;
+        if bound <= self.gap + accuracy || is_spent {
+            return;
+        }
+        *budget -= 1;
+        let middles = three!(i => (edges[(i + 1) % 3] + edges[(i + 2) % 3]).normalize());
+        let points = middles.map(|middle| self.probe(middle).point);
+        self.search(middles, points, accuracy, budget);
+        for corner in 0..3 {
+            let part = |outer: [DVec3; 3], inner: [DVec3; 3]| {
+                [outer[corner], inner[(corner + 1) % 3], inner[(corner + 2) % 3]]
+            };
+            self.search(part(edges, middles), part(lowest, points), accuracy, budget);
         }
     }
 
@@ -167,13 +231,15 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
 
     /// Descends to a local least move: with `b` just moved out, the way between the sets is a better
     /// direction. Gives the deepest point of `a`.
-    fn slide(&mut self, accuracy: f64) -> DVec3 {
-        let (goal, mut point_a) = (Goal::measure(f64::INFINITY, 0.1 * accuracy), DVec3::ZERO);
+    fn slide(&mut self, accuracy: f64) -> (DVec3, Option<Features>) {
+        let (goal, mut deepest) =
+            (Goal::measure(f64::INFINITY, 0.1 * accuracy), (DVec3::ZERO, None));
         for _ in 0..MAX_SLIDES {
             let moved = Shifted(self.b, self.normal * (2.0 * accuracy - self.gap));
-            let separation = separate(self.a, &moved, self.normal, goal);
+            let (separation, features) =
+                nearest_features(self.a, &moved, Start::Guess(self.normal), goal);
             let Separation { normal, distance, .. } = separation;
-            point_a = separation.point_a;
+            deepest = (separation.point_a, Some(features));
             if distance <= 2.2 * accuracy || !separation.has_normal() {
                 break;
             }
@@ -183,7 +249,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
             }
             (self.normal, self.gap) = (normal, gap);
         }
-        point_a
+        deepest
     }
 }
 
@@ -197,12 +263,18 @@ struct Face {
 }
 
 /// The corners and neighbours of the first four faces.
-const TETRAHEDRON: [([u8; 3], [u8; 3]); 4] = [
+pub(super) const TETRAHEDRON: [([u8; 3], [u8; 3]); 4] = [
     ([0, 1, 2], [1, 2, 3]),
     ([1, 0, 3], [0, 3, 2]),
     ([2, 1, 3], [0, 1, 3]),
     ([0, 2, 3], [0, 2, 1]),
 ];
+
+/// Which side of a face starts at `corner`.
+#[inline(always)]
+pub(super) fn side_from<T: PartialEq>(corners: [T; 3], corner: T) -> usize {
+    usize::from(corners[1] == corner) + 2 * usize::from(corners[2] == corner)
+}
 
 const REMOVED: f64 = f64::NEG_INFINITY;
 
@@ -274,9 +346,7 @@ impl Polytope {
             let neighbours = [outer, starting_at[usize::from(to)], ending_at[usize::from(from)]];
             self.set_face(usize::from(place), [from, to, apex], neighbours)?;
             let outer = &mut self.faces[usize::from(outer)];
-            let side =
-                usize::from(outer.corners[1] == to) + 2 * usize::from(outer.corners[2] == to);
-            outer.neighbours[side] = place;
+            outer.neighbours[side_from(outer.corners, to)] = place;
         }
         Some(())
     }

@@ -3,7 +3,7 @@
 //! Only a separating plane that was found ever shows two sets to be apart, so an iteration that
 //! stalls errs towards a hit.
 
-use super::simplex::{Corner, Feature, Simplex};
+use super::simplex::{Corner, Feature, Features, Simplex, features};
 use super::{Convex, NOTHING};
 use crate::math::{greater, lesser};
 use glam::DVec3;
@@ -86,6 +86,25 @@ impl Separation {
     }
 }
 
+/// Where the iteration starts.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// Any direction from `a` towards `b`.
+    Guess(DVec3),
+    /// Corners whose nearest point is likely the set's.
+    Triangle([Corner; 3]),
+    /// Corners that likely hold the origin.
+    Tetrahedron([Corner; 4]),
+}
+
+impl Start {
+    /// The vertices that the nearest points likely lie between.
+    #[inline(always)]
+    pub fn features(&self) -> Option<Features> {
+        if let Self::Triangle(corners) = self { Some(features(corners.each_ref())) } else { None }
+    }
+}
+
 /// Where the iteration ended.
 pub(super) struct Approach {
     pub simplex: Simplex,
@@ -97,11 +116,25 @@ pub(super) struct Approach {
 
 impl Approach {
     #[inline(always)]
-    pub fn new(a: &impl Convex, b: &impl Convex, guess: DVec3, goal: Goal) -> Self {
-        let guess = if guess.length_squared() > NOTHING { guess } else { DVec3::X };
-        let first = Corner::lowest(a, b, guess);
-        let (mut simplex, mut nearest) = (Simplex([first; 4]), Feature::corner(0, first.point));
-        let (mut lower, mut upper) = (first.point.dot(guess) / guess.length(), f64::INFINITY);
+    pub fn new(a: &impl Convex, b: &impl Convex, start: Start, goal: Goal) -> Self {
+        let (mut simplex, mut nearest, mut lower);
+        match start {
+            Start::Guess(guess) => {
+                let guess = if guess.length_squared() > NOTHING { guess } else { DVec3::X };
+                let first = Corner::lowest(a, b, guess);
+                (simplex, nearest) = (Simplex([first; 4]), Feature::corner(0, first.point));
+                lower = first.point.dot(guess) / guess.length();
+            }
+            Start::Triangle([p, q, r]) => {
+                (simplex, lower) = (Simplex([p, q, r, r]), f64::NEG_INFINITY);
+                nearest = simplex.of_triangle();
+            }
+            Start::Tetrahedron(corners) => {
+                (simplex, lower) = (Simplex(corners), f64::NEG_INFINITY);
+                nearest = simplex.of_tetrahedron();
+            }
+        }
+        let mut upper = f64::INFINITY;
         let (near, mut stalls, mut has_converged) = (greater(goal.near, NOTHING), 0, false);
         let mut last_gap = lower;
         for _ in 0..MAX_ITERATIONS {
@@ -138,5 +171,17 @@ impl Approach {
 /// `guess` is any direction from `a` towards `b`.
 #[inline(always)]
 pub fn separate(a: &impl Convex, b: &impl Convex, guess: DVec3, goal: Goal) -> Separation {
-    Approach::new(a, b, guess, goal).separation()
+    nearest_features(a, b, Start::Guess(guess), goal).0
+}
+
+/// `separate`, with the vertices that its points lie between.
+#[inline(always)]
+pub fn nearest_features(
+    a: &impl Convex,
+    b: &impl Convex,
+    start: Start,
+    goal: Goal,
+) -> (Separation, Features) {
+    let approach = Approach::new(a, b, start, goal);
+    (approach.separation(), approach.simplex.features(&approach.nearest))
 }

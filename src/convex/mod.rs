@@ -1,19 +1,29 @@
 //! Two convex parts, in f64. No trees.
 
 mod axes;
+mod block;
+mod cells;
 mod closed;
 mod epa;
 mod gjk;
+mod lanes;
 mod part;
 mod placed;
+mod polytope;
+mod quickhull;
 mod simplex;
 #[cfg(test)]
 mod tests;
 
-pub use epa::{Side, signed_separate};
-pub use gjk::{Goal, Separation, separate};
+pub use block::Block;
+pub use epa::{Side, signed_features, signed_separate};
+pub use gjk::{Goal, Separation, Start, nearest_features, separate};
+pub use lanes::rough_start;
 pub use part::{Core, Form, Part, Primitive};
 pub use placed::Placed;
+pub use polytope::{PlacedPolytope, Polytope};
+pub use quickhull::hull_faces;
+pub use simplex::Features;
 
 use glam::DVec3;
 
@@ -24,4 +34,28 @@ const NOTHING: f64 = 1e-100;
 pub trait Convex {
     /// A point that is farthest along `direction`, which may have any length.
     fn support(&self, direction: DVec3) -> DVec3;
+
+    /// The same point, with its number if the set has numbered vertices.
+    #[inline(always)]
+    fn vertex(&self, direction: DVec3) -> Vertex {
+        Vertex { point: self.support(direction), index: 0 }
+    }
+
+    /// Whether it is known to have no curved side.
+    fn is_polytope(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Vertex {
+    pub point: DVec3,
+    pub index: u32,
+}
+
+impl Convex for DVec3 {
+    #[inline(always)]
+    fn support(&self, _: DVec3) -> DVec3 {
+        *self
+    }
 }

@@ -3,7 +3,7 @@
 //! The way to it is the normal of the feature that it lies on, not a sum of the corners: it then
 //! stays precise when the point is far nearer than they are.
 
-use super::Convex;
+use super::{Convex, Vertex};
 use crate::three;
 use glam::DVec3;
 
@@ -15,14 +15,28 @@ const ROUNDING: f64 = 4e-16;
 pub struct Corner {
     pub point: DVec3,
     pub source: DVec3,
+    /// Of the vertices of `a` and `b`.
+    pub indices: [u32; 2],
+}
+
+/// The vertices of `a` and of `b` whose sums are their nearest or deepest points. Some may repeat.
+pub type Features = [[u32; 3]; 2];
+
+#[inline(always)]
+pub fn features(corners: [&Corner; 3]) -> Features {
+    [three!(i => corners[i].indices[0]), three!(i => corners[i].indices[1])]
 }
 
 impl Corner {
     /// The one that is least far along `direction`.
     #[inline(always)]
     pub fn lowest(a: &impl Convex, b: &impl Convex, direction: DVec3) -> Self {
-        let source = a.support(direction);
-        Self { point: b.support(-direction) - source, source }
+        Self::new(a.vertex(direction), b.vertex(-direction))
+    }
+
+    #[inline(always)]
+    pub fn new(a: Vertex, b: Vertex) -> Self {
+        Self { point: b.point - a.point, source: a.point, indices: [a.index, b.index] }
     }
 }
 
@@ -61,6 +75,11 @@ impl Simplex {
         self.0[place % 4].point
     }
 
+    #[inline(always)]
+    pub fn features(&self, feature: &Feature) -> Features {
+        features(three!(i => &self.0[feature.places[i] % 4]))
+    }
+
     /// The point of `a` behind the nearest point.
     #[inline(always)]
     pub fn source(&self, feature: &Feature) -> DVec3 {
@@ -82,6 +101,20 @@ impl Simplex {
         let edges = [[a, b], [b, c], [c, a]].map(|edge| self.on_edge(self.point(edge[0]), edge));
         let nearest = edges.iter().min_by(|one, other| one.distance.total_cmp(&other.distance));
         self.source(nearest.unwrap_or(&edges[0]))
+    }
+
+    /// A feature of the first three corners: the nearest, if that has the first.
+    #[inline(always)]
+    pub fn of_triangle(&self) -> Feature {
+        self.on_face::<false>(self.point(0), [0, 1, 2])
+    }
+
+    /// The whole, if it surely holds the origin. Else a feature with the last corner.
+    #[inline(always)]
+    pub fn of_tetrahedron(&self) -> Feature {
+        let apex = self.point(3);
+        let Some([b, c]) = self.facing(apex, [0, 1, 2]) else { return INSIDE };
+        self.on_face::<false>(apex, [3, b, c])
     }
 
     /// Adds a corner that lies nearer along the direction of `last`, and gives the nearest feature.

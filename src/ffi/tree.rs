@@ -190,7 +190,8 @@ pub(super) unsafe fn read_cloud<'a>(cloud: *const bpa_cloud) -> Result<CloudInpu
 }
 
 /// Builds a mesh's tree, copying its input. Degenerate triangles are kept as segments and points.
-/// No triangles is an error.
+/// No triangles is an error. A solid that is convex, or nearly, is noticed and is quicker against
+/// others and primitives. Its answers are still those of its triangles: no dent is filled.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_build(mesh: *const bpa_mesh, out: *mut *mut bpa_tree) -> i32 {
     unsafe { build(out, || Tree::mesh(&read_mesh("mesh", mesh)?)) }
@@ -298,6 +299,15 @@ pub unsafe extern "C" fn bpa_build_group(
         Tree::group(&members)
     };
     unsafe { build(out, group) }
+}
+
+/// The solid convex hull of a mesh, of a cloud's points, or of a group of them, in the tree's frame.
+/// It holds every vertex and point exactly. A cloud's radii are left out, so give queries a margin
+/// for them. The hull is a mesh, whose part indices name its own triangles; flat input gives a flat
+/// one. A primitive or an empty tree is an error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_build_hull(tree: *const bpa_tree, out: *mut *mut bpa_tree) -> i32 {
+    unsafe { build(out, || read_tree("tree", tree)?.hull()) }
 }
 
 /// A new tree of a mesh's triangles, in the same order, at new vertices. It answers as a rebuilt one

@@ -1,6 +1,7 @@
 //! Whether two bodies are within a margin, and where.
 
 use super::Contact;
+use super::convex::ConvexPair;
 use super::inside::Enclosed;
 use super::primitives::Primitives;
 use crate::error::Result;
@@ -23,24 +24,34 @@ pub(super) fn witnesses(
 ) -> Result<bool> {
     let mut is_hit = false;
     let _ = for_each_pair(a, b, tolerance(a, b)?, margin, |pair| {
-        let mut found = |witness| {
+        pair.witnesses(margin, |witness| {
             is_hit = true;
             visit(pair, witness)
-        };
-        let walked = pair.walk(margin, |slots| {
-            if pair.are_within(slots, margin) {
-                found(Witness::Parts(slots))?;
+        })?;
+        ControlFlow::Continue(margin)
+    });
+    Ok(is_hit)
+}
+
+impl Pair<'_> {
+    #[inline(always)]
+    fn witnesses(
+        &self,
+        margin: f64,
+        mut visit: impl FnMut(Witness) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let walked = self.walk(margin, |slots| {
+            if self.are_within(slots, margin) {
+                visit(Witness::Parts(slots))?;
             }
             ControlFlow::Continue(margin.into())
         });
         match walked {
-            Walked::Stopped => return ControlFlow::Break(()),
-            Walked::Finished => pair.enclosed(|inner| found(Witness::Inside(inner)))?,
-            Walked::Apart => {}
+            Walked::Stopped => ControlFlow::Break(()),
+            Walked::Finished => self.enclosed(|inner| visit(Witness::Inside(inner))),
+            Walked::Apart => ControlFlow::Continue(()),
         }
-        ControlFlow::Continue(margin)
-    });
-    Ok(is_hit)
+    }
 }
 
 #[inline(always)]
@@ -52,7 +63,15 @@ pub fn hits(a: Body, b: Body, margin: f64) -> Result<bool> {
 }
 
 fn has_witness(a: Body, b: Body, margin: f64) -> Result<bool> {
-    witnesses(a, b, margin, |_, _| ControlFlow::Break(()))
+    let flow = for_each_pair(a, b, tolerance(a, b)?, margin, |pair| {
+        match ConvexPair::of(pair).and_then(|convex| convex.are_within(margin)) {
+            Some(true) => return ControlFlow::Break(()),
+            Some(false) => {}
+            None => pair.witnesses(margin, |_| ControlFlow::Break(()))?,
+        }
+        ControlFlow::Continue(margin)
+    });
+    Ok(flow.is_break())
 }
 
 pub fn contacts(

@@ -1,6 +1,7 @@
 //! The questions about two bodies. Each is the one descent with its own action at the leaves.
 
 mod contact;
+mod convex;
 mod depth;
 mod distance;
 mod hit;

@@ -1,6 +1,7 @@
 //! The nearest points of two bodies.
 
 use super::Contact;
+use super::convex::{ConvexPair, Measured};
 use crate::convex::{Convex, Goal, Part, Primitive, Separation};
 use crate::error::Result;
 use crate::math::Pose;
@@ -21,6 +22,15 @@ pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
     let mut nearest = None;
     let mut cutoff = limit + tolerance.touch;
     let flow = for_each_pair(a, b, tolerance, cutoff, |pair| {
+        match ConvexPair::of(pair).map(|convex| convex.measure(cutoff)) {
+            Some(Measured::Beyond) => return ControlFlow::Continue(cutoff),
+            Some(Measured::Apart(contact)) => {
+                (nearest, cutoff) = (Some(contact), pair.to_beat(contact.distance, cutoff));
+                return ControlFlow::Continue(cutoff);
+            }
+            Some(Measured::AtMost(bound)) => cutoff = cutoff.min(bound),
+            None => {}
+        }
         let (walked, best) = pair.nearest_parts(&mut cutoff);
         if let Some((slots, separation)) = best {
             nearest = Some(pair.contact(slots, &separation));
@@ -47,6 +57,12 @@ pub fn surface_distance(tree: &Tree, point: DVec3) -> Result<f64> {
 }
 
 impl Pair<'_> {
+    /// The cut-off, once parts have been found `distance` apart.
+    #[inline(always)]
+    fn to_beat(&self, distance: f64, cutoff: f64) -> f64 {
+        (distance - 2.0 * self.tolerance.accuracy).min(cutoff).max(self.tolerance.touch)
+    }
+
     /// The nearest parts within `cutoff`, which it lowers. The walk stops at parts that touch.
     #[inline(always)]
     fn nearest_parts(&self, cutoff: &mut f64) -> (Walked, Option<(Slots, Separation)>) {
@@ -63,7 +79,7 @@ impl Pair<'_> {
                 }
                 if separation.lower <= *cutoff {
                     best = Some((slots, separation));
-                    *cutoff = (separation.distance - 2.0 * accuracy).min(*cutoff).max(touch);
+                    *cutoff = self.to_beat(separation.distance, *cutoff);
                 }
             }
             ControlFlow::Continue(Cutoff {

@@ -3,9 +3,10 @@
 use super::ball::Ball;
 use super::gjk::separating_direction;
 use super::rounded_box::RoundedBox;
-use crate::math::{Vectors, WIDE, Wide};
+use crate::convex::Block;
+use crate::math::{Vectors, WIDE};
 use crate::three;
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec3A};
 use std::sync::Arc;
 
@@ -14,50 +15,11 @@ pub const MAX_POINTS: usize = 128;
 /// So a support may fall short by this share of the points' reach.
 const INDEX_ERROR: f32 = 2.0 * MAX_POINTS as f32 * f32::EPSILON;
 
-/// Sixteen points by coordinate. Spare lanes repeat the first.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub struct Block(pub [[f32; WIDE]; 3]);
-
-impl Block {
-    pub fn splat(point: Vec3A) -> Self {
-        Self(three!(i => [point[i]; WIDE]))
-    }
-
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> Vectors<Wide<S>> {
-        Vectors(three!(i => Wide::load_array_ref(simd, &self.0[i])))
-    }
-
-    #[inline(always)]
-    pub fn point(&self, lane: usize) -> Vec3A {
-        three!(i => self.0[i][lane % WIDE]).into()
-    }
-
-    pub fn set(&mut self, lane: usize, point: Vec3A) {
-        three!(i => self.0[i][lane % WIDE] = point[i]);
-    }
-
-    pub fn pack(points: &[Vec3A]) -> impl ExactSizeIterator<Item = Self> {
-        points.chunks(WIDE).map(|points| {
-            let mut block = Self::splat(points[0]);
-            points.iter().enumerate().for_each(|(lane, &point)| block.set(lane, point));
-            block
-        })
-    }
-}
-
 /// The point that is farthest along `direction`, of at most `MAX_POINTS`.
 #[inline(always)]
 pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
-    let direction = Vectors::uniform(simd, direction);
-    let mut indices = u32x16::load_array(simd, std::array::from_fn(|lane| lane as u32));
-    let mut best = Wide::splat(simd, f32::NEG_INFINITY);
-    for block in blocks {
-        let heights: u32x16<S> = block.load(simd).dot(direction).bitcast();
-        best = best.max(Wide::from_bits(heights & !(MAX_POINTS as u32 - 1) | indices));
-        indices += WIDE as u32;
-    }
+    let [best, _] =
+        Block::highest(blocks, Vectors::uniform(simd, direction), MAX_POINTS as u32 - 1);
     let index = best.reduce_max().to_bits() as usize % MAX_POINTS;
     blocks[index / WIDE].point(index)
 }

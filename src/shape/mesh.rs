@@ -2,7 +2,7 @@
 
 use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
-use super::{MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
+use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, transposed};
 use crate::math::{Bounds, Vectors};
@@ -91,6 +91,7 @@ pub struct Mesh {
     /// The caller's own vertices by slot, kept only if the lanes round any.
     exact: Vec<[DVec3; 3]>,
     pub solid: Option<Solid>,
+    pub(super) convex: Option<Box<ConvexMesh>>,
     /// The slots of the seeds, if there are a few. Among many, the nodes' marks find them.
     pub seeds: Option<BoxList>,
     /// The weight of each patch, once the tags have it.
@@ -140,6 +141,7 @@ impl Mesh {
             + self.weights.as_ref().map_or(0, bytes_of)
             + caps.map_or(0, |caps| caps.census().bytes)
             + rest
+            + self.convex.as_ref().map_or(0, |convex| convex.bytes())
             + self
                 .seeds
                 .iter()
@@ -175,7 +177,7 @@ impl Tree {
         let topology = Topology::new(&welded, input.is_surface)?;
         let mut tree = Self::bare_mesh(&welded)?;
         solid::classify(&mut tree, &welded, &topology)?;
-        Ok(tree)
+        tree.with_convex(&welded)
     }
 
     /// A tree that only rays and searches will meet, so that it needs neither welds nor shells.
@@ -245,7 +247,7 @@ impl Tree {
         let mut tree =
             Self::fitted(refitted, self.hierarchy.try_clone()?, Some(self), welded.bounds)?;
         solid::classify(&mut tree, &welded, &rest.topology)?;
-        Ok(tree)
+        tree.with_convex(&welded)
     }
 
     fn rest(&self, mesh: &Mesh, is_surface: bool) -> Result<Rest> {

@@ -2,9 +2,11 @@
 
 mod cavities;
 mod cloud;
+mod convex;
 mod curve;
 mod fit;
 mod group;
+mod hull;
 mod input;
 mod mesh;
 mod nearest;
@@ -19,6 +21,7 @@ mod support;
 mod tests;
 
 pub use cloud::{Cloud, CloudInput, element};
+pub use convex::{ConvexMesh, Foot};
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use mesh::{Mesh, Tag};

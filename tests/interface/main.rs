@@ -4,6 +4,8 @@ mod binary;
 #[cfg(feature = "reference")]
 mod brute_force;
 mod cases;
+#[cfg(feature = "reference")]
+mod convex;
 mod enclosures;
 mod errors;
 mod input;

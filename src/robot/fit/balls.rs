@@ -1,12 +1,12 @@
 //! Chooses a mesh's balls: a greedy cover of its cells by balls that stand out little.
 
 use super::grid::{Cell, Grid, index_of, places};
+use crate::convex::Block;
 use crate::error::Result;
 use crate::math::{Vectors, WIDE, Wide};
 use crate::memory::{collected, filled, push, reserved};
 use crate::robot::ball::Ball;
 use crate::robot::cover::{CLUSTER, Cluster, MAX_BALLS};
-use crate::robot::piece::Block;
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;

@@ -2,12 +2,13 @@
 
 use super::Effort;
 use super::grid::{Grid, places};
+use crate::convex::Block;
 use crate::error::Result;
 use crate::math::{Aabb, GOLDEN, WIDE};
 use crate::memory::{filled, push};
 use crate::query::surface_distance;
 use crate::robot::gjk::distance_bound;
-use crate::robot::piece::{Block, MAX_POINTS, Piece, support};
+use crate::robot::piece::{MAX_POINTS, Piece, support};
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use glam::{UVec3, Vec3A};

@@ -30,7 +30,7 @@ mod weld;
 
 pub use closing::Shells;
 pub use groups::Groups;
-pub use holes::wound;
+pub use holes::{least_height, wound};
 pub use topology::Topology;
 pub use weld::{WELD, Welded};
 
