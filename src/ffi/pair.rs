@@ -6,9 +6,9 @@ use super::{
 };
 use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
-use crate::math::{Pose, check_length};
+use crate::math::{MAX_COORDINATE, Pose, check_length};
 use crate::motion::{FreeMotion, Glide};
-use crate::query::{Sweep, contacts, distance, hits};
+use crate::query::{Direct, Sweep, contacts, distance, hits};
 use crate::shape::{Shape, Tree};
 use crate::walk::Body;
 use libc::c_void;
@@ -45,6 +45,19 @@ unsafe fn read_body<'a>(
     })
 }
 
+/// Nothing unless the bodies are a simple pair, and every argument is plainly right. This cannot fail.
+#[inline(always)]
+unsafe fn direct(
+    a: *const bpa_tree,
+    pose_a: *const bpa_pose,
+    b: *const bpa_tree,
+    pose_b: *const bpa_pose,
+) -> Option<Direct> {
+    let trees = unsafe { [a.cast::<Tree>().as_ref()?, b.cast::<Tree>().as_ref()?] };
+    let [a, b] = unsafe { [pose_a.as_ref()?, pose_b.as_ref()?] };
+    Direct::new(trees, [(&a.position, &a.orientation), (&b.position, &b.orientation)])
+}
+
 pub(super) fn flow(callback_result: i32) -> ControlFlow<()> {
     if callback_result == 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
@@ -78,6 +91,24 @@ pub unsafe extern "C" fn bpa_query(
     pose_b: *const bpa_pose,
     margin: f64,
 ) -> i32 {
+    if (0.0..=MAX_COORDINATE).contains(&margin)
+        && let Some(is_hit) =
+            unsafe { direct(a, pose_a, b, pose_b) }.and_then(|it| it.is_within(margin))
+    {
+        return is_hit.into();
+    }
+    unsafe { guarded_query(a, pose_a, b, pose_b, margin) }
+}
+
+/// Out of line and of the same signature, so that `direct` pays for none of its frame.
+#[inline(never)]
+unsafe extern "C" fn guarded_query(
+    a: *const bpa_tree,
+    pose_a: *const bpa_pose,
+    b: *const bpa_tree,
+    pose_b: *const bpa_pose,
+    margin: f64,
+) -> i32 {
     guard_query(|| unsafe {
         with_bodies(a, pose_a, b, pose_b, |a, b| hits(a, b, check_length("margin", margin)?))
     })
@@ -91,6 +122,28 @@ pub unsafe extern "C" fn bpa_query(
 /// it is the shortest that a search found, checked to part them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_distance(
+    a: *const bpa_tree,
+    pose_a: *const bpa_pose,
+    b: *const bpa_tree,
+    pose_b: *const bpa_pose,
+    limit: f64,
+    flags: u32,
+    out: *mut bpa_contact,
+) -> i32 {
+    if flags <= BPA_SIGNED
+        && !out.is_null()
+        && let Some(direct) = unsafe { direct(a, pose_a, b, pose_b) }
+        && let Some(nearest) = direct.nearest(limit, flags == BPA_SIGNED)
+    {
+        unsafe { out.write(nearest.contact.into()) };
+        return nearest.is_hit.into();
+    }
+    unsafe { guarded_distance(a, pose_a, b, pose_b, limit, flags, out) }
+}
+
+/// Likewise.
+#[inline(never)]
+unsafe extern "C" fn guarded_distance(
     a: *const bpa_tree,
     pose_a: *const bpa_pose,
     b: *const bpa_tree,

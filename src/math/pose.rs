@@ -24,8 +24,28 @@ impl Pose {
     /// Dividing by the squared length normalises `quaternion` with no square root.
     #[inline(always)]
     pub fn from_any_quaternion(position: DVec3, quaternion: DQuat) -> Self {
+        Self::from_scaled(position, quaternion, 2.0 / quaternion.length_squared())
+    }
+
+    /// Likewise, but nothing unless the length is near 1. If it is 1, no axis waits for a division.
+    #[inline(always)]
+    pub fn from_unit_quaternion(position: DVec3, quaternion: DQuat) -> Option<Self> {
+        /// Of a squared length that was made 1 in f64.
+        const ROUNDING: f64 = 4.0 * f64::EPSILON;
+        #[cold]
+        fn scale(squared: f64) -> Option<f64> {
+            (0.5..2.0).contains(&squared).then(|| 2.0 / squared)
+        }
+        let squared = quaternion.length_squared();
+        let scale = if (squared - 1.0).abs() <= ROUNDING { 2.0 } else { scale(squared)? };
+        Some(Self::from_scaled(position, quaternion, scale))
+    }
+
+    /// `scale` is 2 over the squared length.
+    #[inline(always)]
+    fn from_scaled(position: DVec3, quaternion: DQuat, scale: f64) -> Self {
         let [x, y, z, w] = quaternion.to_array();
-        let [sx, sy, sz] = (quaternion.xyz() * (2.0 / quaternion.length_squared())).to_array();
+        let [sx, sy, sz] = (quaternion.xyz() * scale).to_array();
         let rotation = DMat3::from_cols(
             DVec3::new(1.0 - (y * sy + z * sz), x * sy + w * sz, x * sz - w * sy),
             DVec3::new(x * sy - w * sz, 1.0 - (x * sx + z * sz), y * sz + w * sx),

@@ -30,6 +30,12 @@ impl Tolerance {
         }
     }
 
+    /// No less than `touch`, for bodies whose sizes and coordinates are all within `reach`.
+    #[inline(always)]
+    pub fn most_touch(reach: f64) -> f64 {
+        1e-10 * reach + 1e-70
+    }
+
     /// The accuracy for a pair of primitives, where one iteration gives the whole answer.
     #[inline(always)]
     pub fn sole_accuracy(self) -> f64 {

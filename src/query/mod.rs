@@ -3,6 +3,7 @@
 mod contact;
 mod convex;
 mod depth;
+mod direct;
 mod distance;
 mod hit;
 mod inside;
@@ -13,6 +14,7 @@ mod proof;
 mod sweep;
 
 pub use contact::Contact;
+pub use direct::Direct;
 pub use distance::distance;
 pub use hit::{any_contact, contacts, hits};
 pub use nearest::{Nearest, surface_distance};

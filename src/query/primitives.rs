@@ -11,8 +11,8 @@ use glam::DVec3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Primitives<'a> {
-    shapes: [&'a Primitive; 2],
-    poses: [&'a Pose; 2],
+    pub shapes: [&'a Primitive; 2],
+    pub poses: [&'a Pose; 2],
 }
 
 impl<'a> Primitives<'a> {
@@ -38,7 +38,7 @@ impl<'a> Primitives<'a> {
 
     /// In the frame of `parts`.
     #[inline(always)]
-    fn closed_form(self) -> Option<Separation> {
+    pub fn closed_form(self) -> Option<Separation> {
         let ([a, b], [pose_a, pose_b]) = (self.shapes, self.poses);
         let first = Placed { centre: DVec3::ZERO, ..Placed::new(a.form, &a.half, pose_a) };
         let centre = pose_b.position - pose_a.position;

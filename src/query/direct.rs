@@ -1,0 +1,82 @@
+//! The simplest pairs of primitives, straight from their quaternions. Their distance costs less than
+//! two matrices and a tolerance, so each pair works out only the axes that it needs, and leaves
+//! what is near a threshold to the usual route.
+
+use super::primitives::Primitives;
+use super::{Contact, Nearest};
+use crate::convex::{Form, Primitive, Separation};
+use crate::math::{MAX_COORDINATE, Pose, Tolerance};
+use crate::shape::{Shape, Tree};
+use glam::{DQuat, DVec3};
+
+/// A position and a quaternion, as the caller gave them.
+type Placement<'a> = (&'a [f64; 3], &'a [f64; 4]);
+
+pub struct Direct {
+    /// About the first body's position.
+    separation: Separation,
+    origin: DVec3,
+    /// No less than the gap that counts as touching.
+    doubt: f64,
+}
+
+impl Direct {
+    /// Nothing for other pairs, or unless the positions are in range and the quaternions of unit length.
+    #[inline(always)]
+    pub fn new([a, b]: [&Tree; 2], placements: [Placement; 2]) -> Option<Self> {
+        use Form::{Box, Cylinder, Point, Segment};
+        let (Shape::Primitive(first), Shape::Primitive(second)) = (&a.shape, &b.shape) else {
+            return None;
+        };
+        let (shapes, reach) = ([first, second], a.reach + b.reach);
+        match (first.form, second.form) {
+            (Point, Point) => Self::of([Point, Point], shapes, reach, placements),
+            (Point, Segment) => Self::of([Point, Segment], shapes, reach, placements),
+            (Segment, Point) => Self::of([Segment, Point], shapes, reach, placements),
+            (Point, Box) => Self::of([Point, Box], shapes, reach, placements),
+            (Box, Point) => Self::of([Box, Point], shapes, reach, placements),
+            (Point, Cylinder) => Self::of([Point, Cylinder], shapes, reach, placements),
+            (Cylinder, Point) => Self::of([Cylinder, Point], shapes, reach, placements),
+            (Segment, Segment) => Self::of([Segment, Segment], shapes, reach, placements),
+            _ => None,
+        }
+    }
+
+    /// `forms` are those of `shapes`, as constants.
+    #[inline(always)]
+    fn of(
+        forms: [Form; 2],
+        shapes: [&Primitive; 2],
+        reach: f64,
+        [a, b]: [Placement; 2],
+    ) -> Option<Self> {
+        let shapes = [
+            &Primitive { form: forms[0], ..*shapes[0] },
+            &Primitive { form: forms[1], ..*shapes[1] },
+        ];
+        let a = Pose::from_unit_quaternion(DVec3::from(*a.0), DQuat::from_array(*a.1))?;
+        let b = Pose::from_unit_quaternion(DVec3::from(*b.0), DQuat::from_array(*b.1))?;
+        let farthest = (a.position.abs() + b.position.abs()).element_sum();
+        let separation = Primitives { shapes, poses: [&a, &b] }.closed_form()?;
+        let doubt = Tolerance::most_touch(reach + farthest);
+        (farthest <= MAX_COORDINATE).then_some(Self { separation, origin: a.position, doubt })
+    }
+
+    /// Nothing if it is close.
+    #[inline(always)]
+    pub fn is_within(&self, margin: f64) -> Option<bool> {
+        let excess = self.separation.distance - margin;
+        (excess.abs() > self.doubt).then_some(excess < 0.0)
+    }
+
+    /// Nothing if the bodies are past `limit`, or their distance is not all that is wanted of a hit.
+    #[inline(always)]
+    pub fn nearest(&self, limit: f64, is_signed: bool) -> Option<Nearest> {
+        let Separation { distance, point_a, normal, .. } = self.separation;
+        let is_hit = distance < 0.0 && is_signed && self.separation.has_normal();
+        let point_a = point_a + self.origin;
+        let contact = Contact { distance, point_a, normal, shapes: [0; 2], parts: [0; 2] };
+        (if is_hit { limit >= 0.0 } else { distance > self.doubt && distance <= limit })
+            .then_some(Nearest { contact, is_hit })
+    }
+}
