@@ -16,9 +16,10 @@
  * zero, and those past the library's must be zero. An output gets the fields that fit, then zeros.
  *
  * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
- * scene needs it alone. Queries (query, distance, contacts, pairs, sweep) take no lock, start no
- * thread and use at most 256 KiB of stack. They allocate nothing with up to 256 moving bodies and
- * guests, so a control loop may call them.
+ * scene needs it alone. Queries (query, distance, contacts, pairs, sweep and their batches) take no
+ * lock, start no thread and use at most 256 KiB of stack. They allocate nothing with up to 256 moving
+ * bodies and guests, so a control loop may call them. A robot counts whole if any of it moves: its
+ * root and each joint that is not fixed, or each link once a fixed one is posed or tested by itself.
  *
  * Units are the caller's. Coordinates, sizes and margins are at most 1e15. Outputs are in the
  * world frame and in argument order.
@@ -116,10 +117,19 @@
  */
 #define BPA_REASON_SRDF 1
 
+/**
+ * With no SRDF: the links are neighbours.
+ */
 #define BPA_REASON_ADJACENT 2
 
+/**
+ * Only fixed joints lie between the links.
+ */
 #define BPA_REASON_RIGID 3
 
+/**
+ * With no SRDF: the links touched in every state that was tried.
+ */
 #define BPA_REASON_ALWAYS_TOUCHING 4
 
 /**
@@ -471,9 +481,10 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * bpa_scene_query for count states that list the same bodies and joints. The values of states hold
- * count rows of joint_count, and its poses count rows of body_count. Each result is what the single
- * call gives, and the call's own is BPA_HIT if any is. After an error, every result is its code.
+ * bpa_scene_query for count states that list the same bodies and joints. states, which may not be
+ * NULL, is one bpa_state: its values hold count rows of joint_count, and its poses count rows of
+ * body_count. Each of the count results is what the single call gives, and the call's own is BPA_HIT
+ * if any is. After an error, every result is its code, and the message names any row at fault.
  */
 BPA_API
 int32_t bpa_scene_query_many(const struct bpa_scene *scene,
@@ -483,7 +494,7 @@ int32_t bpa_scene_query_many(const struct bpa_scene *scene,
                              int8_t *results);
 
 /**
- * Likewise bpa_scene_sweep, from each row of from to the same row of to.
+ * As bpa_scene_query_many, but bpa_scene_sweep from each row of from to the same row of to.
  */
 BPA_API
 int32_t bpa_scene_sweep_many(const struct bpa_scene *scene,
@@ -757,6 +768,7 @@ int32_t bpa_scene_mask_cloud(const struct bpa_scene *scene,
 /**
  * Every body in a state, in the order of their ids. *count is the number in the scene. With bodies
  * NULL and capacity 0 it gives only that; any other capacity that is too small is BPA_ERROR_LIMIT.
+ * After any other error *count is 0. A failure leaves the ids of all capacity entries at BPA_NONE.
  */
 BPA_API
 int32_t bpa_scene_bodies(const struct bpa_scene *scene,

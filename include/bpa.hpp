@@ -281,6 +281,34 @@ struct State : bpa_state {
   }
 };
 
+/// Many states of the same joints and bodies: their values and poses, row after row. It only points
+/// to its arguments, which must outlive it.
+class States {
+ public:
+  States(Span<uint32_t> joint_ids, Span<double> joint_values)
+      : States({}, {}, joint_ids, joint_values) {}
+  States(Span<uint32_t> body_ids, Span<bpa_pose> body_poses)
+      : States(body_ids, body_poses, {}, {}) {}
+  States(Span<uint32_t> body_ids, Span<bpa_pose> body_poses, Span<uint32_t> joint_ids,
+         Span<double> joint_values)
+      : rows_{body_ids.data,  body_poses.data,   body_ids.size,
+              joint_ids.data, joint_values.data, joint_ids.size} {
+    detail::require(body_ids.size + joint_ids.size > 0, "a batch needs a body or a joint");
+    size_ = body_ids.size ? body_poses.size / body_ids.size : joint_values.size / joint_ids.size;
+    detail::require(body_poses.size == size_ * body_ids.size,
+                    "each row of a batch needs one pose for each body");
+    detail::require(joint_values.size == size_ * joint_ids.size,
+                    "each row of a batch needs one value for each joint");
+  }
+
+  size_t size() const noexcept { return size_; }
+  const bpa_state* get() const noexcept { return &rows_; }
+
+ private:
+  bpa_state rows_;
+  size_t size_ = 0;
+};
+
 /// bpa_options, with any callable as `skip`.
 struct Options {
   uint32_t flags = 0;
@@ -338,6 +366,9 @@ class Scene {
   void allow(uint32_t a, uint32_t b, bool allowed = true) {
     check(bpa_scene_allow(get(), a, b, allowed));
   }
+  void set_tree(uint32_t body, const bpa_tree* tree) {
+    check(bpa_scene_set_tree(get(), body, tree));
+  }
   void move(const State& state) { check(bpa_scene_move(get(), &state)); }
 
   uint32_t find(const std::string& name) const {
@@ -348,10 +379,32 @@ class Scene {
     Body out;
     return detail::created(bpa_scene_body(get(), &state, id, &out.name, &out.tree, &out.pose), out);
   }
+  /// In the order of their ids. The names and trees are valid until the scene changes.
+  std::vector<bpa_body> bodies(const State& state = {}) const {
+    size_t count = 0;
+    check(bpa_scene_bodies(get(), nullptr, nullptr, 0, &count));
+    std::vector<bpa_body> out(count);
+    check(bpa_scene_bodies(get(), &state, out.data(), out.size(), &count));
+    return out;
+  }
   /// Valid until the scene changes.
   Span<bpa_joint> joints(uint32_t root) const {
     Span<bpa_joint> out;
     return detail::created(bpa_robot_joints(get(), root, &out.data, &out.size), out);
+  }
+  bpa_joint_info joint(uint32_t id) const {
+    bpa_joint_info out{};
+    out.size = sizeof out;
+    return detail::created(bpa_scene_joint(get(), id, &out), out);
+  }
+  std::vector<double> joint_values(Span<uint32_t> ids) const {
+    std::vector<double> out(ids.size);
+    check(bpa_scene_joint_values(get(), ids.data, ids.size, out.data()));
+    return out;
+  }
+  bpa_rule rule(uint32_t a, uint32_t b) const {
+    bpa_rule out;
+    return detail::created(bpa_scene_rule(get(), a, b, &out), out);
   }
 
   [[nodiscard]] bool query(const State& state = {}, const Options& options = {},
@@ -381,6 +434,23 @@ class Scene {
       return bpa_scene_sweep(get(), &from, &to, raw, tolerance, time, first);
     });
   }
+  /// Sets `results` to one BPA_CLEAR or BPA_HIT a row, and allocates only if it must grow. True if
+  /// any row hits. After a throw, no result reads as clear.
+  bool query_many(const States& states, std::vector<int8_t>& results,
+                  const Options& options = {}) const {
+    return run_many(options, states.size(), results, [&](auto* raw) {
+      return bpa_scene_query_many(get(), states.get(), states.size(), raw, results.data());
+    });
+  }
+  /// Likewise, from each row of `from` to the same row of `to`.
+  bool sweep_many(const States& from, const States& to, std::vector<int8_t>& results,
+                  const Options& options = {}, double tolerance = 0) const {
+    return run_many(options, from.size(), results, [&](auto* raw) {
+      detail::require(from.size() == to.size(), "from and to need the same number of rows");
+      return bpa_scene_sweep_many(get(), from.get(), to.get(), from.size(), raw, tolerance,
+                                  results.data());
+    });
+  }
   /// The self-filter. `touched` has room for one flag a point.
   bool mask_cloud(const State& state, const bpa_cloud& cloud, const Pose& pose, double margin,
                   bool* touched) const {
@@ -399,6 +469,16 @@ class Scene {
                     options.guests.data, options.guests.size, nullptr,        &callback};
     if (options.skip) raw.skip = Callback::template call<uint32_t, uint32_t>;
     return check(callback.finish(call(&raw)));
+  }
+  template <class Call>
+  static bool run_many(const Options& options, size_t count, std::vector<int8_t>& results,
+                       Call call) try {
+    results.resize(count);
+    return run(options, call);
+  } catch (...) {
+    // Once `skip` has thrown it leaves out every pair, so the later rows came back clear.
+    for (int8_t& result : results) result = BPA_HIT;
+    throw;
   }
   struct Free {
     void operator()(bpa_scene* scene) const noexcept { bpa_scene_free(scene); }

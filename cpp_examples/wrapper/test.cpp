@@ -16,6 +16,10 @@ static_assert(std::is_nothrow_move_constructible_v<bpa::Tree>);
 
 const std::vector<double> kCorners{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
 const std::vector<uint32_t> kFaces{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+constexpr char kCart[] = R"(<robot name="r"><link name="rail"/>
+    <link name="cart"><collision><geometry><sphere radius="1"/></geometry></collision></link>
+    <joint name="slide" type="prismatic"><parent link="rail"/><child link="cart"/>
+    <axis xyz="1 0 0"/><limit lower="0" upper="10"/></joint></robot>)";
 
 // How far below z = 10 the tree ends.
 double headroom(const bpa::Tree& tree) {
@@ -103,11 +107,7 @@ void callbacks_stop_and_throw() {
 void scenes_change_and_copy() {
   bpa::Scene scene;
   const uint32_t post = scene.add("post", bpa::Tree::sphere(1), {5, 0, 0});
-  const uint32_t root = scene.add_robot(R"(<robot name="r"><link name="rail"/>
-    <link name="cart"><collision><geometry><sphere radius="1"/></geometry></collision></link>
-    <joint name="slide" type="prismatic"><parent link="rail"/><child link="cart"/>
-    <axis xyz="1 0 0"/><limit lower="0" upper="10"/></joint></robot>)",
-                                        "", {}, {}, "left_");
+  const uint32_t root = scene.add_robot(kCart, "", {}, {}, "left_");
   EXPECT(scene.joints(root).size == 1 && scene.joints(root)[0].upper == 10);
   const uint32_t cart = scene.find("left_cart"), ids[] = {scene.joints(root)[0].id};
   const double near[] = {1}, beyond[] = {10};
@@ -134,6 +134,67 @@ void scenes_change_and_copy() {
   copy.remove(root);
   EXPECT_THROWS("post", copy.find("post"));
   EXPECT(scene.find("post") == post);
+}
+
+void scenes_are_read_and_edited() {
+  bpa::Scene scene;
+  EXPECT(scene.bodies().empty());
+  const uint32_t post = scene.add("post", bpa::Tree::sphere(1), {5, 0, 0});
+  const uint32_t root = scene.add_robot(kCart), cart = scene.find("cart"), ids[] = {cart};
+  const double stored[] = {1}, tried[] = {2};
+  scene.move({ids, stored});
+  EXPECT(scene.joint_values(ids) == std::vector<double>{1});
+  const std::vector<bpa_body> bodies = scene.bodies({ids, tried});
+  EXPECT(bodies.size() == 3 && bodies[0].name == std::string("post"));
+  EXPECT(bodies[2].id == cart && bodies[2].parent == root && bodies[2].pose.position[0] == 2);
+  const bpa_joint_info slide = scene.joint(cart);
+  EXPECT(slide.type == BPA_PRISMATIC && slide.parent == root && slide.axis[0] == 1);
+  EXPECT(scene.rule(root, cart).reason == BPA_REASON_ADJACENT && !scene.rule(post, cart).allowed);
+
+  scene.set_tree(cart, bpa::Tree::sphere(2));
+  EXPECT_NEAR(scene.distance().contact.distance, 1, 1e-5);
+  scene.set_tree(post, nullptr);
+  EXPECT(!scene.body(post).tree);
+  EXPECT_THROWS("77", scene.set_tree(77, nullptr));
+  EXPECT_THROWS("77", scene.rule(post, 77));
+  EXPECT_THROWS("joint", scene.joint(post));
+  EXPECT_THROWS("joint", scene.joint_values({&post, 1}));
+}
+
+void batches_are_queried() {
+  using Results = std::vector<int8_t>;
+  bpa::Scene scene;
+  const uint32_t post[] = {scene.add("post", bpa::Tree::sphere(1), {5, 0, 0})};
+  const uint32_t slide[] = {scene.joints(scene.add_robot(kCart))[0].id};
+  const std::vector<double> from{0, 4, 8}, to{10, 4, 9}, none;
+  const std::vector<bpa::Pose> poses{{1, 0, 0}, {9, 0, 0}, {9, 0, 0}};
+  Results results;
+  EXPECT(scene.query_many({slide, from}, results) && results == Results{0, 1, 0});
+  EXPECT(scene.query_many({post, poses}, results) && results == Results{1, 0, 0});
+  EXPECT(scene.query_many({post, poses, slide, from}, results) && results == Results{1, 0, 1});
+  EXPECT(scene.sweep_many({slide, from}, {slide, to}, results) && results == Results{1, 1, 0});
+  EXPECT(!scene.query_many({slide, none}, results) && results.empty());
+  bpa::Options options;
+  options.margin = 1.5;
+  EXPECT(scene.query_many({slide, from}, results, options) && results == Results{0, 1, 1});
+
+  const auto expect_failure = [&](const char* message, auto call) {
+    results.assign(3, BPA_CLEAR);
+    EXPECT_THROWS(message, call());
+    EXPECT(results == Results(3, BPA_HIT));
+  };
+  const std::vector<double> broken{0, NAN, 0};
+  expect_failure("row 1", [&] { return scene.query_many({slide, broken}, results); });
+  expect_failure("rows", [&] { return scene.sweep_many({slide, from}, {slide, none}, results); });
+  expect_failure("tolerance", [&] {
+    return scene.sweep_many({slide, from}, {slide, to}, results, {}, -1);
+  });
+  options.skip = [](uint32_t, uint32_t) -> bool { throw std::logic_error("from skip"); };
+  expect_failure("from skip", [&] { return scene.query_many({slide, from}, results, options); });
+  EXPECT_THROWS("one value for each joint", bpa::States(kFaces, from));
+  EXPECT_THROWS("one value for each joint", bpa::States(post, poses, slide, none));
+  EXPECT_THROWS("one pose for each body", bpa::States(kFaces, poses));
+  EXPECT_THROWS("a body or a joint", bpa::States({}, {}, {}, {}));
 }
 
 void expect_same(const bpa::Pose& pose, const Eigen::Isometry3d& transform, double tolerance) {
@@ -172,5 +233,7 @@ int main() {
   failures_throw();
   callbacks_stop_and_throw();
   scenes_change_and_copy();
+  scenes_are_read_and_edited();
+  batches_are_queried();
   poses_convert();
 }

@@ -4,6 +4,7 @@ use super::{
     array, bpa_options, bpa_scene, bpa_state, guard_query, input, with_options, with_state,
 };
 use crate::error::Result;
+use crate::math::check_length;
 use crate::query::Sweep;
 use crate::scene::{Filter, Scene, State};
 
@@ -25,19 +26,22 @@ fn row(rows: &bpa_state, index: usize) -> bpa_state {
     }
 }
 
-/// `ends` holds one state's rows, or a motion's first and last.
+/// `ends` holds one state's rows, or a motion's first and last. `check` is of the call's other
+/// arguments, which are no row's fault and must be right even with no rows.
 #[inline(always)]
 unsafe fn batch<const ENDS: usize>(
     scene: *const bpa_scene,
     ends: [(&str, *const bpa_state); ENDS],
     options: *const bpa_options,
     (results, count): (*mut i8, usize),
+    check: impl FnOnce() -> Result<()>,
     ask: impl Fn(&Scene, &State, &Filter) -> Result<bool>,
 ) -> i32 {
     let mut written = 0;
     let status = guard_query(|| unsafe {
         // No memory holds a row of results that `array` refuses.
         written = array("results", results, count)?.len();
+        check()?;
         let (first, last) = (ends[0], ends[ENDS - 1]);
         let ends = [read_rows(first.0, first.1, count)?, read_rows(last.0, last.1, count)?];
         with_options(scene, options, |scene, guests, filter, _| {
@@ -60,9 +64,10 @@ unsafe fn batch<const ENDS: usize>(
     status
 }
 
-/// bpa_scene_query for count states that list the same bodies and joints. The values of states hold
-/// count rows of joint_count, and its poses count rows of body_count. Each result is what the single
-/// call gives, and the call's own is BPA_HIT if any is. After an error, every result is its code.
+/// bpa_scene_query for count states that list the same bodies and joints. states, which may not be
+/// NULL, is one bpa_state: its values hold count rows of joint_count, and its poses count rows of
+/// body_count. Each of the count results is what the single call gives, and the call's own is BPA_HIT
+/// if any is. After an error, every result is its code, and the message names any row at fault.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_query_many(
     scene: *const bpa_scene,
@@ -71,10 +76,10 @@ pub unsafe extern "C" fn bpa_scene_query_many(
     options: *const bpa_options,
     results: *mut i8,
 ) -> i32 {
-    unsafe { batch(scene, [("states", states)], options, (results, count), Scene::hits) }
+    unsafe { batch(scene, [("states", states)], options, (results, count), || Ok(()), Scene::hits) }
 }
 
-/// Likewise bpa_scene_sweep, from each row of from to the same row of to.
+/// As bpa_scene_query_many, but bpa_scene_sweep from each row of from to the same row of to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_sweep_many(
     scene: *const bpa_scene,
@@ -88,5 +93,6 @@ pub unsafe extern "C" fn bpa_scene_sweep_many(
     let sweep = |scene: &Scene, state: &State, filter: &Filter| {
         Ok(scene.sweep(state, filter, &mut Sweep::new(tolerance, false)?, false)?.is_some())
     };
-    unsafe { batch(scene, [("from", from), ("to", to)], options, (results, count), sweep) }
+    let check = || check_length("tolerance", tolerance).map(drop);
+    unsafe { batch(scene, [("from", from), ("to", to)], options, (results, count), check, sweep) }
 }

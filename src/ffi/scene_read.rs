@@ -36,6 +36,7 @@ impl From<BodyState<'_>> for bpa_body {
 
 /// Every body in a state, in the order of their ids. *count is the number in the scene. With bodies
 /// NULL and capacity 0 it gives only that; any other capacity that is too small is BPA_ERROR_LIMIT.
+/// After any other error *count is 0. A failure leaves the ids of all capacity entries at BPA_NONE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_bodies(
     scene: *const bpa_scene,
@@ -44,31 +45,37 @@ pub unsafe extern "C" fn bpa_scene_bodies(
     capacity: usize,
     count: *mut usize,
 ) -> i32 {
-    guard(|| unsafe {
-        let count = required("count", output(count, 0))?;
-        let (scene, room) =
-            (&input("scene", scene)?.scene, array("bodies", bodies, capacity)?.len());
-        let all = scene.body_count();
-        if bodies.is_null() || all > room {
-            *count = all;
-            ensure!(
-                bodies.is_null(),
-                Limit,
-                "capacity is {capacity}, but the scene has {all} bodies"
-            );
-            return Ok(());
-        }
-        let mut written = 0;
+    let mut room = 0;
+    let status = guard(|| unsafe {
+        let count = output(count, 0);
+        room = array("bodies", bodies, capacity)?.len();
+        let (count, scene) = (required("count", count)?, &input("scene", scene)?.scene);
+        let (all, mut written) = (scene.body_count(), 0);
         with_state([state; 2], &[], |state| {
             scene.bodies_in(state, &mut |body| {
-                bodies.add(written).write(body.into());
-                written += 1;
+                if written < room {
+                    bodies.add(written).write(body.into());
+                    written += 1;
+                }
             })
         })?;
-        std::slice::from_raw_parts_mut(bodies, written).sort_unstable_by_key(|body| body.id);
-        *count = written;
+        *count = all;
+        ensure!(
+            all <= room || bodies.is_null(),
+            Limit,
+            "capacity is {capacity}, but the scene has {all} bodies"
+        );
+        if written > 0 {
+            std::slice::from_raw_parts_mut(bodies, written).sort_unstable_by_key(|body| body.id);
+        }
         Ok(())
-    })
+    });
+    if status < 0 {
+        // Written last, since the state's pose may be one of theirs.
+        let blank = bpa_body { id: BPA_NONE, parent: BPA_NONE, ..bpa_body::default() };
+        (0..room).for_each(|place| unsafe { bodies.add(place).write(blank) });
+    }
+    status
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -162,8 +169,11 @@ pub unsafe extern "C" fn bpa_scene_joint_values(
 pub const BPA_REASON_NONE: u32 = 0;
 /// disable_collisions, enable_collisions or a link's default.
 pub const BPA_REASON_SRDF: u32 = 1;
+/// With no SRDF: the links are neighbours.
 pub const BPA_REASON_ADJACENT: u32 = 2;
+/// Only fixed joints lie between the links.
 pub const BPA_REASON_RIGID: u32 = 3;
+/// With no SRDF: the links touched in every state that was tried.
 pub const BPA_REASON_ALWAYS_TOUCHING: u32 = 4;
 /// bpa_scene_allow.
 pub const BPA_REASON_CALLER: u32 = 5;

@@ -49,6 +49,8 @@ fn constants() {
     assert_eq!([BPA_SIGNED, BPA_NO_SELF, BPA_NO_WORLD], [1, 2, 4]);
     assert_eq!([BPA_NONE, BPA_GUEST], [0xffff_ffff, 0x8000_0000]);
     assert_eq!([BPA_REVOLUTE, BPA_CONTINUOUS, BPA_PRISMATIC], [1, 2, 3]);
+    assert_eq!([BPA_REASON_NONE, BPA_REASON_SRDF, BPA_REASON_ADJACENT], [0, 1, 2]);
+    assert_eq!([BPA_REASON_RIGID, BPA_REASON_ALWAYS_TOUCHING, BPA_REASON_CALLER], [3, 4, 5]);
     assert_eq!(bpa_version(), BPA_VERSION);
 }
 

@@ -1,5 +1,9 @@
 //! The promises of `bpa.h`, tested through the C functions. See docs/testing.md.
 
+#[cfg(feature = "files")]
+mod arm;
+#[cfg(feature = "files")]
+mod batches;
 mod binary;
 #[cfg(feature = "reference")]
 mod brute_force;
@@ -15,6 +19,8 @@ mod proofs;
 mod real_time;
 #[cfg(feature = "reference")]
 mod reference;
+#[cfg(feature = "files")]
+mod scene_parts;
 mod scenes;
 mod setting;
 mod shells;

@@ -79,6 +79,8 @@ fn ask_all_scene_queries(scene: &Scene, from: &bpa_state, to: &bpa_state, option
         checked(bpa_scene_pairs(scene.0, from, options, Some(count::<_, 0>), user(&mut calls)));
         checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, &mut time, &mut zeroed()));
         checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, null_mut(), null_mut()));
+        checked(bpa_scene_query_many(scene.0, from, 1, options, &mut 0));
+        checked(bpa_scene_sweep_many(scene.0, from, to, 1, options, 0.0, &mut 0));
     }
 }
 
@@ -136,5 +138,25 @@ fn robot_queries() {
             ..zeroed()
         });
         ask_all_scene_queries(&scene, &from, &to, &options());
+    });
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn batches_and_reading() {
+    let arm = crate::arm::Arm::new(c"");
+    let mut random = fastrand::Rng::with_seed(1);
+    let values: Vec<_> = (0..1000 * arm.joints.len()).map(|_| 6.0 * random.f64()).collect();
+    let (scene, joints) = (&arm.scene, &arm.joints);
+    assert_real_time(|| unsafe {
+        let [from, to] = [0, joints.len()].map(|first| crate::arm::rows(joints, &values[first..]));
+        let (mut results, mut bodies) = ([0; 999], [bpa_body::default(); 20]);
+        let (count, results) = (results.len(), results.as_mut_ptr());
+        checked(bpa_scene_query_many(scene.0, &from, count, &options(), results));
+        checked(bpa_scene_sweep_many(scene.0, &from, &to, count, &options(), 0.0, results));
+        checked(bpa_scene_bodies(scene.0, &from, bodies.as_mut_ptr(), bodies.len(), &mut 0));
+        checked(bpa_scene_joint(scene.0, joints[0], &mut crate::arm::blank_joint()));
+        checked(bpa_scene_joint_values(scene.0, &joints[0], 1, &mut 0.0));
+        checked(bpa_scene_rule(scene.0, joints[0], joints[1], &mut zeroed()));
     });
 }

@@ -14,7 +14,7 @@ fn two_balls() -> (Scene, Vec<u32>) {
     Scene::of(&[ball.at(ORIGIN), ball.at(at(3.0, 0.0, 0.0))])
 }
 
-/// All four queries must refuse these, and leave their distance or time at 0.
+/// Every query must refuse these, and leave its distance or time at 0, and no result clear.
 #[track_caller]
 fn assert_queries_refused(
     scene: *const bpa_scene,
@@ -23,7 +23,7 @@ fn assert_queries_refused(
     words: &[&str],
 ) {
     let mut nearest = bpa_pair { contact: bpa_contact { distance: 7.0, ..zeroed() }, ..zeroed() };
-    let (mut time, mut calls) = (7.0, 0usize);
+    let (mut time, mut calls, mut results) = (7.0, 0usize, [0; 2]);
     unsafe {
         assert_refused(bpa_scene_query(scene, state, options, null_mut()), words);
         assert_refused(bpa_scene_distance(scene, state, options, UNLIMITED, &mut nearest), words);
@@ -35,8 +35,12 @@ fn assert_queries_refused(
             bpa_scene_sweep(scene, state, state, options, 0.0, &mut time, null_mut()),
             words,
         );
+        assert_refused(bpa_scene_query_many(scene, state, 1, options, &mut results[0]), words);
+        let status = bpa_scene_sweep_many(scene, state, state, 1, options, 0.0, &mut results[1]);
+        assert_refused(status, words);
     }
     assert_eq!((nearest.contact.distance, time, calls), (0.0, 0.0, 0));
+    assert_eq!(results, [BPA_ERROR_ARGUMENT as i8; 2]);
 }
 
 #[test]
