@@ -1,7 +1,10 @@
 #include "plan/problem.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <regex>
+#include <set>
 #include <sstream>
 
 #include "support/bpa_pose.hpp"
@@ -9,6 +12,7 @@
 namespace plan {
 namespace {
 
+namespace fs = std::filesystem;
 using support::Vec3;
 
 std::string read_text(const std::string& path) {
@@ -36,16 +40,35 @@ Space body_space(const bpa::Scene& scene, const std::vector<uint32_t>& obstacles
   return Space({body, {low.x, low.y, low.z}, {high.x, high.y, high.z}, reach});
 }
 
-uint32_t add_robot(bpa::Scene& scene, const Files& files) {
-  std::vector<std::string> paths = files.package_paths;
-  // A URDF usually lies a few folders deep in the package that it names.
-  for (auto folder = std::filesystem::absolute(files.urdf).lexically_normal();
-       folder.has_relative_path();) {
-    folder = folder.parent_path();
-    paths.push_back(folder.string());
+// A URDF usually lies a few folders deep in the package that it names, or in one beside that. The
+// library searches all below a path, so these are only the folders that hold what the URDF names.
+std::vector<std::string> search_paths(const Files& files, const std::string& urdf) {
+  std::set<std::string> packages, plain_names;
+  const std::regex name(R"(filename\s*=\s*["'](?:\w+://([^/"']{1,255})|([^/"'][^"']{0,1023})))");
+  for (std::sregex_iterator at(urdf.begin(), urdf.end(), name), end; at != end; ++at) {
+    ((*at)[1].matched ? packages : plain_names).insert(at->str(1) + at->str(2));
   }
-  return scene.add_robot(read_text(files.urdf), files.srdf.empty() ? "" : read_text(files.srdf),
-                         paths);
+  std::vector<std::string> paths = files.package_paths;
+  for (fs::path folder = fs::absolute(files.urdf).lexically_normal(); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    const auto holds = [&](const std::string& entry) {
+      std::error_code unreadable;
+      return fs::exists(folder / entry, unreadable);
+    };
+    if (holds("package.xml") || std::any_of(plain_names.begin(), plain_names.end(), holds)) {
+      paths.push_back(folder.string());
+    }
+    for (const std::string& package : packages) {
+      if (holds(package)) paths.push_back((folder / package).string());
+    }
+  }
+  return paths;
+}
+
+uint32_t add_robot(bpa::Scene& scene, const Files& files) {
+  const std::string urdf = read_text(files.urdf);
+  return scene.add_robot(urdf, files.srdf.empty() ? "" : read_text(files.srdf),
+                         search_paths(files, urdf));
 }
 
 Problem unchecked_problem(const Files& files, Configuration start, Configuration goal) {
@@ -104,10 +127,10 @@ void add_corners(support::Box& box, const bpa_tree* tree, const bpa::Pose& pose)
   }
 }
 
-std::vector<uint32_t> links_with_geometry(bpa::Scene scene, uint32_t root) {
+std::vector<uint32_t> links_with_geometry(const bpa::Scene& scene, uint32_t root) {
   std::vector<uint32_t> links;
-  for (uint32_t link = root, end = scene.add("", nullptr); link < end; ++link) {
-    if (scene.body(link).tree) links.push_back(link);
+  for (const bpa_body& body : scene.bodies()) {
+    if (body.id >= root && body.tree) links.push_back(body.id);
   }
   return links;
 }

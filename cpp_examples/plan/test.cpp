@@ -59,10 +59,36 @@ void users_files_are_planned_for() {
   EXPECT_THROWS("cannot read absent.srdf", plan::user_problem(robot, {-1, 0.9}, {1, 0.9}));
 }
 
+void meshes_are_found_near_the_urdf() {
+  for (const char* folder : {"near/own/urdf", "near/beside", "near/old/stale"}) {
+    std::filesystem::create_directories(folder);
+    plan::write_file(folder + std::string("/tip.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  }
+  plan::write_file("near/own/package.xml", "<package><name>renamed</name></package>");
+  plan::write_file("near/old/stale/package.xml", "<package><name>stale</name></package>");
+  const auto links_with = [](const std::string& mesh) {
+    plan::write_file("near/own/urdf/a.urdf",
+                     "<robot name='a'><link name='base'/><link name='tip'><collision><geometry>"
+                     "<mesh filename='" +
+                         mesh +
+                         "'/></geometry></collision></link>"
+                         "<joint name='turn' type='continuous'><parent link='base'/>"
+                         "<child link='tip'/></joint></robot>");
+    return plan::user_problem({{}, {}, "", "near/own/urdf/a.urdf", "", ""}, {0}, {1}).movers.size();
+  };
+  for (const char* mesh : {"tip.obj", "urdf/tip.obj", "../../beside/tip.obj",
+                           "package://beside/tip.obj", "package://renamed/urdf/tip.obj"}) {
+    EXPECT(links_with(mesh) == 1);
+  }
+  // Only a search of all that lies under the URDF's ancestors, up to the whole disk, finds this.
+  EXPECT_THROWS("was not found", links_with("package://stale/tip.obj"));
+}
+
 }  // namespace
 
 int main() {
   horseshoe_goes_through_the_window();
   expect_solved(plan::arm_problem());
   users_files_are_planned_for();
+  meshes_are_found_near_the_urdf();
 }
