@@ -47,3 +47,15 @@ pub fn make_room<A: smallvec::Array>(items: &mut smallvec::SmallVec<A>, more: us
         .try_reserve(more)
         .map_err(|_| crate::fail!(Memory, "out of memory for {more} more bodies"))
 }
+
+/// Gives an empty one `count` copies of `value`.
+#[inline(always)]
+pub fn fill<A: smallvec::Array<Item: Copy>>(
+    items: &mut smallvec::SmallVec<A>,
+    value: A::Item,
+    count: usize,
+) -> Result<&mut [A::Item]> {
+    make_room(items, count)?;
+    items.resize(count, value);
+    Ok(items)
+}

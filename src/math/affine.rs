@@ -67,7 +67,7 @@ impl Affine {
 
     #[inline(always)]
     pub fn times<S: Simd>(&self, simd: S, inner: &Self) -> Self {
-        self.load(simd).times(&inner.load(simd)).stored()
+        self.load(simd).times(inner).stored()
     }
 }
 
@@ -77,7 +77,7 @@ pub struct Columns<S: Simd>(pub [Column<S>; 4]);
 
 impl<S: Simd> Columns<S> {
     #[inline(always)]
-    pub fn times(&self, inner: &Self) -> Self {
+    pub fn times(&self, inner: &Affine) -> Self {
         let [x, y, z, position] = self.0;
         let [a, b, c] =
             crate::three!(i => x * inner.0[i][0] + y * inner.0[i][1] + z * inner.0[i][2]);

@@ -5,14 +5,13 @@ use crate::memory::filled;
 
 #[derive(Clone, Debug)]
 pub struct BitMatrix {
-    /// Each row has a spare byte, so that any eight of its bits are within two.
     bytes: Vec<u8>,
     stride: usize,
 }
 
 impl BitMatrix {
     pub fn new(size: usize) -> Result<Self> {
-        let stride = size / 8 + 2;
+        let stride = size.div_ceil(8);
         Ok(Self { bytes: filled(0, size * stride)?, stride })
     }
 
@@ -27,12 +26,5 @@ impl BitMatrix {
     #[inline(always)]
     pub fn get(&self, [row, column]: [usize; 2]) -> bool {
         self.bytes[row * self.stride + column / 8] >> (column % 8) & 1 != 0
-    }
-
-    /// Eight bits of a row, from `column` on.
-    #[inline(always)]
-    pub fn eight(&self, row: usize, column: usize) -> u8 {
-        let bytes = &self.bytes[row * self.stride + column / 8..][..2];
-        (u16::from_le_bytes([bytes[0], bytes[1]]) >> (column % 8)) as u8
     }
 }

@@ -119,7 +119,7 @@ impl Cover {
             Some(balls) => placement.near(balls, core, reach, live),
             None => 1,
         };
-        bits(near.into()).map(move |bit| block * WIDE + bit)
+        bits(near).map(move |bit| block * WIDE + bit)
     }
 
     /// Covers of single links as one, each with its index and its offset. Nothing if there is none.

@@ -44,6 +44,7 @@ impl Simplex {
         Self::edge(new, if is_by_b { b } else { c })
     }
 
+    #[inline(always)]
     fn solid(new: Vec3A, old: [Vec3A; 3]) -> Self {
         let edges = old.map(|corner| corner - new);
         let normals = crate::three!(i => edges[(i + 1) % 3].cross(edges[(i + 2) % 3]));

@@ -111,7 +111,7 @@ impl<S: Simd> Placement<S> for Instant<S> {
         }
         let centres = self.centres(&own.balls);
         let [mut gaps, mut depths] = [Wide::splat(simd, f32::INFINITY); 2];
-        for ball in bits(near.into()) {
+        for ball in bits(near) {
             let distances = (centres - theirs.centre(simd, ball)).length();
             gaps = gaps.min(distances - theirs.outer[ball]);
             depths = depths.min(distances - theirs.inner[ball]);

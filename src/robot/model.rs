@@ -38,6 +38,8 @@ pub struct Frame {
     /// The root is its own.
     pub parent: u32,
     pub cover: Option<Arc<Cover>>,
+    /// A bit for each of the 64 frames before it, the nearest highest, that is no partner of it.
+    pub untested: u64,
     /// Its joint's value from its leader's, or else 1 and 0.
     pub multiplier: f64,
     pub offset: f64,
@@ -61,7 +63,7 @@ pub struct Chain {
     /// For each link whose joint a state may list, its frame.
     pub frames_of_joints: Vec<Option<u32>>,
     /// The frames that hold a tested pair of links.
-    pub partners: BitMatrix,
+    partners: BitMatrix,
     /// For each frame, its tables with earlier ones.
     tables: Vec<Vec<(u32, Arc<Table>)>>,
 }
@@ -99,7 +101,15 @@ impl Chain {
             let (multiplier, offset) = mimic.map_or((1.0, 0.0), |it| (it.multiplier, it.offset));
             push(
                 &mut frames,
-                Frame { link: index, parent: above.frame, cover: None, multiplier, offset, axis },
+                Frame {
+                    link: index,
+                    parent: above.frame,
+                    cover: None,
+                    untested: 0,
+                    multiplier,
+                    offset,
+                    axis,
+                },
             )?;
         }
         let (partners, tables) = (BitMatrix::new(frames.len())?, filled(Vec::new(), frames.len())?);
@@ -130,6 +140,11 @@ impl Chain {
         let any =
             a.iter().any(|a| b.iter().any(|b| tested.get([a.link as usize, b.link as usize])));
         self.partners.set(frames, any);
+        let (later, gap) = (frames[0].max(frames[1]), frames[0].abs_diff(frames[1]));
+        if let Some(bit) = 1u64.checked_shl(u64::BITS.wrapping_sub(gap as u32)) {
+            let untested = &mut self.frames[later].untested;
+            *untested = if any { *untested & !bit } else { *untested | bit };
+        }
     }
 
     /// `earlier` is the lesser frame.

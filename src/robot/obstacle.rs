@@ -5,7 +5,7 @@ use super::placement::Slack;
 use super::rounded_box::{Outline, RoundedBox};
 use crate::math::Pose;
 use crate::math::rounding::{DOUBLE, FEW};
-use crate::shape::Tree;
+use crate::shape::{Shape, Tree};
 use glam::{DMat3, DVec3, Mat3A};
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub struct Obstacle {
     pub rotation: Mat3A,
     /// Its radius, with and less its rounding.
     pub radii: Slack,
+    /// Whether it is a mesh or a cloud.
+    pub has_parts: bool,
     precise_rotation: DMat3,
     position: DVec3,
     outline: Outline,
@@ -37,6 +39,7 @@ impl Obstacle {
         Self {
             rotation: precise_rotation.as_mat3().into(),
             radii: Slack { outer: outline.radius + rounding, inner },
+            has_parts: matches!(tree.shape, Shape::Mesh(_) | Shape::Cloud(_)),
             precise_rotation,
             position: pose.position,
             outline,

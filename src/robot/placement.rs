@@ -92,7 +92,8 @@ pub trait Placement<S: Simd>: Copy {
 
 /// The indices of the set bits, from the highest: a robot's far links are the likeliest to hit.
 #[inline(always)]
-pub fn bits(mut set: u32) -> impl Iterator<Item = usize> {
+pub fn bits(set: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut set = set.into();
     std::iter::from_fn(
         #[inline(always)]
         move || {

@@ -11,6 +11,8 @@ use glam::{Affine3A, Vec3A};
 
 /// Each of two trees of eight pieces leaves at most seven halves waiting.
 const MAX_WAITING: usize = 16;
+/// At one instant, more searches cost more than the exact engine's answer.
+const SEARCHES_AT_REST: u32 = 3;
 
 pub struct PlaneSearch<'p> {
     /// A piece at rest, a moving one, their intervals, and the last direction that parted them.
@@ -29,8 +31,8 @@ impl<'p> PlaneSearch<'p> {
         Self { waiting, gap, searches: 0 }
     }
 
-    /// The next interval, not among `settled`, in which two pieces with no halves have no plane
-    /// between them; and the moving one.
+    /// The next interval, not among `settled`, in which two pieces that are not split have no
+    /// plane between them; and the moving one.
     #[inline(always)]
     pub fn next<S: Simd, P: Placement<S>>(
         &mut self,
@@ -60,7 +62,8 @@ impl<'p> PlaneSearch<'p> {
                     (direction, open) = (found, open & (open - 1));
                     continue;
                 }
-                let Some(halves) = still.split(moving) else {
+                let may_split = P::ENDS > 1 || self.searches < SEARCHES_AT_REST;
+                let Some(halves) = still.split(moving).filter(|_| may_split) else {
                     self.waiting.push((pieces, open & (open - 1), direction));
                     return Some((interval, moving));
                 };

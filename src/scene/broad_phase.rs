@@ -4,10 +4,11 @@
 use super::INLINE;
 use super::movers::Listing;
 use crate::error::Result;
-use crate::math::Vectors;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load};
 use crate::math::rounding::FEW;
-use crate::robot::{RoundedBox, bits};
+use crate::math::{Aabb, Floats, Vectors};
+use crate::memory::filled;
+use crate::robot::{Ball, RoundedBox, bits};
 use crate::three;
 use crate::tree::{Aabbs, BoxTree};
 use fearless_simd::prelude::*;
@@ -34,6 +35,8 @@ pub(super) type Packets = SmallVec<[Packet; INLINE / LANES]>;
 
 /// What the broad phase hands on.
 pub(super) trait Meet {
+    const IS_INSTANT: bool;
+
     /// How near a mover must come to what rests, which has its padding, and to another mover.
     fn reaches(&self) -> [f32; 2];
     /// `movers` are those of a packet whose first is `first`.
@@ -54,6 +57,21 @@ impl Packet {
         Aabbs { min: centres - halves, max: centres + halves }
     }
 
+    /// Around some of its movers, but for a few units of rounding.
+    #[inline(always)]
+    pub fn ball<S: Simd>(&self, simd: S, lanes: LaneSet) -> Ball {
+        let (centres, halves) =
+            (Vectors::load(simd, &self.centres), Vectors::load(simd, &self.halves));
+        let Aabbs { min, max } = self.boxes(simd, DVec3::ZERO, 0.0);
+        let around = lanes.fold(Aabb::EMPTY, |all, lane| Aabb {
+            min: all.min.min(min.lane(lane)),
+            max: all.max.max(max.lane(lane)),
+        });
+        let reaches = ((centres - Vectors::splat(simd, around.centre())).abs() + halves).length()
+            + load(simd, &self.radii);
+        Ball::hollow(around.centre(), lanes.map(|lane| reaches.lane(lane)).fold(0.0, f32::max))
+    }
+
     /// Those of `lanes` that may be within `reach` of a box on other axes.
     #[inline(always)]
     pub fn near_box<S: Simd>(
@@ -67,35 +85,30 @@ impl Packet {
         let columns = Vectors::columns(simd, rotation);
         let centres = Vectors::load(simd, &self.centres).combine(&columns);
         let halves = Vectors::load(simd, &self.halves).combine(&three!(i => columns[i].abs()));
-        self.within(lanes, core.offsets(centres), halves, reach + core.disc)
+        self.within(lanes, (core.offsets(centres).abs() - halves).positive(), reach + core.disc)
     }
 
-    /// Likewise of one mover of another packet.
+    /// Likewise of one mover of another packet. At one instant the boxes are points.
     #[inline(always)]
-    fn near_mover<S: Simd>(
+    fn near_mover<S: Simd, M: Meet>(
         &self,
         simd: S,
         other: &Self,
         lane: usize,
         reach: f32,
-        lanes: LaneSet,
     ) -> LaneSet {
         let own =
             |rows: &[[f32; LANES]; 3]| Vectors(three!(i => Lanes::splat(simd, rows[i][lane])));
-        let offsets = Vectors::load(simd, &self.centres) - own(&other.centres);
-        let halves = Vectors::load(simd, &self.halves) + own(&other.halves);
-        self.within(lanes, offsets, halves, reach + other.radii[lane])
+        let mut gaps = Vectors::load(simd, &self.centres) - own(&other.centres);
+        if !M::IS_INSTANT {
+            gaps =
+                (gaps.abs() - (Vectors::load(simd, &self.halves) + own(&other.halves))).positive();
+        }
+        self.within(LaneSet::first(LANES), gaps, reach + other.radii[lane])
     }
 
     #[inline(always)]
-    fn within<S: Simd>(
-        &self,
-        lanes: LaneSet,
-        offsets: Vectors<Lanes<S>>,
-        halves: Vectors<Lanes<S>>,
-        reach: f32,
-    ) -> LaneSet {
-        let gaps = (offsets.abs() - halves).positive();
+    fn within<S: Simd>(&self, lanes: LaneSet, gaps: Vectors<Lanes<S>>, reach: f32) -> LaneSet {
         let radii = load(gaps.simd(), &self.radii) + reach * (1.0 + FEW);
         lanes.within(gaps.dot(gaps) - radii * radii, 0.0)
     }
@@ -130,44 +143,44 @@ impl Listing<'_> {
         if self.movers.len() > CROWD {
             return self.crowd(simd, packets, meet);
         }
-        let mut flow = ControlFlow::Continue(());
-        for later in (1..self.movers.len()).rev() {
-            for index in (0..=(later - 1) / LANES).rev() {
-                flow = self.meet_packet(simd, packets, later, index, meet);
-                if flow.is_break() {
-                    return Ok(flow);
+        for later in (0..packets.len()).rev() {
+            for earlier in (0..=later).rev() {
+                if self.meet_packets(simd, packets, [earlier, later], meet).is_break() {
+                    return Ok(ControlFlow::Break(()));
                 }
             }
         }
-        Ok(flow)
+        Ok(ControlFlow::Continue(()))
     }
 
-    /// A mover against the earlier ones of a packet.
+    /// The movers of a packet against those of one that is no later. A byte for each of the later
+    /// has a bit for each of the earlier, so that the only branches are on pairs that are near.
     #[inline(always)]
-    fn meet_packet<S: Simd>(
+    fn meet_packets<S: Simd, M: Meet>(
         &self,
         simd: S,
         packets: &[Packet],
-        later: usize,
-        index: usize,
-        meet: &mut impl Meet,
+        indices: [usize; 2],
+        meet: &mut M,
     ) -> ControlFlow<()> {
-        let (own, lane, packet) = (&packets[later / LANES], later % LANES, &packets[index]);
-        let (mover, first) = (&self.movers[later], index * LANES);
-        let mut lanes = if mover.is_moved { packet.loaded } else { packet.moved }.0
-            & LaneSet::first(later - first).0
-            & (own.loaded.0 >> lane & 1).wrapping_neg();
-        if let Some((_, chain)) = mover.robot {
-            let (root, row) = (mover.first as usize, later - mover.first as usize);
-            let strangers = root.saturating_sub(first).min(LANES);
-            let partners =
-                u32::from(chain.partners.eight(row, first.saturating_sub(root))) << strangers;
-            lanes &= partners as u8 | LaneSet::first(strangers).0;
+        /// In one packet, the pairs that are in order.
+        const TRIANGLE: u64 = 0x7f3f_1f0f_0703_0100;
+        let ([earlier, later], firsts) =
+            (indices.map(|it| &packets[it]), indices.map(|it| it * LANES));
+        let mut pairs = product(earlier.loaded, later.moved) | product(earlier.moved, later.loaded);
+        pairs &= if indices[0] == indices[1] { TRIANGLE } else { u64::MAX };
+        if pairs == 0 {
+            return ControlFlow::Continue(());
         }
-        for earlier in
-            bits(packet.near_mover(simd, own, lane, meet.reaches()[1], LaneSet(lanes)).0.into())
-        {
-            meet.movers([(first + earlier) as u32, later as u32])?;
+        let (reach, mut near) = (meet.reaches()[1], 0);
+        for (lane, mover) in self.movers[firsts[1]..].iter().take(LANES).enumerate() {
+            let shift = (firsts[0] + u64::BITS as usize).wrapping_sub(firsts[1] + lane);
+            let untested = if shift < u64::BITS as usize { mover.untested >> shift } else { 0 };
+            let lanes = earlier.near_mover::<S, M>(simd, later, lane, reach).0 & !untested as u8;
+            near |= u64::from(lanes) << (LANES * lane);
+        }
+        for pair in bits(near & pairs) {
+            meet.movers([firsts[0] + pair % LANES, firsts[1] + pair / LANES].map(|it| it as u32))?;
         }
         ControlFlow::Continue(())
     }
@@ -186,20 +199,31 @@ impl Listing<'_> {
             for lane in packet.loaded {
                 tree.place(
                     (index * LANES + lane) as u32,
-                    crate::math::Aabb { min: min.lane(lane), max: max.lane(lane) },
+                    Aabb { min: min.lane(lane), max: max.lane(lane) },
                 );
             }
         }
-        Ok(packets.iter().enumerate().try_for_each(|(index, packet)| {
+        // For each packet, the last that met it.
+        let mut met = filled(usize::MAX, packets.len())?;
+        Ok(packets.iter().enumerate().try_for_each(|(earlier, packet)| {
             let probes = packet.boxes(simd, DVec3::ZERO, meet.reaches()[1]);
-            tree.overlaps(&probes, packet.loaded, |later, _| {
-                let is_later = later as usize > index * LANES;
-                if is_later {
-                    self.meet_packet(simd, packets, later as usize, index, meet)
-                } else {
-                    ControlFlow::Continue(())
+            tree.overlaps(&probes, packet.loaded, |mover, _| {
+                let later = mover as usize / LANES;
+                if later >= earlier && std::mem::replace(&mut met[later], earlier) != earlier {
+                    self.meet_packets(simd, packets, [earlier, later], meet)?;
                 }
+                ControlFlow::Continue(())
             })
         }))
     }
+}
+
+/// A byte for each of `rows`, that holds `columns`.
+#[inline(always)]
+fn product(columns: LaneSet, rows: LaneSet) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    /// Each byte keeps its own bit of `rows`, and a sum then carries that to its top.
+    const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+    let tops = ((u64::from(rows.0) * ONES) & DIAGONAL) + ONES * 0x7f;
+    (tops >> 7 & ONES) * u64::from(columns.0)
 }

@@ -112,9 +112,7 @@ impl<'a> Listing<'a> {
     #[inline(always)]
     pub fn place<S: Simd>(&self, simd: S, time: f64, poses: &mut WorldPoses) -> Result<()> {
         make_room(poses, self.movers.len())?;
-        poses.extend(std::iter::repeat_n(Affine::default(), self.movers.len()));
-        let (poses, mut last) = (&mut poses[..], Affine::IDENTITY.load(simd));
-        for (first, movers) in (0..).step_by(LANES).zip(self.movers.chunks(LANES)) {
+        for movers in self.movers.chunks(LANES) {
             let value = |lane: usize| movers.get(lane).map_or(0.0, |mover| mover.path.value(time));
             let values: [f64; LANES] = std::array::from_fn(value);
             let [sines, cosines] = sines_and_cosines(values);
@@ -126,13 +124,21 @@ impl<'a> Listing<'a> {
                     (Drive::Fixed(pose), None) => pose.load(simd),
                     _ => mover.local(time).load(simd),
                 };
-                last = match poses.get(mover.parent as usize) {
-                    Some(_) if mover.parent as usize + 1 == first + lane => last.times(&local),
-                    Some(parent) => parent.load(simd).times(&local),
-                    None => local,
-                };
-                last.store(&mut poses[first + lane]);
+                poses.push(local.stored());
             }
+        }
+        // A product spreads each number of the local pose over a register, which is free from memory.
+        let (poses, mut last) = (&mut poses[..], Affine::IDENTITY.load(simd));
+        for (index, mover) in self.movers.iter().enumerate() {
+            if mover.parent == NONE {
+                last = poses[index].load(simd);
+                continue;
+            }
+            if mover.parent as usize + 1 != index {
+                last = poses[mover.parent as usize].load(simd);
+            }
+            last = last.times(&poses[index]);
+            last.store(&mut poses[index]);
         }
         Ok(())
     }

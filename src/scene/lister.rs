@@ -7,7 +7,7 @@ use super::slot_map::{Entries, SlotMap};
 use super::{GUEST, INLINE, NONE, Scene, State};
 use crate::error::{Error, Result};
 use crate::fail;
-use crate::memory::make_room;
+use crate::memory::{fill, make_room};
 use crate::motion::Path;
 use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
@@ -267,9 +267,7 @@ impl<'l, 'a> Lister<'l, 'a> {
         let chain = if is_apart { &model.separate } else { &model.merged };
 
         let mut orders = SmallVec::<[Order; INLINE]>::new();
-        make_room(&mut orders, chain.frames.len())?;
-        orders.extend(std::iter::repeat_n(Order::Unlisted, chain.frames.len()));
-        let orders = &mut orders[..];
+        let orders = fill(&mut orders, Order::Unlisted, chain.frames.len())?;
         for (place, link) in own(state.joints, mention.map(|it| &it.joints)) {
             let Some(frame) =
                 chain.frames_of_joints[link].filter(|_| robot.links[link].slot != NONE)
@@ -295,7 +293,7 @@ impl<'l, 'a> Lister<'l, 'a> {
 
         make_room(self.movers, chain.frames.len())?;
         let (kin, first) = (scene.body(root).kin, first as u32);
-        self.movers.extend(chain.frames.iter().enumerate().map(|(index, frame)| {
+        for (index, frame) in chain.frames.iter().enumerate() {
             let stored = &robot.links[frame.link as usize];
             let is_carried = if index == 0 {
                 on.0 != NONE
@@ -330,15 +328,16 @@ impl<'l, 'a> Lister<'l, 'a> {
                 orders[index] = Order::Carried;
             }
             let load = frame.cover.as_deref().map_or(Load::Nothing, Load::Covered);
-            Mover {
+            self.movers.push(Mover {
                 path,
+                untested: frame.untested,
                 robot: Some((robot, chain)),
                 first,
                 is_moved: orders[index] != Order::Unlisted,
                 is_on_joint,
                 ..Mover::new([stored.slot, kin], drive, load, hold)
-            }
-        }));
+            });
+        }
         Ok(())
     }
 

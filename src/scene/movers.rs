@@ -36,6 +36,8 @@ pub(super) struct Mover<'a> {
     /// With a frame, its robot and that robot's first mover.
     pub robot: Option<(&'a Robot, &'a Chain)>,
     pub first: u32,
+    /// See `Frame::untested`.
+    pub untested: u64,
     /// An earlier mover, or `NONE` for the world.
     pub parent: u32,
     /// The body's, or a guest's parent's.
@@ -64,6 +66,7 @@ impl<'a> Mover<'a> {
             load,
             robot: None,
             first: NONE,
+            untested: 0,
             parent,
             slot,
             kin,

@@ -8,6 +8,11 @@ use crate::robot::{Geometry, Lanes16, Piece, Placement, PlaneSearch, Target};
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
 
+/// Balls this deep within the margin, as a share of their overshoot, are worth a try of the shape's
+/// points, and of the exact engine.
+pub(super) const LIKELY: f32 = -0.2;
+pub(super) const VERY_LIKELY: f32 = -0.4;
+
 /// A candidate's moving shape on the other's axes.
 pub(super) struct Planes<'p, 'a, S, P> {
     simd: S,

@@ -76,7 +76,7 @@ impl<'a> Posed<'_, 'a> {
             }
             let limits = Limits { filter: *filter, live: 1 };
             let (packets, looks_inside) = (&packets[..], true);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, limits, depth, looks_inside, visit };
+            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit };
             listing.broad_phase(simd, packets, origin, &mut search).map(drop)
         })
     }

@@ -1,6 +1,6 @@
 //! The questions about one state.
 
-use super::planes::{Planes, Waiting};
+use super::planes::{Planes, VERY_LIKELY, Waiting};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
 use super::search::Depth;
@@ -86,13 +86,14 @@ impl<'a> Posed<'_, 'a> {
     fn settle(&self, waiting: &mut Waiting<'a>) -> Result<Option<BodyPair<'a>>> {
         for waiter in waiting.in_order(|it| it.candidate.depth().into()) {
             let (candidate, parts) = (&waiter.candidate, waiting.parts(waiter));
-            let (pair, mut is_open) = (&candidate.pair, waiter.hard != 0);
+            let (pair, mut is_open) =
+                (&candidate.pair, waiter.hard != 0 || candidate.depth() < VERY_LIKELY);
             let flow = candidate.with_shape(self.listing, |own| with_simd!(simd => {
                 let planes = Planes::new(simd, candidate, own, &self.between(simd, candidate.movers));
                 if planes.surely_hits(parts, 0) {
                     return ControlFlow::Break(0);
                 }
-                let parts = parts.iter().copied().filter(|_| waiter.hard == 0);
+                let parts = parts.iter().copied().filter(|_| !is_open);
                 planes.unproved(parts, 0.0, |_| ControlFlow::Continue(()), true)
             }));
             is_open |= flow == ControlFlow::Continue(1);

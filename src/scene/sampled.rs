@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
 /// The poses of more movers would not fit the stack, so those are worked out when they are wanted.
-const KEPT: usize = 48;
+const KEPT: usize = 64;
 /// The most that the joints above a mover turn in one pass, in all. It gives an arm a bend of a few mm.
 const TURN_PER_PASS: f64 = 4.0;
 /// Past this many, passes just get longer.
@@ -63,8 +63,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
         const STEPS_PER_VALUE: f64 = DOUBLE / STEP as f64;
         let (movers, origin) = (listing.movers, listing.origin());
         make_room(sways, movers.len())?;
-        sways.extend(std::iter::repeat_n(Sway::default(), movers.len()));
-        let (sways, mut sway) = (&mut sways[..], Sway::default());
+        let mut sway = Sway::default();
         let (mut passes, mut travel, mut size, mut farthest) = (0.0, 0.0, f64::MIN_POSITIVE, 0.0);
         for (index, mover) in movers.iter().enumerate() {
             if (mover.parent as usize).wrapping_add(1) != index {
@@ -91,7 +90,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
                 greater(size, radius),
                 greater(farthest, sway.reach),
             );
-            sways[index] = sway;
+            sways.push(sway);
         }
         ensure!(
             farthest <= VAST.into(),
@@ -158,7 +157,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
             self.place(simd, self.times(pass), &mut kept, &mut packets);
             let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept: &kept };
             let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, limits, depth, looks_inside, visit };
+            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit };
             listing.broad_phase(simd, packets, origin, &mut search)
         })
     }

@@ -7,7 +7,7 @@ use super::rules::{BodyPair, Filter, Party};
 use super::work::{Stage, count};
 use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::{DOUBLE, FEW, FLOOR, LAST_STEPS, STEP, VAST};
-use crate::math::{Aabb, Pose, greater, lesser};
+use crate::math::{Aabb, Pose, Poses, greater, lesser};
 use crate::robot::{
     AmongParts, Ball, Cover, Geometry, Lanes16, Obstacle, Parts, Placement, RoundedBox, Slack,
     Table, Verdict, View, bits,
@@ -15,8 +15,11 @@ use crate::robot::{
 use crate::shape::{Group, Shape, Tree};
 use crate::vectorized;
 use fearless_simd::Simd;
-use glam::{Affine3A, DVec3, Mat3A};
+use glam::{Affine3A, DVec3, Mat3A, Vec3A};
 use std::ops::ControlFlow;
+
+/// From this many movers near one mesh or cloud, a ball around them all is tried first.
+const FLOCK: u32 = 3;
 
 /// How far the lanes may be from a mover's true places.
 #[derive(Clone, Copy, Default)]
@@ -116,10 +119,22 @@ pub(super) struct Search<'s, 'a, 'f, S, P> {
     pub packets: &'s [Packet],
     pub origin: DVec3,
     pub limits: Limits<'f>,
+    /// Of those limits.
+    pub reaches: [f32; 2],
     pub depth: Depth,
     /// Whether the first instant is the one at which to look for movers inside solid meshes.
     pub looks_inside: bool,
     pub visit: &'s mut Visit<'s, 'a>,
+}
+
+impl Listing<'_> {
+    /// See `Meet::reaches`.
+    #[inline(always)]
+    pub fn reaches(&self, &Filter { margin, self_margin, .. }: &Filter) -> [f32; 2] {
+        let among = if self.is_one_kin { 0.0 } else { margin + 2.0 * self.most_padding };
+        [margin + self.most_padding, among]
+            .map(|reach| lesser(greater(reach, self_margin), VAST.into()) as f32)
+    }
 }
 
 /// Who a mover meets.
@@ -155,17 +170,11 @@ impl Meeting<'_> {
 }
 
 impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
+    const IS_INSTANT: bool = P::Placement::ENDS == 1;
+
     #[inline(always)]
     fn reaches(&self) -> [f32; 2] {
-        let (Filter { margin, self_margin, .. }, padding) =
-            (self.limits.filter, self.listing.most_padding);
-        let among = if self.listing.is_one_kin {
-            self_margin
-        } else {
-            greater(self_margin, margin + 2.0 * padding)
-        };
-        [greater(self_margin, margin + padding), among]
-            .map(|reach| lesser(reach, VAST.into()) as f32)
+        self.reaches
     }
 
     #[inline(always)]
@@ -184,7 +193,19 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         if near.is_empty() || !self.listing.rests(slot) {
             return ControlFlow::Continue(());
         }
-        for lane in bits(near.0.into()) {
+        if let Some(tree) =
+            body.geometry().filter(|_| obstacle.has_parts && near.0.count_ones() >= FLOCK)
+            && self.is_far_outside(
+                tree,
+                obstacle,
+                &view,
+                (&self.packets[first / LANES], near),
+                self.reaches[0] + body.padding as f32,
+            )
+        {
+            return ControlFlow::Continue(());
+        }
+        for lane in bits(near.0) {
             let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
             count(Stage::Root, 1);
             let open = self.placed.near_box(
@@ -403,6 +424,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         let candidate =
             Candidate { pair, verdict, movers, shape, other, frame, rounding, overshoot };
         (self.visit)(&candidate, parts, &mut self.limits)?;
+        self.reaches = self.listing.reaches(&self.limits.filter);
         ControlFlow::Continue(
             verdict.hit != 0 && verdict.hit & self.limits.live == 0 && self.limits.live != 0,
         )
@@ -459,6 +481,9 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                                     slack,
                                     meeting.live & self.limits.live,
                                 );
+                                if verdict.is_clear() {
+                                    break;
+                                }
                                 let (other, overshoot) =
                                     (Other::Geometry(geometry), geometry.overshoot);
                                 let found = Found {
@@ -468,9 +493,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                                     other,
                                     overshoot,
                                 };
-                                if verdict.is_clear()
-                                    || !self.report(meeting, found, &Parts::default())?
-                                {
+                                if !self.report(meeting, found, &Parts::default())? {
                                     break;
                                 }
                             }
@@ -540,6 +563,9 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             slack,
                             meeting.live & self.limits.live,
                         );
+                        if verdict.is_clear() {
+                            break;
+                        }
                         let (verdict, other) = (
                             verdict.gap_less(obstacle.radii.outer),
                             Other::Box(view.core, obstacle.radii),
@@ -551,7 +577,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             other,
                             overshoot: 0.0,
                         };
-                        if verdict.is_clear() || !self.report(meeting, found, &Parts::default())? {
+                        if !self.report(meeting, found, &Parts::default())? {
                             break;
                         }
                     }
@@ -582,6 +608,36 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         })
     }
 
+    /// Whether some movers of a packet all stay outside a mesh or a cloud, by more than `reach`.
+    /// That is usual in a room, where it saves a descent and a ray for each.
+    #[inline(never)]
+    fn is_far_outside(
+        &self,
+        tree: &Tree,
+        obstacle: &Obstacle,
+        view: &View,
+        (packet, movers): (&Packet, LaneSet),
+        reach: f32,
+    ) -> bool {
+        vectorized!(self.simd, {
+            let ball = packet.ball(self.simd, movers);
+            let reach =
+                reach * (1.0 + FEW) + obstacle.rounding() + LAST_STEPS * STEP * ball.reach();
+            let poses = Poses::splat(
+                self.simd,
+                &Affine3A { matrix3: obstacle.rotation, translation: Vec3A::ZERO },
+            );
+            for tree in surfaces(tree).into_iter().flatten() {
+                if AmongParts::new(tree, &poses, view.origin).may_reach(&ball, reach, 1) {
+                    return false;
+                }
+            }
+            tree.solid().is_none()
+                || !self.looks_inside
+                || !tree.encloses(view.origin + (obstacle.rotation * ball.centre).as_dvec3())
+        })
+    }
+
     /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.
     #[inline(never)]
     fn meet_parts(
@@ -595,9 +651,8 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             let (cover, poses) = (meeting.cover, placement.widened());
             let (reach, bare) =
                 (self.widest(meeting, 0), Slack { inner: -VAST, ..meeting.slack(0.0) });
-            let lids = tree.solid().and_then(|solid| solid.caps.as_deref());
             let mut near = [None; 2];
-            for (near, tree) in near.iter_mut().zip([Some(tree), lids]) {
+            for (near, tree) in near.iter_mut().zip(surfaces(tree)) {
                 if let Some(tree) = tree {
                     let among = AmongParts::new(tree, &poses, origin);
                     *near = among.may_reach(&cover.ball, reach, meeting.live).then_some(among);
@@ -644,6 +699,9 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             parts.hard |= 1 & live;
                         }
                         verdict.open |= parts.hard;
+                        if verdict.is_clear() {
+                            break;
+                        }
                         let other = Other::Parts(tree, origin);
                         let found = Found {
                             verdict,
@@ -652,7 +710,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             other,
                             overshoot: 0.0,
                         };
-                        if verdict.is_clear() || !self.report(meeting, found, &parts)? {
+                        if !self.report(meeting, found, &parts)? {
                             break;
                         }
                     }
@@ -661,6 +719,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             ControlFlow::Continue(())
         })
     }
+}
+
+/// A mesh's triangles or a cloud's points, and the lids that close a mesh.
+#[inline(always)]
+fn surfaces(tree: &Tree) -> [Option<&Tree>; 2] {
+    [Some(tree), tree.solid().and_then(|solid| solid.caps.as_deref())]
 }
 
 /// A verdict on one shape of a meeting's mover.

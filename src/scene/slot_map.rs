@@ -3,7 +3,7 @@
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::GOLDEN;
-use crate::memory::make_room;
+use crate::memory::fill;
 use smallvec::SmallVec;
 
 /// On the stack for as many as a query takes without allocating.
@@ -21,11 +21,8 @@ impl<'m> SlotMap<'m> {
     pub fn new(entries: &'m mut Entries, count: usize) -> Result<Self> {
         let mut map = Self { first: (NONE, NONE), others: &mut [] };
         if count > 1 {
-            let length = (2 * count).next_power_of_two();
             entries.clear();
-            make_room(entries, length)?;
-            entries.extend(std::iter::repeat_n((NONE, NONE), length));
-            map.others = entries;
+            map.others = fill(entries, (NONE, NONE), (2 * count).next_power_of_two())?;
         }
         Ok(map)
     }

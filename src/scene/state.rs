@@ -31,10 +31,8 @@ impl State<'_> {
 
     #[inline(always)]
     pub(super) fn check_values(&self) -> Result<()> {
-        let is_usual = |values: &[f64]| {
-            values.iter().fold(true, |all, value| all & (value.abs() <= MAX_COORDINATE))
-        };
-        if is_usual(self.values[0]) && is_usual(self.values[1]) {
+        let [from, to] = self.values;
+        if from.iter().zip(to).map(|(a, b)| a.abs() + b.abs()).sum::<f64>() <= MAX_COORDINATE {
             return Ok(());
         }
         for (id, value) in self.values.iter().flat_map(|values| self.joints.iter().zip(*values)) {

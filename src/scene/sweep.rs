@@ -1,7 +1,7 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
 use super::movers::Listing;
-use super::planes::{Planes, Waiter, Waiting};
+use super::planes::{LIKELY, Planes, VERY_LIKELY, Waiter, Waiting};
 use super::queries::BodyContact;
 use super::rules::{BodyPair, Filter};
 use super::sampled::{Sampled, Sways};
@@ -15,10 +15,6 @@ use crate::robot::{INTERVALS, Lanes16};
 use crate::with_simd;
 use std::ops::{ControlFlow, Range};
 
-/// Balls this deep within the margin, as a share of their overshoot, are worth a try of the shape's
-/// points, and of the exact engine.
-const LIKELY: f32 = -0.2;
-const VERY_LIKELY: f32 = -0.4;
 /// Up to this many intervals that the pieces leave are tried again, each in this many parts.
 const RUN: u32 = 3;
 const PARTS: u32 = 4;

@@ -137,23 +137,35 @@ impl BoxTree {
         lanes: LaneSet,
         mut visit: impl FnMut(u32, LaneSet) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut stack = ArrayVec::<(u32, u16, LaneSet), { LANES * MAX_HEIGHT }>::new();
-        stack.extend(self.root.map(|(root, height)| (root, height as u16, lanes)));
-        let mut unbounded = self.unbounded.iter().map(|&item| (item, 0, lanes));
-        while let Some((index, height, lanes)) = stack.pop().or_else(|| unbounded.next()) {
+        let (root, height) = self.root.unzip();
+        // A node's children, their height, and a byte of probes for each that is still to come.
+        let mut stack = ArrayVec::<(&[u32], u32, u64), MAX_HEIGHT>::new();
+        let mut unbounded = self.unbounded.chunks(1).map(|item| (item, 0, lanes.0.into()));
+        let (mut numbers, mut height) = (root.as_slice(), height.unwrap_or(0));
+        let mut near = if root.is_some() { u64::from(lanes.0) } else { 0 };
+        loop {
+            if near == 0 {
+                let Some(next) = stack.pop().or_else(|| unbounded.next()) else {
+                    return ControlFlow::Continue(());
+                };
+                (numbers, height, near) = next;
+                continue;
+            }
+            let shift = near.trailing_zeros() & !(u8::BITS - 1);
+            let (index, lanes) =
+                (numbers[(shift / u8::BITS) as usize], LaneSet((near >> shift) as u8));
+            near ^= u64::from(lanes.0) << shift;
             if height == 0 {
                 visit(index, lanes)?;
                 continue;
             }
+            stack.push((numbers, height, near));
             let children = &self.nodes[index as usize].children;
-            for lane in 0..LANES {
-                // A child that none overlaps is taken back, which needs no guess of a branch.
-                let (near, count) = (children.overlapped(lane, probes, lanes), stack.len());
-                stack.push((children.numbers[lane], height - 1, near));
-                stack.truncate(count + usize::from(!near.is_empty()));
+            (numbers, height, near) = (&children.numbers, height - 1, 0);
+            for lane in 0..children.count().min(LANES) {
+                near |= u64::from(children.overlapped(lane, probes, lanes).0) << (LANES * lane);
             }
         }
-        ControlFlow::Continue(())
     }
 
     fn node(&mut self, index: u32) -> &mut Node {
