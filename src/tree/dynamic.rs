@@ -151,7 +151,11 @@ impl BoxTree {
                 (numbers, height, near) = next;
                 continue;
             }
-            let shift = near.trailing_zeros() & !(u8::BITS - 1);
+            // The child with the last probes, and then with the most, is the likeliest to end a search.
+            let keys = (0..u64::BITS)
+                .step_by(8)
+                .map(|shift| u32::from((near >> shift) as u8) << 8 | shift);
+            let shift = keys.fold(0, u32::max) % u64::BITS;
             let (index, lanes) =
                 (numbers[(shift / u8::BITS) as usize], LaneSet((near >> shift) as u8));
             near ^= u64::from(lanes.0) << shift;
