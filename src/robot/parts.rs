@@ -163,6 +163,8 @@ struct Descent<'t, S: Simd> {
     track: Track<S>,
     around: Aabb,
     radius: f32,
+    /// Without them it is at its instants alone, which can find hits but proves nothing.
+    has_chords: bool,
     /// Indices and heights.
     stack: ArrayVec<(u32, u32), { LANES * MAX_HEIGHT }>,
 }
@@ -172,7 +174,14 @@ impl<'t, S: Simd> Descent<'t, S> {
     fn new(tree: &'t Tree, points: Vectors<Wide<S>>, radius: f32) -> Self {
         let mut stack = ArrayVec::new();
         stack.extend(tree.hierarchy.root());
-        Self { tree, track: Track::new(points), around: points.around(), radius, stack }
+        Self {
+            tree,
+            track: Track::new(points),
+            around: points.around(),
+            radius,
+            has_chords: true,
+            stack,
+        }
     }
 
     #[inline(always)]
@@ -203,8 +212,12 @@ impl<'t, S: Simd> Descent<'t, S> {
             let (boxes, radius) = (node.boxes(simd), self.radius + FEW * node.reach());
             let mut near = LaneSet(0);
             for lane in self.within(node.children, &boxes, Lanes::splat(simd, radius)) {
-                let open =
-                    self.track.open(squared_distances(&boxes, lane, self.track.points), radius);
+                let squared = squared_distances(&boxes, lane, self.track.points);
+                let open = if self.has_chords {
+                    self.track.open(squared, radius)
+                } else {
+                    squared.simd_lt(radius * radius).to_bitmask() as Lanes16
+                };
                 near.0 |= u8::from(open & live != 0) << lane;
             }
             if near.is_empty() {
@@ -295,6 +308,37 @@ impl<'t, S: Simd> AmongParts<'t, S> {
                 return true;
             }
         }
+    }
+
+    /// Some instants at which the fattest inner ball of a cluster surely hits a part.
+    #[inline(always)]
+    pub fn sure_hits(&self, own: &Geometry, slack: Slack, live: Lanes16) -> Lanes16 {
+        for cluster in &own.clusters {
+            let inner = |&ball: &usize| own.balls.inner[ball % WIDE];
+            let Some(ball) =
+                cluster.balls.clone().reduce(|a, b| if inner(&b) > inner(&a) { b } else { a })
+            else {
+                continue;
+            };
+            let radius = inner(&ball) + slack.inner - self.rounding;
+            if radius <= 0.0 {
+                continue;
+            }
+            let centres = self.poses.track(&own.balls, ball).points;
+            let mut descent = Descent::new(self.tree, centres, radius);
+            descent.has_chords = false;
+            while let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) {
+                let mut hit = 0;
+                for lane in lanes {
+                    let reach = signed_square(radius + leaf.radii[1].lane(lane));
+                    hit |= leaf.distances(lane, centres)[1].simd_lt(reach).to_bitmask() as Lanes16;
+                }
+                if hit & live != 0 {
+                    return hit & live;
+                }
+            }
+        }
+        0
     }
 
     #[inline(always)]

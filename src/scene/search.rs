@@ -195,15 +195,20 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         }
         if let Some(tree) =
             body.geometry().filter(|_| obstacle.has_parts && near.0.count_ones() >= FLOCK)
-            && self.is_far_outside(
+        {
+            let movers = (&self.packets[first / LANES], near);
+            if self.is_far_outside(
                 tree,
                 obstacle,
                 &view,
-                (&self.packets[first / LANES], near),
+                movers,
                 self.reaches[0] + body.padding as f32,
-            )
-        {
-            return ControlFlow::Continue(());
+            ) {
+                return ControlFlow::Continue(());
+            }
+            if self.depth == Depth::Parts && body.cover.is_none() {
+                self.dive(slot, obstacle, &view, first, near)?;
+            }
         }
         for lane in bits(near.0) {
             let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
@@ -635,6 +640,57 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             tree.solid().is_none()
                 || !self.looks_inside
                 || !tree.encloses(view.origin + (obstacle.rotation * ball.centre).as_dvec3())
+        })
+    }
+
+    /// Looks for a deep hit with each of some movers, before any is taken through a near miss.
+    #[inline(never)]
+    fn dive(
+        &mut self,
+        slot: u32,
+        obstacle: &Obstacle,
+        view: &View,
+        first: usize,
+        movers: LaneSet,
+    ) -> ControlFlow<()> {
+        let body = self.listing.scene.body(slot);
+        let Some(tree) = body.geometry() else { return ControlFlow::Continue(()) };
+        vectorized!(self.simd, {
+            for mover in bits(movers.0).map(|lane| (first + lane) as u32) {
+                let (live, mut cover, mut room) =
+                    (self.placed.moving([NONE, mover], self.limits.live), None, None);
+                let viewer = (Viewer::Resting(slot), body.kin, body.padding);
+                let Some(mut meeting) = self.meeting(viewer, mover, live, &mut cover) else {
+                    continue;
+                };
+                meeting.rounding += obstacle.rounding();
+                let poses =
+                    self.placed.placement(mover, &mut room).rotated(&obstacle.rotation).widened();
+                let among = AmongParts::new(tree, &poses, view.origin);
+                for (link, ours) in meeting.cover.links.iter().enumerate() {
+                    for (place, own) in ours.geometries.iter().enumerate() {
+                        count(Stage::Balls, 1);
+                        let hit = among.sure_hits(
+                            own,
+                            self.slack(&meeting, [0, ours.link]),
+                            live & self.limits.live,
+                        );
+                        if hit != 0 {
+                            let (verdict, other) =
+                                (Verdict::hit(hit), Other::Parts(tree, view.origin));
+                            let found = Found {
+                                verdict,
+                                shape: [link, place],
+                                viewer_link: 0,
+                                other,
+                                overshoot: 0.0,
+                            };
+                            self.report(&meeting, found, &Parts::default())?;
+                        }
+                    }
+                }
+            }
+            ControlFlow::Continue(())
         })
     }
 
