@@ -1,1 +1,136 @@
+//! Pins which stage decides, and that no ordinary option or scene hands the work to a later one.
 
+use super::work::{COUNTS, Stage};
+use super::{Filter, Scene, State};
+use crate::convex::{Form, Primitive};
+use crate::math::Pose;
+use crate::query::Sweep;
+use crate::robot::{Description, Joint, JointKind, Link, Reason, Rule};
+use crate::shape::Tree;
+use glam::DVec3;
+use std::sync::Arc;
+
+const HALF_HEIGHT: f64 = 0.04;
+const SWING: [[f64; 3]; 2] = [[-0.4, 0.05, -0.05], [0.5, 0.1, -0.1]];
+
+fn solid(form: Form, half: DVec3) -> Arc<Tree> {
+    Arc::new(Tree::primitive(Primitive { form, half, radius: 0.0 }))
+}
+
+/// Three plates that turn about z. The middle one is small, so the balls of the other two overlap.
+fn arm(base: DVec3) -> (Scene, [u32; 3]) {
+    let mut links = Vec::new();
+    for (index, (offset, half_side)) in
+        [(0.0, 0.0), (0.0, 0.1), (0.14, 0.02), (0.14, 0.1)].into_iter().enumerate()
+    {
+        let (name, parent) = (index.to_string(), index.checked_sub(1));
+        let joint = Joint {
+            name: name.clone(),
+            kind: JointKind::Revolute,
+            axis: DVec3::Z,
+            lower: -1.0,
+            upper: 1.0,
+            mimic: None,
+        };
+        let half = DVec3::new(half_side, half_side, HALF_HEIGHT);
+        links.push(Link {
+            name,
+            tree: parent.map(|_| solid(Form::Box, half)),
+            parent,
+            origin: Pose::at(DVec3::X * offset),
+            joint: parent.map(|_| joint),
+            is_floating: false,
+            is_allowed_by_default: false,
+        });
+    }
+    let rules = [[1, 2], [2, 3]].map(|pair| (pair, Rule::Allowed(Reason::Adjacent))).into();
+    let mut scene = Scene::default();
+    let root = scene.add_robot(&Description { links, rules }, Pose::at(base)).unwrap();
+    (scene, [1, 2, 3].map(|link| root + link))
+}
+
+/// The arm, with a wide slab `gap` above it.
+fn under_a_slab(base: DVec3, gap: f64) -> (Scene, [u32; 3]) {
+    let (mut scene, joints) = arm(base);
+    let pose = Pose::at(base + DVec3::Z * (HALF_HEIGHT + gap + 1.0));
+    scene.add(None, Some(solid(Form::Box, DVec3::ONE)), pose).unwrap();
+    (scene, joints)
+}
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    is_hit: bool,
+    /// The last stage that did any work.
+    stage: Option<Stage>,
+}
+
+/// Of a query at the swing's start, and of its sweep.
+fn outcomes((scene, joints): &(Scene, [u32; 3]), filter: &Filter) -> [Outcome; 2] {
+    let outcome = |is_hit| {
+        let counts = COUNTS.take();
+        let stages =
+            [Stage::ExactSweep, Stage::ExactQuery, Stage::Plane, Stage::Balls, Stage::Table];
+        Outcome { is_hit, stage: stages.into_iter().find(|&stage| counts[stage as usize] > 0) }
+    };
+    let state =
+        |last: usize| State { joints, values: [&SWING[0], &SWING[last]], ..State::default() };
+    COUNTS.take();
+    [
+        outcome(scene.hits(&state(0), filter).unwrap()),
+        outcome(
+            scene
+                .sweep(&state(1), filter, &mut Sweep::new(1e-7, false).unwrap(), false)
+                .unwrap()
+                .is_some(),
+        ),
+    ]
+}
+
+fn both(is_hit: bool, stage: Stage) -> [Outcome; 2] {
+    [(); 2].map(|()| Outcome { is_hit, stage: Some(stage) })
+}
+
+#[test]
+fn a_table_clears_near_links() {
+    assert_eq!(
+        outcomes(&under_a_slab(DVec3::ZERO, 1.0), &Filter::default()),
+        both(false, Stage::Table)
+    );
+}
+
+#[test]
+fn balls_clear_a_gap_and_find_a_deep_hit() {
+    for (gap, is_hit) in [(0.06, false), (-0.02, true)] {
+        assert_eq!(
+            outcomes(&under_a_slab(DVec3::ZERO, gap), &Filter::default()),
+            both(is_hit, Stage::Balls)
+        );
+    }
+}
+
+#[test]
+fn planes_clear_a_near_miss_wherever_the_base_is() {
+    for base in [DVec3::ZERO, DVec3::new(5e5, 5.2e6, 1e3)] {
+        assert_eq!(
+            outcomes(&under_a_slab(base, 0.03), &Filter::default()),
+            both(false, Stage::Plane)
+        );
+    }
+}
+
+#[test]
+fn the_exact_engine_decides_within_the_rounding() {
+    let [state, sweep] = outcomes(&under_a_slab(DVec3::ZERO, 2e-6), &Filter::default());
+    assert_eq!(state, Outcome { is_hit: false, stage: Some(Stage::ExactQuery) });
+    assert_eq!(sweep, Outcome { is_hit: false, stage: Some(Stage::ExactSweep) });
+}
+
+#[test]
+fn margins_padding_and_a_floor_keep_the_early_stages() {
+    let mut arm = under_a_slab(DVec3::ZERO, 0.07);
+    arm.0.pad(arm.1[2], 0.005).unwrap();
+    arm.0.add(None, Some(solid(Form::HalfSpace, DVec3::ZERO)), Pose::at(DVec3::NEG_Z)).unwrap();
+    let filter = Filter { margin: 0.005, self_margin: 0.001, ..Filter::default() };
+    assert_eq!(outcomes(&arm, &filter), both(false, Stage::Balls));
+    assert_eq!(outcomes(&arm, &Filter { no_world: true, ..filter }), both(false, Stage::Table));
+}

@@ -1,6 +1,6 @@
 //! Counts which stage does the work, so that tests can pin that with no clock.
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
     /// A mover's own ball against an obstacle or another mover.
     Root,

@@ -1,0 +1,383 @@
+//! Takes the broad phase's pairs through their balls and tables, and hands on what those do not clear.
+
+mod candidate;
+mod parts;
+mod placed;
+mod shapes;
+
+pub(super) use candidate::{Candidate, Depth, Limits, Other, Visit};
+pub(super) use placed::{Placed, Stray, far_rounding};
+
+use super::NONE;
+use super::broad_phase::{Meet, Packet};
+use super::movers::{Listing, Load};
+use super::rules::{Filter, Party};
+use super::work::{Stage, count};
+use crate::math::lanes::{LANES, LaneSet, out_of_line};
+use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
+use crate::math::{Pose, greater, lesser};
+use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
+use crate::shape::{Shape, Tree};
+use crate::vectorized;
+use fearless_simd::Simd;
+use glam::{Affine3A, DVec3};
+use std::ops::ControlFlow;
+
+/// From this many movers near one mesh or cloud, a ball around them all is tried first.
+const FLOCK: u32 = 3;
+
+pub(super) struct Search<'s, 'a, 'f, S, P> {
+    pub simd: S,
+    pub listing: &'s Listing<'a>,
+    pub placed: &'s P,
+    pub packets: &'s [Packet],
+    pub origin: DVec3,
+    pub limits: Limits<'f>,
+    /// Of those limits.
+    pub reaches: [f32; 2],
+    pub depth: Depth,
+    /// Whether the first instant is the one at which to look for movers inside solid meshes.
+    pub looks_inside: bool,
+    pub visit: &'s mut Visit<'s, 'a>,
+}
+
+impl Listing<'_> {
+    /// See `Meet::reaches`.
+    #[inline(always)]
+    pub fn reaches(&self, &Filter { margin, self_margin, .. }: &Filter) -> [f32; 2] {
+        let among = if self.is_one_kin { 0.0 } else { margin + 2.0 * self.most_padding };
+        [margin + self.most_padding, among]
+            .map(|reach| lesser(greater(reach, self_margin), VAST.into()) as f32)
+    }
+}
+
+/// Who a mover meets.
+#[derive(Clone, Copy)]
+enum Viewer {
+    Resting(u32),
+    Mover(u32),
+}
+
+/// A mover's cover, and one viewer.
+struct Meeting<'m> {
+    viewer: Viewer,
+    /// The mover that the placement is seen from, or `NONE`; and the one that it places.
+    movers: [u32; 2],
+    cover: &'m Cover,
+    frame: Affine3A,
+    bend: f32,
+    rounding: f32,
+    live: Lanes16,
+    /// With no paddings, which only some pairs take.
+    margin: f32,
+    is_padded: bool,
+}
+
+impl Meeting<'_> {
+    #[inline(always)]
+    fn slack(&self, margin: f32) -> Slack {
+        Slack {
+            outer: margin * (1.0 + FEW) + self.bend + self.rounding,
+            inner: margin * (1.0 - FEW) - self.rounding,
+        }
+    }
+}
+
+impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
+    const IS_INSTANT: bool = P::Placement::ENDS == 1;
+
+    #[inline(always)]
+    fn reaches(&self) -> [f32; 2] {
+        self.reaches
+    }
+
+    #[inline(always)]
+    fn resting(&mut self, slot: u32, first: usize, movers: LaneSet) -> ControlFlow<()> {
+        let body = self.listing.scene.body(slot);
+        let Some(obstacle) = &body.obstacle else { return ControlFlow::Continue(()) };
+        let view = obstacle.view(self.origin);
+        let reach = self.reaches()[0] + body.padding as f32 + obstacle.radii.outer;
+        let near = self.packets[first / LANES].near_box(
+            self.simd,
+            &obstacle.rotation,
+            &view.core,
+            reach,
+            movers,
+        );
+        if near.is_empty() || !self.listing.rests(slot) {
+            return ControlFlow::Continue(());
+        }
+        if let Some(tree) =
+            body.geometry().filter(|_| obstacle.has_parts && near.0.count_ones() >= FLOCK)
+        {
+            let movers = (&self.packets[first / LANES], near);
+            if self.is_far_outside(
+                tree,
+                obstacle,
+                &view,
+                movers,
+                self.reaches[0] + body.padding as f32,
+            ) {
+                return ControlFlow::Continue(());
+            }
+            if self.depth == Depth::Parts && body.cover.is_none() {
+                self.dive(slot, obstacle, &view, first, near)?;
+            }
+        }
+        for lane in bits(near.0) {
+            let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
+            count(Stage::Root, 1);
+            let open = self.placed.near_box(
+                mover as u32,
+                &obstacle.rotation,
+                &view.core,
+                radius + reach * (1.0 + FEW),
+            );
+            let live = self.placed.moving([NONE, mover as u32], self.limits.live);
+            if open & live != 0 {
+                out_of_line(
+                    self.simd,
+                    #[inline(always)]
+                    || self.meet_resting(slot, &view, mover as u32, live),
+                )?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn movers(&mut self, movers: [u32; 2]) -> ControlFlow<()> {
+        let (listing, reach) = (self.listing, self.reaches()[1]);
+        let radii = movers.map(|it| self.packets[it as usize / LANES].radii[it as usize % LANES]);
+        let mut live = self.placed.moving(movers, self.limits.live);
+        count(Stage::Root, 1);
+        let mut open =
+            live & self.placed.near_mover(movers, radii[0] + radii[1] + reach * (1.0 + FEW));
+        let later = &listing.movers[movers[1] as usize];
+        if open != 0
+            && movers[0] >= later.first
+            && let Some((_, chain)) = later.robot
+            && let Some(table) = chain.table(movers[0] - later.first, movers[1] - later.first)
+        {
+            let proved =
+                self.placed.proved(table, later.first, self.limits.filter.self_margin as f32);
+            (open, live) = (open & !proved, live & !proved);
+            count(Stage::Table, u32::from(open == 0));
+        }
+        if open == 0 {
+            return ControlFlow::Continue(());
+        }
+        out_of_line(
+            self.simd,
+            #[inline(always)]
+            || self.meet_movers(movers, live),
+        )
+    }
+}
+
+impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+    #[inline(always)]
+    fn padding(&self, viewer: Viewer, link: u32) -> f32 {
+        let slot = match viewer {
+            Viewer::Resting(slot) => slot,
+            Viewer::Mover(mover) => self.listing.slot_of(mover, link),
+        };
+        self.listing.scene.bodies.get(slot as usize).map_or(0.0, |body| body.padding as f32)
+    }
+
+    #[inline(always)]
+    fn party(&self, viewer: Viewer, link: u32) -> Party<'a> {
+        match viewer {
+            Viewer::Resting(slot) => self.listing.resting_party(slot),
+            Viewer::Mover(mover) => self.listing.party(mover, link),
+        }
+    }
+
+    /// With the world as the viewer's frame. Nothing if the filter leaves out all of its pairs.
+    #[inline(always)]
+    fn meeting<'m>(
+        &self,
+        (viewer, kin, padding): (Viewer, u32, f64),
+        mover: u32,
+        live: Lanes16,
+        room: &'m mut Option<Cover>,
+    ) -> Option<Meeting<'m>>
+    where
+        'a: 'm,
+    {
+        let (own, filter) = (&self.listing.movers[mover as usize], &self.limits.filter);
+        let is_self = kin == own.kin && kin != NONE;
+        if filter.leaves_out(is_self) {
+            return None;
+        }
+        let (cover, stray) = (own.load.cover(room), self.placed.stray(mover));
+        Some(Meeting {
+            viewer,
+            movers: [NONE, mover],
+            cover,
+            frame: Affine3A::IDENTITY,
+            bend: stray.bend,
+            rounding: stray.rounding(&Stray::default(), cover.reach, far_rounding(self.origin)),
+            live,
+            margin: lesser(filter.margin(is_self), VAST.into()) as f32,
+            is_padded: !is_self && padding + self.listing.most_padding > 0.0,
+        })
+    }
+
+    #[inline(always)]
+    fn meet_resting(
+        &mut self,
+        slot: u32,
+        view: &View,
+        mover: u32,
+        live: Lanes16,
+    ) -> ControlFlow<()> {
+        let body = self.listing.scene.body(slot);
+        let mut cover = None;
+        let meeting =
+            self.meeting((Viewer::Resting(slot), body.kin, body.padding), mover, live, &mut cover);
+        let (Some(tree), Some(obstacle), Some(mut meeting)) =
+            (body.geometry(), &body.obstacle, meeting)
+        else {
+            return ControlFlow::Continue(());
+        };
+        let mut room = None;
+        let placement = self.placed.placement(mover, &mut room);
+        match body.cover.as_deref().filter(|_| !matches!(tree.shape, Shape::Primitive(_))) {
+            None => self.meet_obstacle(&mut meeting, placement, tree, obstacle, view),
+            Some(other) => {
+                meeting.frame = body.pose.narrowed(self.simd, self.origin);
+                let reach = meeting.frame.translation.length() + other.reach;
+                meeting.rounding += LAST_STEPS * STEP * reach + obstacle.rounding();
+                let viewer = P::Placement::still(self.simd, &meeting.frame);
+                self.meet_cover(&meeting, [&viewer, placement], other)
+            }
+        }
+    }
+
+    /// One with no cover is the viewer, as an obstacle; of two such, the larger.
+    #[inline(always)]
+    fn meet_movers(&mut self, mut movers: [u32; 2], live: Lanes16) -> ControlFlow<()> {
+        let (listing, placed) = (self.listing, self.placed);
+        let size = |mover: u32| match listing.movers[mover as usize].load {
+            Load::Bare(tree) => tree.diagonal,
+            _ => -1.0,
+        };
+        if size(movers[1]) > size(movers[0]) {
+            movers.swap(0, 1);
+        }
+        let viewer = &listing.movers[movers[0] as usize];
+        let mut cover = None;
+        let Some(mut meeting) =
+            self.meeting((Viewer::Mover(movers[0]), viewer.kin, 0.0), movers[1], live, &mut cover)
+        else {
+            return ControlFlow::Continue(());
+        };
+        let mut room = None;
+        let placement = placed.placement(movers[1], &mut room);
+        if let Load::Bare(tree) = viewer.load
+            && let Some(pose) = placed.still_pose(movers[0])
+        {
+            return self.meet_tree(meeting, placement, tree, &pose, self.origin);
+        }
+        let radius =
+            meeting.cover.reach + if let Load::Covered(it) = viewer.load { it.reach } else { 0.0 };
+        meeting.rounding = placed.stray(movers[1]).rounding(
+            &placed.stray(movers[0]),
+            radius,
+            far_rounding(self.origin),
+        );
+        (meeting.movers, meeting.bend) = (movers, placed.bend(movers, &meeting.cover.ball));
+        let mut room = None;
+        let frame = placed.placement(movers[0], &mut room);
+        match viewer.load {
+            Load::Covered(other) => self.meet_cover(&meeting, [frame, placement], other),
+            Load::Bare(tree) => self.meet_tree(
+                meeting,
+                &frame.relative(placement),
+                tree,
+                &Pose::IDENTITY,
+                DVec3::ZERO,
+            ),
+            Load::Nothing => ControlFlow::Continue(()),
+        }
+    }
+
+    /// `placement` is about `origin`, in the frame that the tree is posed in.
+    #[inline(never)]
+    fn meet_tree(
+        &mut self,
+        mut meeting: Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        pose: &Pose,
+        origin: DVec3,
+    ) -> ControlFlow<()> {
+        let obstacle = Obstacle::new(tree, pose);
+        vectorized!(
+            self.simd,
+            self.meet_obstacle(&mut meeting, placement, tree, &obstacle, &obstacle.view(origin))
+        )
+    }
+
+    /// Hands on a verdict that is not clear. True if the test is to be made again, on what is now live.
+    #[inline(never)]
+    fn report(
+        &mut self,
+        meeting: &Meeting,
+        found: Found<'a>,
+        parts: &Parts,
+    ) -> ControlFlow<(), bool> {
+        let Found { verdict, shape, viewer_link, other, overshoot } = found;
+        let own = &meeting.cover.links[shape[0]];
+        let parties = [
+            self.party(meeting.viewer, viewer_link),
+            self.listing.party(meeting.movers[1], own.link),
+        ];
+        let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
+            return ControlFlow::Continue(false);
+        };
+        let &Meeting { movers, frame, rounding, .. } = meeting;
+        let (verdict, overshoot) =
+            (verdict.gap_less(rounding), overshoot + own.geometries[shape[1]].overshoot);
+        let candidate =
+            Candidate { pair, verdict, movers, shape, other, frame, rounding, overshoot };
+        (self.visit)(&candidate, parts, &mut self.limits)?;
+        self.reaches = self.listing.reaches(&self.limits.filter);
+        ControlFlow::Continue(
+            verdict.hit != 0 && verdict.hit & self.limits.live == 0 && self.limits.live != 0,
+        )
+    }
+
+    /// For one of the viewer's links and one of the mover's.
+    #[inline(always)]
+    fn slack(&self, meeting: &Meeting, links: [u32; 2]) -> Slack {
+        let own = Viewer::Mover(meeting.movers[1]);
+        let paddings = if meeting.is_padded {
+            self.padding(meeting.viewer, links[0]) + self.padding(own, links[1])
+        } else {
+            0.0
+        };
+        meeting.slack(meeting.margin + paddings)
+    }
+
+    /// At least the outer slack of each of the mover's links, against one of the viewer's.
+    #[inline(always)]
+    fn widest(&self, meeting: &Meeting, link: u32) -> f32 {
+        let paddings = if meeting.is_padded {
+            self.padding(meeting.viewer, link) + self.listing.most_padding as f32
+        } else {
+            0.0
+        };
+        meeting.slack(meeting.margin + paddings).outer
+    }
+}
+
+/// A verdict on one shape of a meeting's mover.
+struct Found<'a> {
+    verdict: Verdict,
+    shape: [usize; 2],
+    viewer_link: u32,
+    other: Other<'a>,
+    overshoot: f32,
+}

@@ -1,0 +1,186 @@
+//! A mover's cover against a mesh or a cloud.
+
+use super::{Found, Meeting, Other, Placed, Search, Viewer};
+use crate::math::Poses;
+use crate::math::lanes::LaneSet;
+use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
+use crate::robot::{AmongParts, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
+use crate::scene::NONE;
+use crate::scene::broad_phase::Packet;
+use crate::scene::work::{Stage, count};
+use crate::shape::Tree;
+use crate::vectorized;
+use fearless_simd::Simd;
+use glam::{Affine3A, DVec3, Vec3A};
+use std::ops::ControlFlow;
+
+impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+    /// Whether some movers of a packet all stay outside a mesh or a cloud, by more than `reach`.
+    /// That is usual in a room, where it saves a descent and a ray for each.
+    #[inline(never)]
+    pub(super) fn is_far_outside(
+        &self,
+        tree: &Tree,
+        obstacle: &Obstacle,
+        view: &View,
+        (packet, movers): (&Packet, LaneSet),
+        reach: f32,
+    ) -> bool {
+        vectorized!(self.simd, {
+            let ball = packet.ball(self.simd, movers);
+            let reach =
+                reach * (1.0 + FEW) + obstacle.rounding() + LAST_STEPS * STEP * ball.reach();
+            let poses = Poses::splat(
+                self.simd,
+                &Affine3A { matrix3: obstacle.rotation, translation: Vec3A::ZERO },
+            );
+            for tree in surfaces(tree).into_iter().flatten() {
+                if AmongParts::new(tree, &poses, view.origin).may_reach(&ball, reach, 1) {
+                    return false;
+                }
+            }
+            tree.solid().is_none()
+                || !self.looks_inside
+                || !tree.encloses(view.origin + (obstacle.rotation * ball.centre).as_dvec3())
+        })
+    }
+
+    /// Looks for a deep hit with each of some movers, before any is taken through a near miss.
+    #[inline(never)]
+    pub(super) fn dive(
+        &mut self,
+        slot: u32,
+        obstacle: &Obstacle,
+        view: &View,
+        first: usize,
+        movers: LaneSet,
+    ) -> ControlFlow<()> {
+        let body = self.listing.scene.body(slot);
+        let Some(tree) = body.geometry() else { return ControlFlow::Continue(()) };
+        vectorized!(self.simd, {
+            for mover in bits(movers.0).map(|lane| (first + lane) as u32) {
+                let (live, mut cover, mut room) =
+                    (self.placed.moving([NONE, mover], self.limits.live), None, None);
+                let viewer = (Viewer::Resting(slot), body.kin, body.padding);
+                let Some(mut meeting) = self.meeting(viewer, mover, live, &mut cover) else {
+                    continue;
+                };
+                meeting.rounding += obstacle.rounding();
+                let poses =
+                    self.placed.placement(mover, &mut room).rotated(&obstacle.rotation).widened();
+                let among = AmongParts::new(tree, &poses, view.origin);
+                for (link, ours) in meeting.cover.links.iter().enumerate() {
+                    for (place, own) in ours.geometries.iter().enumerate() {
+                        count(Stage::Balls, 1);
+                        let hit = among.sure_hits(
+                            own,
+                            self.slack(&meeting, [0, ours.link]),
+                            live & self.limits.live,
+                        );
+                        if hit != 0 {
+                            let (verdict, other) =
+                                (Verdict::hit(hit), Other::Parts(tree, view.origin));
+                            let found = Found {
+                                verdict,
+                                shape: [link, place],
+                                viewer_link: 0,
+                                other,
+                                overshoot: 0.0,
+                            };
+                            self.report(&meeting, found, &Parts::default())?;
+                        }
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.
+    #[inline(never)]
+    pub(super) fn meet_parts(
+        &mut self,
+        meeting: &Meeting,
+        placement: &P::Placement,
+        tree: &'a Tree,
+        origin: DVec3,
+    ) -> ControlFlow<()> {
+        vectorized!(self.simd, {
+            let (cover, poses) = (meeting.cover, placement.widened());
+            let (reach, bare) =
+                (self.widest(meeting, 0), Slack { inner: -VAST, ..meeting.slack(0.0) });
+            let mut near = [None; 2];
+            for (near, tree) in near.iter_mut().zip(surfaces(tree)) {
+                if let Some(tree) = tree {
+                    let among = AmongParts::new(tree, &poses, origin);
+                    *near = among.may_reach(&cover.ball, reach, meeting.live).then_some(among);
+                }
+            }
+            let start = poses.lane(0);
+            let encloses =
+                |point| tree.encloses(origin + start.transform_point3a(point).as_dvec3());
+            let is_far = near.iter().all(Option::is_none);
+            let may_be_inside = self.looks_inside
+                && tree.solid().is_some()
+                && (!is_far || encloses(cover.ball.centre));
+            if is_far && !may_be_inside {
+                return ControlFlow::Continue(());
+            }
+            for (link, ours) in cover.links.iter().enumerate().rev() {
+                let parties = [
+                    self.party(meeting.viewer, 0),
+                    self.listing.party(meeting.movers[1], ours.link),
+                ];
+                let Some(pair) = self.listing.pair(parties, &self.limits.filter) else { continue };
+                for (place, own) in ours.geometries.iter().enumerate() {
+                    loop {
+                        count(Stage::Balls, 1);
+                        let (mut verdict, mut parts) = (Verdict::CLEAR, Parts::default());
+                        let live = meeting.live & self.limits.live;
+                        for (is_lids, among) in [false, true].into_iter().zip(&near) {
+                            let Some(among) = among.as_ref().filter(|_| verdict.hit == 0) else {
+                                continue;
+                            };
+                            let mut of_lids = Parts::default();
+                            let (slack, listed) = if is_lids {
+                                (bare, &mut of_lids)
+                            } else {
+                                (meeting.slack(pair.margin as f32), &mut parts)
+                            };
+                            let found = among.against(own, slack, live, listed);
+                            if is_lids { parts.hard |= found.open } else { verdict = found }
+                        }
+                        if may_be_inside
+                            && verdict.hit == 0
+                            && (own.seeds.is_empty() || own.seeds.iter().copied().any(encloses))
+                        {
+                            parts.hard |= 1 & live;
+                        }
+                        verdict.open |= parts.hard;
+                        if verdict.is_clear() {
+                            break;
+                        }
+                        let other = Other::Parts(tree, origin);
+                        let found = Found {
+                            verdict,
+                            shape: [link, place],
+                            viewer_link: 0,
+                            other,
+                            overshoot: 0.0,
+                        };
+                        if !self.report(meeting, found, &parts)? {
+                            break;
+                        }
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+}
+
+/// A mesh's triangles or a cloud's points, and the lids that close a mesh.
+#[inline(always)]
+fn surfaces(tree: &Tree) -> [Option<&Tree>; 2] {
+    [Some(tree), tree.solid().and_then(|solid| solid.caps.as_deref())]
+}

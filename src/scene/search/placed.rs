@@ -1,0 +1,55 @@
+//! What a search asks of the movers, whether they are at one instant or along sixteen.
+
+use crate::math::Pose;
+use crate::math::rounding::{DOUBLE, FLOOR, LAST_STEPS, STEP};
+use crate::robot::{Ball, Lanes16, Placement, RoundedBox, Table};
+use fearless_simd::Simd;
+use glam::{DVec3, Mat3A};
+
+/// How far the lanes may be from a mover's true places.
+#[derive(Clone, Copy, Default)]
+pub struct Stray {
+    /// From the chords between instants, in the world.
+    pub bend: f32,
+    /// How far its origin goes from the listing's, and how many steps of rounding lead to it.
+    pub reach: f32,
+    pub steps: f32,
+}
+
+impl Stray {
+    /// Of a ball within `radius` of its origin, as `viewer` sees it. `far` is the listing's origin.
+    #[inline(always)]
+    pub fn rounding(&self, viewer: &Self, radius: f32, far: f32) -> f32 {
+        STEP * (self.steps + viewer.steps + LAST_STEPS) * (self.reach + viewer.reach + radius) + far
+    }
+}
+
+/// The rounding of the f64 that placed things about `origin`.
+#[inline(always)]
+pub fn far_rounding(origin: DVec3) -> f32 {
+    (DOUBLE * origin.abs().max_element()) as f32 + FLOOR
+}
+
+/// The movers, at one instant or along sixteen. `NONE` as a viewer is the world.
+pub trait Placed<S: Simd> {
+    type Placement: Placement<S>;
+
+    /// About the listing's origin. One that is not at hand is put in `room`.
+    fn placement<'p>(
+        &'p self,
+        mover: u32,
+        room: &'p mut Option<Self::Placement>,
+    ) -> &'p Self::Placement;
+    fn stray(&self, mover: u32) -> Stray;
+    /// Of a ball on a mover, as a viewer sees it.
+    fn bend(&self, movers: [u32; 2], ball: &Ball) -> f32;
+    /// Those of `live` that matter: the two may keep still, or one instant may have been seen.
+    fn moving(&self, movers: [u32; 2], live: Lanes16) -> Lanes16;
+    /// Its pose in the world, if it has just one.
+    fn still_pose(&self, mover: u32) -> Option<Pose>;
+    /// The intervals in which the centre of a mover's ball may be within `radius` of a box.
+    fn near_box(&self, mover: u32, rotation: &Mat3A, core: &RoundedBox, radius: f32) -> Lanes16;
+    /// Likewise of another mover's.
+    fn near_mover(&self, movers: [u32; 2], radius: f32) -> Lanes16;
+    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16;
+}
