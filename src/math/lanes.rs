@@ -149,6 +149,16 @@ pub fn all_past<L: Floats>(gaps: L, cutoff: f32) -> bool {
 pub struct LaneSet(pub u8);
 
 impl LaneSet {
+    /// A byte for each of its lanes, that holds `columns`.
+    #[inline(always)]
+    pub fn times(self, columns: Self) -> u64 {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        /// Each byte keeps its own lane's bit, and a sum then carries that to its top.
+        const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+        let tops = ((u64::from(self.0) * ONES) & DIAGONAL) + ONES * 0x7f;
+        (tops >> 7 & ONES) * u64::from(columns.0)
+    }
+
     #[inline(always)]
     pub fn first(count: usize) -> Self {
         Self(((1u32 << count.min(LANES)) - 1) as u8)

@@ -17,13 +17,11 @@ pub struct Instant<S> {
 /// `gaps` are between outer balls and `depths` between inner ones, with no slack yet.
 #[inline(always)]
 fn verdict<S: Simd>(gaps: Wide<S>, depths: Wide<S>, slack: Slack) -> Verdict {
-    if depths.simd_lt(slack.inner).any_true() {
-        return Verdict::hit(1);
-    }
     if gaps.simd_gt(slack.outer).all_true() {
         return Verdict::CLEAR;
     }
-    Verdict { open: 1, gap: gaps.reduce_min(), ..Verdict::CLEAR }
+    let hit = depths.simd_lt(slack.inner).any_true().into();
+    Verdict { hit, open: 1, gap: gaps.reduce_min(), deepest: 0 }
 }
 
 impl<S: Simd> Instant<S> {

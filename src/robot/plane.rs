@@ -11,8 +11,6 @@ use glam::{Affine3A, Vec3A};
 
 /// Each of two trees of eight pieces leaves at most seven halves waiting.
 const MAX_WAITING: usize = 16;
-/// At one instant, more searches cost more than the exact engine's answer.
-const SEARCHES_AT_REST: u32 = 3;
 
 pub struct PlaneSearch<'p> {
     /// A piece at rest, a moving one, their intervals, and the last direction that parted them.
@@ -21,14 +19,16 @@ pub struct PlaneSearch<'p> {
     gap: f32,
     /// How many times it has looked for a plane.
     pub searches: u32,
+    /// After this many, it splits no more pieces.
+    patience: u32,
 }
 
 impl<'p> PlaneSearch<'p> {
     #[inline(always)]
-    pub fn new(pieces: [&'p Piece; 2], gap: f32, open: Lanes16, direction: Option<Vec3A>) -> Self {
+    pub fn new(pieces: [&'p Piece; 2], gap: f32, open: Lanes16, patience: u32) -> Self {
         let mut waiting = ArrayVec::new();
-        waiting.push((pieces, open, direction));
-        Self { waiting, gap, searches: 0 }
+        waiting.push((pieces, open, None));
+        Self { waiting, gap, searches: 0, patience }
     }
 
     /// The next interval, not among `settled`, in which two pieces that are not split have no
@@ -62,7 +62,7 @@ impl<'p> PlaneSearch<'p> {
                     (direction, open) = (found, open & (open - 1));
                     continue;
                 }
-                let may_split = P::ENDS > 1 || self.searches < SEARCHES_AT_REST;
+                let may_split = self.searches < self.patience;
                 let Some(halves) = still.split(moving).filter(|_| may_split) else {
                     self.waiting.push((pieces, open & (open - 1), direction));
                     return Some((interval, moving));

@@ -39,15 +39,15 @@ pub(super) struct Stored {
     pub cover: Option<Arc<Cover>>,
     /// On a robot's root.
     pub robot: Option<Box<Robot>>,
-    pub first_child: u32,
-    next_sibling: u32,
+    /// In order of the other body's slot.
+    pub rules: Vec<(u32, Rule)>,
     /// None if there is nothing to collide with.
     pub obstacle: Option<Obstacle>,
     /// In the world, and in its parent's frame. A link on its joint has no use for the second.
     pub pose: Affine,
     pub local: Affine,
-    /// In order of the other body's slot.
-    pub rules: Vec<(u32, Rule)>,
+    pub first_child: u32,
+    next_sibling: u32,
     pub own_padding: f64,
     /// The padding of the body that it, or its robot, is attached to.
     inherited_padding: f64,

@@ -167,7 +167,7 @@ impl Listing<'_> {
         const TRIANGLE: u64 = 0x7f3f_1f0f_0703_0100;
         let ([earlier, later], firsts) =
             (indices.map(|it| &packets[it]), indices.map(|it| it * LANES));
-        let mut pairs = product(earlier.loaded, later.moved) | product(earlier.moved, later.loaded);
+        let mut pairs = later.moved.times(earlier.loaded) | later.loaded.times(earlier.moved);
         pairs &= if indices[0] == indices[1] { TRIANGLE } else { u64::MAX };
         if pairs == 0 {
             return ControlFlow::Continue(());
@@ -216,14 +216,4 @@ impl Listing<'_> {
             })
         }))
     }
-}
-
-/// A byte for each of `rows`, that holds `columns`.
-#[inline(always)]
-fn product(columns: LaneSet, rows: LaneSet) -> u64 {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    /// Each byte keeps its own bit of `rows`, and a sum then carries that to its top.
-    const DIAGONAL: u64 = 0x8040_2010_0804_0201;
-    let tops = ((u64::from(rows.0) * ONES) & DIAGONAL) + ONES * 0x7f;
-    (tops >> 7 & ONES) * u64::from(columns.0)
 }

@@ -115,13 +115,15 @@ impl<'a> Listing<'a> {
         for movers in self.movers.chunks(LANES) {
             let value = |lane: usize| movers.get(lane).map_or(0.0, |mover| mover.path.value(time));
             let values: [f64; LANES] = std::array::from_fn(value);
-            let [sines, cosines] = sines_and_cosines(values);
+            let [sines, cosines] =
+                if self.robot_count > 0 { sines_and_cosines(values) } else { [values; 2] };
             for (lane, mover) in movers.iter().enumerate() {
                 let local = match (mover.drive, mover.mount) {
                     (Drive::Joint(axis), _) => {
                         axis.pose(simd, values[lane], (sines[lane], cosines[lane]))
                     }
                     (Drive::Fixed(pose), None) => pose.load(simd),
+                    (Drive::Glide(glide), None) => Affine::new(&glide.pose(time)).load(simd),
                     _ => mover.local(time).load(simd),
                 };
                 poses.push(local.stored());

@@ -1,14 +1,21 @@
 //! The nearest pair of bodies in a state.
 
+use super::planes::{Planes, Waiting};
 use super::posed::Posed;
 use super::queries::BodyContact;
 use super::rules::{BodyPair, Filter};
+use super::search::{Candidate, Depth};
 use super::{Scene, State};
 use crate::error::Result;
+use crate::math::rounding::VAST;
+use crate::with_simd;
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
-const MAX_WAITING: usize = 32;
+/// An exact distance costs about this many searches for a plane.
+const PATIENCE: u32 = 8;
+/// The share of their overshoot that is added to the gap of balls, to guess which pair is nearest.
+const USUAL_OVERSHOOT: f32 = 0.3;
 /// The nearest pair is mostly among the few that are near at all, so those are listed first: within
 /// these many radii of the usual mover.
 const REACHES: [f64; 3] = [0.4, 2.0, f64::INFINITY];
@@ -24,8 +31,7 @@ impl Scene {
     ) -> Result<Option<BodyContact>> {
         let mut best = None;
         self.for_each_posed(state, |posed| {
-            let (waiting, measured) = (ArrayVec::new(), ArrayVec::new());
-            let mut least = Least { posed, best, limit, is_signed, waiting, measured };
+            let mut least = Least { posed, best, limit, is_signed, measured: ArrayVec::new() };
             least.find(filter)?;
             best = least.best;
             Ok(least.cutoff().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
@@ -34,24 +40,21 @@ impl Scene {
     }
 }
 
-/// Pairs wait here, so that the likeliest is measured first and its distance cuts off the rest.
+/// The likeliest pair is measured first, and its distance lets balls and pieces cut off the rest.
 struct Least<'p, 'a> {
     posed: &'p Posed<'p, 'a>,
     best: Option<BodyContact>,
     limit: f64,
     is_signed: bool,
-    /// Each with at most its distance less its paddings.
-    waiting: ArrayVec<(f64, BodyPair<'a>), MAX_WAITING>,
     /// The ids of the first pairs to be measured, which a wider search need not repeat.
-    measured: ArrayVec<[u32; 2], MAX_WAITING>,
+    measured: ArrayVec<[u32; 2], 32>,
 }
 
 impl<'a> Least<'_, 'a> {
     fn find(&mut self, filter: &Filter) -> Result<()> {
-        let within = |reach: f64| Filter { margin: reach, self_margin: reach, ..*filter };
         // A hit settles it, and is far quicker to find than a distance.
         if !self.is_signed
-            && let Some(pair) = self.posed.any_hit(&within(0.0))?
+            && let Some(pair) = self.posed.any_hit(&filter.within(0.0))?
         {
             self.measure(&pair, 0.0)?;
         }
@@ -61,13 +64,25 @@ impl<'a> Least<'_, 'a> {
         for reach in REACHES.map(|radii| radii * sum / count) {
             let Some(cutoff) = self.cutoff() else { break };
             let reach = if self.best.is_some() { cutoff } else { cutoff.min(reach) };
-            let _ = self.posed.near_pairs(&within(reach), &mut |pair, gap| {
-                self.offer(pair, gap)?;
-                Ok(self.cutoff().map_or(ControlFlow::Break(()), |it| {
-                    ControlFlow::Continue(Some(it.min(reach)))
-                }))
-            })?;
-            self.settle()?;
+            let (mut waiting, mut settled) = (Waiting::default(), Ok(()));
+            self.posed.search(
+                &filter.within(reach),
+                Depth::Bodies,
+                &mut |candidate, parts, limits| {
+                    if !self.measured.contains(&candidate.pair.ids())
+                        && waiting.add(candidate, parts, [0.0; 2])
+                    {
+                        settled = self.settle(&mut waiting);
+                        let Some(cutoff) = self.cutoff().filter(|_| settled.is_ok()) else {
+                            return ControlFlow::Break(());
+                        };
+                        limits.filter = limits.filter.within(cutoff.min(reach));
+                    }
+                    ControlFlow::Continue(())
+                },
+            )?;
+            settled?;
+            self.settle(&mut waiting)?;
             if self.cutoff().is_none_or(|cutoff| cutoff <= reach) {
                 break;
             }
@@ -83,27 +98,35 @@ impl<'a> Least<'_, 'a> {
         }
     }
 
-    fn offer(&mut self, pair: &BodyPair<'a>, gap: f32) -> Result<()> {
-        if !self.measured.contains(&pair.ids()) {
-            self.waiting.push((f64::from(gap) - pair.paddings[0] - pair.paddings[1], *pair));
-        }
-        if self.waiting.is_full() { self.settle() } else { Ok(()) }
-    }
-
-    fn settle(&mut self) -> Result<()> {
-        let mut order: ArrayVec<usize, MAX_WAITING> = (0..self.waiting.len()).collect();
-        order.sort_unstable_by(|&a, &b| self.waiting[a].0.total_cmp(&self.waiting[b].0));
-        for place in order {
-            let (Some(cutoff), (gap, pair)) = (self.cutoff(), self.waiting[place]) else { break };
-            // A NaN may be sorted last, and is measured all the same.
-            if gap > cutoff {
+    fn settle(&mut self, waiting: &mut Waiting<'a>) -> Result<()> {
+        let gap =
+            |it: &Candidate| f64::from(it.verdict.gap) - it.pair.paddings[0] - it.pair.paddings[1];
+        for waiter in waiting
+            .in_order(|it| gap(&it.candidate) + f64::from(USUAL_OVERSHOOT * it.candidate.overshoot))
+        {
+            let (Some(cutoff), pair) = (self.cutoff(), &waiter.candidate.pair) else { break };
+            if gap(&waiter.candidate) > cutoff
+                || self.measured.contains(&pair.ids())
+                || self.is_beyond(&waiter.candidate, cutoff)
+            {
                 continue;
             }
-            self.measure(&pair, cutoff)?;
+            self.measure(pair, cutoff)?;
             self.measured.try_push(pair.ids()).ok();
         }
-        self.waiting.clear();
+        waiting.clear();
         Ok(())
+    }
+
+    /// Whether its pieces prove that.
+    fn is_beyond(&self, candidate: &Candidate<'a>, cutoff: f64) -> bool {
+        let (mut candidate, posed) = (*candidate, self.posed);
+        candidate.pair.margin = cutoff + candidate.pair.paddings[0] + candidate.pair.paddings[1];
+        cutoff < VAST.into() && candidate.with_shape(posed.listing, |own| with_simd!(simd => {
+            let mut planes = Planes::new(simd, &candidate, own, &posed.between(simd, candidate.movers));
+            planes.patience = PATIENCE;
+            planes.unproved([(0, 1)].into_iter(), 0.0, |_| ControlFlow::Continue(()), false) == ControlFlow::Continue(0)
+        }))
     }
 
     fn measure(&mut self, pair: &BodyPair, cutoff: f64) -> Result<()> {

@@ -21,6 +21,8 @@ pub(super) struct Planes<'p, 'a, S, P> {
     placement: P,
     /// How far it goes from their origin.
     reach: f32,
+    /// How many searches for a plane cost about what the exact engine would.
+    pub patience: u32,
 }
 
 impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
@@ -30,7 +32,14 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
         let placement = P::still(simd, &candidate.frame).relative(placement);
         let reach = placement.widened().position.around();
         let reach = reach.max.max(-reach.min).max_element() + own.piece.ball.reach();
-        Self { simd, candidate, own, placement, reach }
+        Self {
+            simd,
+            candidate,
+            own,
+            placement,
+            reach,
+            patience: if P::ENDS == 1 { 3 } else { u32::MAX },
+        }
     }
 
     /// Nothing for another shape, which has its own pieces.
@@ -84,7 +93,7 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
                 (None, Other::Geometry(other)) => &other.piece,
                 (None, _) => unreachable!("every other is a target"),
             };
-            let mut search = PlaneSearch::new([still, &self.own.piece], gap, open, None);
+            let mut search = PlaneSearch::new([still, &self.own.piece], gap, open, self.patience);
             while let Some((interval, piece)) = search.next(self.simd, &self.placement, unproved) {
                 if wants_hits {
                     for instant in interval..interval + P::ENDS {

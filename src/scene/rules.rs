@@ -48,6 +48,11 @@ fn are_kin(sides: [Option<&Stored>; 2]) -> bool {
 }
 
 impl Filter<'_> {
+    /// With one margin for all pairs.
+    pub(super) fn within(&self, margin: f64) -> Self {
+        Self { margin, self_margin: margin, ..*self }
+    }
+
     /// With no paddings.
     #[inline(always)]
     pub(super) fn margin(&self, is_self: bool) -> f64 {

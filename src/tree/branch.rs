@@ -1,8 +1,8 @@
 //! Up to eight numbered boxes in plain f32, so that one can change without the others.
 
 use super::Aabbs;
-use crate::math::lanes::{LANES, LaneSet};
-use crate::math::{Aabb, Vectors};
+use crate::math::lanes::{LANES, LaneSet, Lanes};
+use crate::math::{Aabb, Floats, Vectors};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -41,13 +41,23 @@ impl Branch {
         Aabbs { min: Vectors::load(simd, &self.min), max: Vectors::load(simd, &self.max) }
     }
 
-    /// Those of `probes` that overlap one child. A spare lane is apart from any finite probe.
+    /// A byte for each child, with those of `lanes` whose probes overlap it.
     #[inline(always)]
-    pub fn overlapped<S: Simd>(&self, lane: usize, probes: &Aabbs<S>, lanes: LaneSet) -> LaneSet {
-        let [x, y, z] = three!(i => {
-            probes.min.0[i].simd_gt(self.max[i][lane]) | probes.max.0[i].simd_lt(self.min[i][lane])
-        });
-        LaneSet(lanes.0 & !(x | y | z).to_bitmask() as u8)
+    pub fn overlapped<S: Simd>(&self, probes: &Aabbs<S>, lanes: LaneSet) -> u64 {
+        let (simd, mut near) = (probes.min.simd(), 0);
+        // Deep in a tree the probes have mostly parted, and then the children take the lanes.
+        if lanes.0.is_power_of_two() {
+            let lane = lanes.0.trailing_zeros() as usize;
+            let min = Vectors(three!(i => Lanes::splat(simd, probes.min.0[i].lane(lane))));
+            let max = Vectors(three!(i => Lanes::splat(simd, probes.max.0[i].lane(lane))));
+            return overlapping(&Aabbs { min, max }, &self.boxes(simd), self.lanes()).times(lanes);
+        }
+        for lane in 0..self.count().min(LANES) {
+            let min = Vectors(three!(i => Lanes::splat(simd, self.min[i][lane])));
+            let max = Vectors(three!(i => Lanes::splat(simd, self.max[i][lane])));
+            near |= u64::from(overlapping(probes, &Aabbs { min, max }, lanes).0) << (LANES * lane);
+        }
+        near
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -90,4 +100,11 @@ impl Branch {
         self.set(self.lane_of(number), self.entry(self.count()));
         self.set(self.count(), (0, Aabb::EMPTY));
     }
+}
+
+/// Those of `lanes` in which the two overlap.
+#[inline(always)]
+fn overlapping<S: Simd>(a: &Aabbs<S>, b: &Aabbs<S>, lanes: LaneSet) -> LaneSet {
+    let [x, y, z] = three!(i => a.min.0[i].simd_gt(b.max.0[i]) | a.max.0[i].simd_lt(b.min.0[i]));
+    LaneSet(lanes.0 & !(x | y | z).to_bitmask() as u8)
 }

@@ -151,11 +151,12 @@ impl BoxTree {
                 (numbers, height, near) = next;
                 continue;
             }
-            // The child with the last probes, and then with the most, is the likeliest to end a search.
+            // The item with the last probes, and then with the most, is the likeliest to end a search.
             let keys = (0..u64::BITS)
                 .step_by(8)
                 .map(|shift| u32::from((near >> shift) as u8) << 8 | shift);
-            let shift = keys.fold(0, u32::max) % u64::BITS;
+            let shift =
+                if height == 0 { keys.fold(0, u32::max) % u64::BITS } else { near.ilog2() & !7 };
             let (index, lanes) =
                 (numbers[(shift / u8::BITS) as usize], LaneSet((near >> shift) as u8));
             near ^= u64::from(lanes.0) << shift;
@@ -164,11 +165,10 @@ impl BoxTree {
                 continue;
             }
             stack.push((numbers, height, near));
+            stack.truncate(stack.len() - usize::from(near == 0));
             let children = &self.nodes[index as usize].children;
-            (numbers, height, near) = (&children.numbers, height - 1, 0);
-            for lane in 0..children.count().min(LANES) {
-                near |= u64::from(children.overlapped(lane, probes, lanes).0) << (LANES * lane);
-            }
+            (numbers, height, near) =
+                (&children.numbers, height - 1, children.overlapped(probes, lanes));
         }
     }
 

@@ -349,6 +349,14 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         )
     }
 
+    /// Whether a mover meets the parts of obstacles. At one instant, the exact engine is quicker than
+    /// balls around a mere outline.
+    #[inline(always)]
+    fn opens(&self, mover: u32) -> bool {
+        let is_rough = matches!(self.listing.movers[mover as usize].load, Load::Bare(tree) if !matches!(tree.shape, Shape::Primitive(_)));
+        self.depth == Depth::Parts && !(is_rough && Self::IS_INSTANT)
+    }
+
     /// For one of the viewer's links and one of the mover's.
     #[inline(always)]
     fn slack(&self, meeting: &Meeting, links: [u32; 2]) -> Slack {

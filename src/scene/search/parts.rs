@@ -7,6 +7,7 @@ use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
 use crate::robot::{AmongParts, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
 use crate::scene::NONE;
 use crate::scene::broad_phase::Packet;
+use crate::scene::movers::Load;
 use crate::scene::work::{Stage, count};
 use crate::shape::Tree;
 use crate::vectorized;
@@ -59,6 +60,9 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         let Some(tree) = body.geometry() else { return ControlFlow::Continue(()) };
         vectorized!(self.simd, {
             for mover in bits(movers.0).map(|lane| (first + lane) as u32) {
+                if !matches!(self.listing.movers[mover as usize].load, Load::Covered(_)) {
+                    continue;
+                }
                 let (live, mut cover, mut room) =
                     (self.placed.moving([NONE, mover], self.limits.live), None, None);
                 let viewer = (Viewer::Resting(slot), body.kin, body.padding);
