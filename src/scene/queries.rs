@@ -88,14 +88,18 @@ impl<'a> Posed<'_, 'a> {
             let (candidate, parts) = (&waiter.candidate, waiting.parts(waiter));
             let (pair, mut is_open) =
                 (&candidate.pair, waiter.hard != 0 || candidate.depth() < VERY_LIKELY);
-            let flow = candidate.with_shape(self.listing, |own| with_simd!(simd => {
+            let flow = if parts.is_empty() {
+                ControlFlow::Continue(0)
+            } else {
+                candidate.with_shape(self.listing, |own| with_simd!(simd => {
                 let planes = Planes::new(simd, candidate, own, &self.between(simd, candidate.movers));
                 if planes.surely_hits(parts, 0) {
                     return ControlFlow::Break(0);
                 }
                 let parts = parts.iter().copied().filter(|_| !is_open);
                 planes.unproved(parts, 0.0, |_| ControlFlow::Continue(()), true)
-            }));
+            }))
+            };
             is_open |= flow == ControlFlow::Continue(1);
             count(Stage::ExactQuery, is_open.into());
             if flow.is_break()

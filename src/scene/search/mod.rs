@@ -233,6 +233,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         live: Lanes16,
     ) -> ControlFlow<()> {
         let body = self.listing.scene.body(slot);
+        if self.skips_balls(mover)
+            && let Some(tree) = body.geometry()
+        {
+            return self.meet_whole(Viewer::Resting(slot), mover, tree);
+        }
         let mut cover = None;
         let meeting =
             self.meeting((Viewer::Resting(slot), body.kin, body.padding), mover, live, &mut cover);
@@ -267,6 +272,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             movers.swap(0, 1);
         }
         let viewer = &listing.movers[movers[0] as usize];
+        if self.skips_balls(movers[1])
+            && let Load::Bare(tree) = viewer.load
+        {
+            return self.meet_whole(Viewer::Mover(movers[0]), movers[1], tree);
+        }
         let mut cover = None;
         let Some(mut meeting) =
             self.meeting((Viewer::Mover(movers[0]), viewer.kin, 0.0), movers[1], live, &mut cover)
@@ -349,12 +359,34 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         )
     }
 
-    /// Whether a mover meets the parts of obstacles. At one instant, the exact engine is quicker than
-    /// balls around a mere outline.
+    /// Whether a mover goes straight to the exact engine. At one instant that is quicker than making
+    /// balls around its outline, unless it is a primitive, which fills its outline.
     #[inline(always)]
-    fn opens(&self, mover: u32) -> bool {
-        let is_rough = matches!(self.listing.movers[mover as usize].load, Load::Bare(tree) if !matches!(tree.shape, Shape::Primitive(_)));
-        self.depth == Depth::Parts && !(is_rough && Self::IS_INSTANT)
+    fn skips_balls(&self, mover: u32) -> bool {
+        let load = self.listing.movers[mover as usize].load;
+        Self::IS_INSTANT
+            && self.depth == Depth::Parts
+            && matches!(load, Load::Bare(tree) if !matches!(tree.shape, Shape::Primitive(_)))
+    }
+
+    /// Hands on a mover that skips its balls.
+    #[inline(never)]
+    fn meet_whole(&mut self, viewer: Viewer, mover: u32, other: &'a Tree) -> ControlFlow<()> {
+        let parties = [self.party(viewer, 0), self.listing.party(mover, 0)];
+        let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
+            return ControlFlow::Continue(());
+        };
+        let candidate = Candidate {
+            pair,
+            verdict: Verdict { open: 1, gap: 0.0, ..Verdict::CLEAR },
+            movers: [NONE, mover],
+            shape: [0; 2],
+            other: Other::Parts(other, DVec3::ZERO),
+            frame: Affine3A::IDENTITY,
+            rounding: 0.0,
+            overshoot: 1.0,
+        };
+        (self.visit)(&candidate, &Parts { hard: 1, ..Parts::default() }, &mut self.limits)
     }
 
     /// For one of the viewer's links and one of the mover's.

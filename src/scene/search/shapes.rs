@@ -1,6 +1,6 @@
 //! A mover's cover against another cover, a primitive or a group.
 
-use super::{Found, Meeting, Other, Placed, Search, Viewer};
+use super::{Depth, Found, Meeting, Other, Placed, Search, Viewer};
 use crate::math::Aabb;
 use crate::math::rounding::FEW;
 use crate::robot::{Cover, Obstacle, Parts, Placement, View};
@@ -99,7 +99,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     ) -> ControlFlow<()> {
         let placement = placement.rotated(&obstacle.rotation);
         meeting.frame.matrix3 *= obstacle.rotation.transpose();
-        if self.opens(meeting.movers[1]) && !matches!(tree.shape, Shape::Primitive(_)) {
+        if self.depth == Depth::Parts && !matches!(tree.shape, Shape::Primitive(_)) {
             meeting.rounding += obstacle.rounding();
             return match &tree.shape {
                 Shape::Group(group) => {
