@@ -52,7 +52,7 @@ fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) 
         return stepping(point, step, step.length_squared());
     }
     // In the half-plane of (distance from the axis, height).
-    let squared = around.length_squared();
+    let squared = outwards.length_squared();
     let at = DVec2::new(squared.sqrt(), height);
     let step = match form {
         Form::Cone => step_to_cone(at, half.x, half.z),
