@@ -23,7 +23,7 @@ pub const SHARES: [f32; WIDE] = {
 };
 
 /// The last lane starts no interval.
-const STARTS: Lanes16 = (1 << INTERVALS) - 1;
+pub const STARTS: Lanes16 = (1 << INTERVALS) - 1;
 
 /// A point at each instant, and the squared length of its chord to the next.
 #[derive(Clone, Copy)]

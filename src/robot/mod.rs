@@ -34,7 +34,7 @@ pub use description::{Description, Joint, JointKind};
 pub use description::{Link, Mimic};
 pub use fit::Effort;
 pub use instant::Instant;
-pub use instants::{INTERVALS, Track};
+pub use instants::{INTERVALS, STARTS, Track};
 pub use model::{Chain, Model};
 pub use obstacle::{Obstacle, View};
 pub use parts::{AmongParts, Parts, Target};

@@ -2,7 +2,7 @@
 
 use super::ball::{Ball, HOLLOW};
 use super::cover::{CLUSTER, Geometry};
-use super::instants::{Tally, Track, signed_square};
+use super::instants::{STARTS, Tally, Track, signed_square};
 use super::piece::Piece;
 use super::placement::{Lanes16, Slack, Verdict};
 use super::rounded_box::RoundedBox;
@@ -19,6 +19,9 @@ use std::ops::ControlFlow;
 
 /// Past this many open parts, the exact engine is quicker than the pieces.
 const MAX_PARTS: usize = 32;
+
+/// Likewise past this many leaves of a fine mesh or a dense cloud: along a motion, and at one instant.
+const MAX_LEAVES: [u32; 2] = [16, 3];
 
 /// What the balls leave open against one tree.
 #[derive(Default)]
@@ -327,7 +330,10 @@ impl<'t, S: Simd> AmongParts<'t, S> {
             let centres = self.poses.track(&own.balls, ball).points;
             let mut descent = Descent::new(self.tree, centres, radius);
             descent.has_chords = false;
-            while let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) {
+            for _ in 0..MAX_LEAVES[usize::from(live == 1)] / 2 {
+                let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) else {
+                    break;
+                };
                 let mut hit = 0;
                 for lane in lanes {
                     let reach = signed_square(radius + leaf.radii[1].lane(lane));
@@ -350,7 +356,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         parts: &mut Parts,
     ) -> Verdict {
         let (slack, balls) = (slack.grown(self.rounding, -self.rounding), &own.balls);
-        let mut worst = Verdict::CLEAR;
+        let (mut worst, mut leaves) = (Verdict::CLEAR, 0);
         for cluster in &own.clusters {
             let centres = self.poses.place(&cluster.ball.centre);
             let mut descent = Descent::new(self.tree, centres, cluster.ball.outer + slack.outer);
@@ -358,6 +364,11 @@ impl<'t, S: Simd> AmongParts<'t, S> {
             while let ControlFlow::Continue(Some((first, lanes, leaf))) =
                 descent.next(live & !parts.hard, 0.0)
             {
+                leaves += 1;
+                if leaves > MAX_LEAVES[usize::from(live == 1)] {
+                    parts.hard = live & STARTS;
+                    return worst;
+                }
                 let (mut near, mut hit) = (LaneSet(0), 0);
                 for lane in lanes {
                     let [lower, upper] = leaf.distances(lane, centres);

@@ -10,7 +10,7 @@ use crate::math::rounding::{DOUBLE, STEP, VAST};
 use crate::math::{Pose, Poses, Vectors, Wide, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{Bound, Rate};
-use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track};
+use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, STARTS, Table, Track};
 use crate::tree::Aabbs;
 use crate::{ensure, three, with_simd};
 use arrayvec::ArrayVec;
@@ -293,14 +293,14 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
 
     #[inline(always)]
     fn near_box(&self, mover: u32, rotation: &Mat3A, core: &RoundedBox, radius: f32) -> Lanes16 {
-        let Some(kept) = self.kept.get(mover as usize) else { return Lanes16::MAX };
+        let Some(kept) = self.kept.get(mover as usize) else { return STARTS };
         let track = Track::new(kept.centres.combine(&Vectors::columns(self.simd, rotation)));
         track.open(core.distances_squared(track.points), radius)
     }
 
     #[inline(always)]
     fn near_mover(&self, [earlier, later]: [u32; 2], radius: f32) -> Lanes16 {
-        let Some(kept) = self.kept.get(later as usize) else { return Lanes16::MAX };
+        let Some(kept) = self.kept.get(later as usize) else { return STARTS };
         let track = Track::new(kept.centres - self.kept[earlier as usize].centres);
         track.open(track.points.dot(track.points), radius)
     }

@@ -200,11 +200,13 @@ impl<'a> Prover<'_, 'a> {
     fn decide(&mut self, waiter: &Waiter<'a>, parts: &[(u32, Lanes16)]) -> Result<()> {
         let Waiter { candidate, times, hard, .. } = waiter;
         let pair = &candidate.pair;
-        let unproved = self.unproved(
-            waiter,
-            *times,
-            &mut parts.iter().map(|&(slot, open)| (slot, open & !hard)),
-        )?;
+        let mut soft = parts
+            .iter()
+            .map(|&(slot, open)| (slot, open & !hard))
+            .filter(|part| part.1 != 0)
+            .peekable();
+        let unproved =
+            if soft.peek().is_some() { self.unproved(waiter, *times, &mut soft)? } else { 0 };
         if self.sampled.is_rigid(pair.parties.map(|party| party.hold.0)) {
             // Without a wish for the first contact, the pieces have asked already.
             let is_open = *hard != 0 || unproved != 0 && self.sweep.wants_first;

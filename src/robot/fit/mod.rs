@@ -29,18 +29,21 @@ const FITTED_SIZES: std::ops::Range<f64> = 1e-6..1e6;
 pub struct Effort {
     cells: usize,
     pieces: usize,
+    /// The pad to aim for, as a share of the size.
+    pad: f32,
     /// How far its robot reaches, which sets what counts as a close fit.
     size: f32,
 }
 
 impl Effort {
+    /// Its pad is 0.4 mm for an arm. At 1 mm, long edges are 15 to 35% slower.
     pub fn link(size: f32) -> Self {
-        Self { cells: 500, pieces: 8, size }
+        Self { cells: 500, pieces: 8, pad: 3e-4, size }
     }
 
     /// For a body that is picked up while a program waits.
     pub fn attached(size: f32) -> Self {
-        Self { cells: 150, pieces: 1, size }
+        Self { cells: 100, pieces: 1, pad: 2e-3, size }
     }
 }
 

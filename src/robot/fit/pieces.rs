@@ -16,10 +16,6 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// The pad to aim for, as a share of the robot's size: 0.4 mm for an arm. At 1 mm, long edges are
-/// 15 to 35% slower.
-const PAD: f32 = 3e-4;
-
 struct Draft {
     block: Range<UVec3>,
     piece: Piece,
@@ -31,7 +27,7 @@ struct Draft {
 
 /// `slack` is added to each pad.
 pub fn fit(grid: &Grid, effort: Effort, slack: f32) -> Result<Piece> {
-    let goal = PAD * effort.size.min(10.0 * grid.tree.diagonal as f32);
+    let goal = effort.pad * effort.size.min(10.0 * grid.tree.diagonal as f32);
     let draft = |block: Range<UVec3>| {
         let (points, pad) = hull(&extreme_points(grid, &block)?, goal)?;
         let dent = if effort.pieces > 1 { dent(grid, &points)? } else { 0.0 };

@@ -134,7 +134,13 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
                 radius + reach * (1.0 + FEW),
             );
             let live = self.placed.moving([NONE, mover as u32], self.limits.live);
-            if open & live != 0 {
+            if open & live == 0 {
+                continue;
+            }
+            if let Some(tree) = body.geometry().filter(|tree| self.skips_balls(mover as u32, tree))
+            {
+                self.meet_whole(Viewer::Resting(slot), mover as u32, tree, open & live)?;
+            } else {
                 out_of_line(
                     self.simd,
                     #[inline(always)]
@@ -170,7 +176,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         out_of_line(
             self.simd,
             #[inline(always)]
-            || self.meet_movers(movers, live),
+            || self.meet_movers(movers, live, open),
         )
     }
 }
@@ -233,11 +239,6 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         live: Lanes16,
     ) -> ControlFlow<()> {
         let body = self.listing.scene.body(slot);
-        if self.skips_balls(mover)
-            && let Some(tree) = body.geometry()
-        {
-            return self.meet_whole(Viewer::Resting(slot), mover, tree);
-        }
         let mut cover = None;
         let meeting =
             self.meeting((Viewer::Resting(slot), body.kin, body.padding), mover, live, &mut cover);
@@ -262,7 +263,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
 
     /// One with no cover is the viewer, as an obstacle; of two such, the larger.
     #[inline(always)]
-    fn meet_movers(&mut self, mut movers: [u32; 2], live: Lanes16) -> ControlFlow<()> {
+    fn meet_movers(
+        &mut self,
+        mut movers: [u32; 2],
+        live: Lanes16,
+        open: Lanes16,
+    ) -> ControlFlow<()> {
         let (listing, placed) = (self.listing, self.placed);
         let size = |mover: u32| match listing.movers[mover as usize].load {
             Load::Bare(tree) => tree.diagonal,
@@ -272,10 +278,10 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             movers.swap(0, 1);
         }
         let viewer = &listing.movers[movers[0] as usize];
-        if self.skips_balls(movers[1])
-            && let Load::Bare(tree) = viewer.load
+        if let Load::Bare(tree) = viewer.load
+            && self.skips_balls(movers[1], tree)
         {
-            return self.meet_whole(Viewer::Mover(movers[0]), movers[1], tree);
+            return self.meet_whole(Viewer::Mover(movers[0]), movers[1], tree, open);
         }
         let mut cover = None;
         let Some(mut meeting) =
@@ -359,26 +365,32 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         )
     }
 
-    /// Whether a mover goes straight to the exact engine. At one instant that is quicker than making
-    /// balls around its outline, unless it is a primitive, which fills its outline.
+    /// Whether a mover goes straight to the exact engine. Balls around a mere outline pay only along
+    /// a motion, and against a primitive. A primitive fills its outline.
     #[inline(always)]
-    fn skips_balls(&self, mover: u32) -> bool {
-        let load = self.listing.movers[mover as usize].load;
-        Self::IS_INSTANT
+    fn skips_balls(&self, mover: u32, other: &Tree) -> bool {
+        let is_rough = |tree: &Tree| !matches!(tree.shape, Shape::Primitive(_));
+        matches!(self.listing.movers[mover as usize].load, Load::Bare(tree) if is_rough(tree))
             && self.depth == Depth::Parts
-            && matches!(load, Load::Bare(tree) if !matches!(tree.shape, Shape::Primitive(_)))
+            && (Self::IS_INSTANT || is_rough(other))
     }
 
     /// Hands on a mover that skips its balls.
     #[inline(never)]
-    fn meet_whole(&mut self, viewer: Viewer, mover: u32, other: &'a Tree) -> ControlFlow<()> {
+    fn meet_whole(
+        &mut self,
+        viewer: Viewer,
+        mover: u32,
+        other: &'a Tree,
+        open: Lanes16,
+    ) -> ControlFlow<()> {
         let parties = [self.party(viewer, 0), self.listing.party(mover, 0)];
         let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
             return ControlFlow::Continue(());
         };
         let candidate = Candidate {
             pair,
-            verdict: Verdict { open: 1, gap: 0.0, ..Verdict::CLEAR },
+            verdict: Verdict { open, gap: 0.0, ..Verdict::CLEAR },
             movers: [NONE, mover],
             shape: [0; 2],
             other: Other::Parts(other, DVec3::ZERO),
@@ -386,7 +398,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             rounding: 0.0,
             overshoot: 1.0,
         };
-        (self.visit)(&candidate, &Parts { hard: 1, ..Parts::default() }, &mut self.limits)
+        (self.visit)(&candidate, &Parts { hard: open, ..Parts::default() }, &mut self.limits)
     }
 
     /// For one of the viewer's links and one of the mover's.

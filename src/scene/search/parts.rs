@@ -152,7 +152,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                                 (meeting.slack(pair.margin as f32), &mut parts)
                             };
                             let found = among.against(own, slack, live, listed);
-                            if is_lids { parts.hard |= found.open } else { verdict = found }
+                            if is_lids {
+                                parts.hard |= found.open | of_lids.hard
+                            } else {
+                                verdict = found
+                            }
                         }
                         if may_be_inside
                             && verdict.hit == 0
