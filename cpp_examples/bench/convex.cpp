@@ -11,7 +11,8 @@ std::vector<Couple> convex_couples(const Run& run) {
   };
   std::vector<Couple> couples;
   for (const auto& [name, a, b] : mesh_couples(run)) {
-    if (name == link_couple(run).name || name.find("links") != std::string::npos) {
+    if (name == link_couple(run).name || name.find("links") != std::string::npos ||
+        name == "talos") {
       couples.push_back({name, hull_of(a), hull_of(b)});
     }
   }
@@ -30,30 +31,23 @@ void bench_convex(Run& run) {
   for_couples({run,
                "convex-query",
                "`bpa_query` on the hulls of links, within 1% of contact, against Coal's `Convex`.",
-               {{1, kEachRow}},
+               {{5, kEachRow}},
                is_positive},
               couples, [&](const Couple& couple) { return query_row(at(kNear, couple), rivals); });
   for_couples({run,
                "convex-distance",
                "`bpa_distance` on the same, up to half the smaller body from contact.",
-               {{1, kEachRow}},
+               {{3, kEachRow}},
                is_no_gap},
               couples,
               [&](const Couple& couple) { return distance_row(at(kApart, couple), rivals); });
   for_couples({run,
                "convex-depth",
-               "`BPA_SIGNED` on the same, at overlaps of up to 5%. A mesh's depth need not be the "
-               "least, so one that is more than Coal's is excused.",
-               {{1, kEachRow}},
+               "`BPA_SIGNED` on the same, at overlaps of up to 5%.",
+               {{2, kEachRow}},
                is_no_gap},
-              couples, [&](const Couple& couple) {
-                Row row = depth_row(at(kOverlapping, couple), rivals);
-                row.judge = [equal = row.judge](size_t i, double ours, double theirs) {
-                  const Verdict verdict = equal(i, ours, theirs);
-                  return verdict == Verdict::differs && ours < theirs ? Verdict::excused : verdict;
-                };
-                return row;
-              });
+              couples,
+              [&](const Couple& couple) { return depth_row(at(kOverlapping, couple), rivals); });
 }
 
 }  // namespace bench

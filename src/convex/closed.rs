@@ -4,7 +4,7 @@
 use super::{Form, NOTHING, Placed, Separation};
 use crate::math::{greater, lesser};
 use glam::{DVec2, DVec3};
-use std::ops::{Add, Mul, Neg};
+use std::ops::{Add, Div, Mul, Neg};
 
 impl Placed<'_> {
     #[inline(always)]
@@ -27,7 +27,7 @@ impl Placed<'_> {
 #[inline(always)]
 fn stepping(point: DVec3, step: DVec3, squared: f64) -> Separation {
     let distance = squared.sqrt();
-    let normal = step * (distance * if squared > NOTHING * NOTHING { 1.0 / squared } else { 0.0 });
+    let normal = step * if squared > NOTHING * NOTHING { distance * (1.0 / squared) } else { 0.0 };
     Separation { lower: distance, distance, point_a: point, normal }
 }
 
@@ -52,18 +52,24 @@ fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) 
         return stepping(point, step, step.length_squared());
     }
     // In the half-plane of (distance from the axis, height).
-    let squared = outwards.length_squared();
-    let at = DVec2::new(squared.sqrt(), height);
+    let at = DVec2::new(outwards.length(), height);
     let step = match form {
         Form::Cone => step_to_cone(at, half.x, half.z),
         _ => DVec2::new(lesser(half.x, at.x) - at.x, clamp(height, half.z) - height),
     };
-    let inwards = outwards * (step.x * (at.x * (1.0 / (squared + NOTHING * NOTHING))));
+    let inwards = outwards * (step.x / greater(at.x, NOTHING));
     stepping(point, inwards + axis * step.y, step.length_squared())
 }
 
+/// f32 or f64.
 pub(super) trait Real:
-    Copy + PartialOrd + Neg<Output = Self> + Add<Output = Self> + Mul<Output = Self>
+    Copy
+    + PartialOrd
+    + Neg<Output = Self>
+    + Add<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + From<f32>
 {
 }
 impl Real for f32 {}
@@ -93,16 +99,18 @@ fn step_to_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
     }
 }
 
-/// How far along each of two segments its nearest point is, given where the first's line is nearest
-/// to the other's, the cosine between them, and how far `along` each the second's middle is.
+/// How far along each of two segments its nearest point is. The first's line is nearest to the other's
+/// at `over / under`, and the second's middle is so far `along` each.
 #[inline(always)]
 pub(super) fn nearest_on_segments<T: Real>(
-    of_lines: T,
+    [over, under]: [T; 2],
     cosine: T,
     along: [T; 2],
     halves: [T; 2],
 ) -> [T; 2] {
-    let on_b = clamp(clamp(of_lines, halves[0]) * cosine + -along[1], halves[1]);
+    // Only one product waits for the quotient.
+    let across = clamp(over, halves[0] * under) * cosine * (T::from(1.0) / under);
+    let on_b = clamp(across + -along[1], halves[1]);
     [clamp(on_b * cosine + along[0], halves[0]), on_b]
 }
 
@@ -114,14 +122,14 @@ fn between_segments(a: Placed, b: Placed) -> Option<Separation> {
     let (cosine, along) = (axis_a.dot(axis_b), [between.dot(axis_a), between.dot(axis_b)]);
     let sine_squared = 1.0 - cosine * cosine;
     let of_lines = if sine_squared > 1e-3 {
-        (along[0] - cosine * along[1]) * (1.0 / sine_squared)
+        [along[0] - cosine * along[1], sine_squared]
     } else {
         // Nearly parallel, only the cross product keeps its precision.
         let square = axis_a.cross(axis_b);
-        between.cross(axis_b).dot(square) / (square.length_squared() + NOTHING)
+        [between.cross(axis_b).dot(square), square.length_squared() + NOTHING]
     };
     let [on_a, on_b] = nearest_on_segments(of_lines, cosine, along, [half_a, half_b]);
     let step = between + axis_b * on_b - axis_a * on_a;
     let (squared, least) = (step.length_squared(), 0.01 * (half_a + half_b));
-    (squared > least * least).then(|| stepping(a.centre + axis_a * on_a, step, squared))
+    (squared > least * least).then_some(stepping(a.centre + axis_a * on_a, step, squared))
 }

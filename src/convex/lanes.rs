@@ -80,7 +80,7 @@ impl<S: Simd> Difference<'_, S> {
         let axes = [a.axis, self.axes * b.axis];
         let halves = [a.half * self.radii[0], b.half * self.radii[1]];
         let (cosine, along) = (axes[0].dot(axes[1]), axes.map(|axis| axis.dot(self.offset)));
-        let of_lines = (along[0] - cosine * along[1]) * (1.0 / (1.001 - cosine * cosine));
+        let of_lines = [along[0] - cosine * along[1], 1.001 - cosine * cosine];
         let [on_a, on_b] = nearest_on_segments(of_lines, cosine, along, halves);
         self.offset + axes[1] * on_b - axes[0] * on_a
     }

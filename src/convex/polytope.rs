@@ -13,7 +13,7 @@ use fearless_simd::{mask32x16, prelude::*, u32x16};
 use glam::{DMat3, DVec3, Vec3A};
 
 /// Up to so many points, measuring all is as quick as finding a cell.
-const FEW: usize = 384;
+const FEW: usize = 512;
 
 #[derive(Debug)]
 pub struct Polytope {
@@ -90,6 +90,18 @@ impl Polytope {
         let Some(cells) = &self.cells else { return (&self.list.blocks, 0) };
         let blocks = cells.find(direction);
         (&self.list.blocks[blocks.clone()], blocks.start * WIDE)
+    }
+
+    /// No less than the greatest height of a vertex along a unit `direction`.
+    #[inline(always)]
+    pub fn most_height<S: Simd>(&self, simd: S, direction: DVec3) -> f64 {
+        let direction = direction.as_vec3a();
+        let (blocks, _) = self.candidates(direction);
+        let (direction, mut top) = (Vectors::uniform(simd, direction), Wide::splat(simd, 0.0));
+        for block in blocks {
+            top = top.max(block.load(simd).dot(direction));
+        }
+        f64::from(top.reduce_max() + TIE) * self.radius
     }
 
     /// How far `rough_support` may fall short, as a share of the radius.

@@ -227,6 +227,16 @@ impl<'a> ConvexPair<'a> {
 
     /// Whether the bodies are within `margin`, unless only their triangles can tell.
     pub fn are_within(&self, margin: f64) -> Option<bool> {
+        let has_axes = |member: Member| {
+            matches!(
+                member.kind,
+                Kind::Primitive(Primitive { form: Form::Box | Form::Cylinder, .. })
+            )
+        };
+        // Their separating axes make the descent quicker, unless a margin rounds them off.
+        if margin == 0.0 && (has_axes(self.a) || has_axes(self.b)) {
+            return None;
+        }
         let touch = self.tolerance.touch;
         let near = margin + touch + self.radii();
         let goal = Goal { near, far: near + self.slack(), accuracy: self.tolerance.accuracy };

@@ -13,11 +13,12 @@ use glam::{DQuat, DVec3};
 type Placement<'a> = (&'a [f64; 3], &'a [f64; 4]);
 
 pub struct Direct {
-    /// About the first body's position.
+    /// In the world frame.
     separation: Separation,
-    origin: DVec3,
     /// No less than the gap that counts as touching.
     doubt: f64,
+    /// Down to minus this, the cores are apart.
+    radii: f64,
 }
 
 impl Direct {
@@ -57,9 +58,15 @@ impl Direct {
         let a = Pose::from_unit_quaternion(DVec3::from(*a.0), DQuat::from_array(*a.1))?;
         let b = Pose::from_unit_quaternion(DVec3::from(*b.0), DQuat::from_array(*b.1))?;
         let farthest = (a.position.abs() + b.position.abs()).element_sum();
-        let separation = Primitives { shapes, poses: [&a, &b] }.closed_form()?;
+        let cores = Primitives { shapes, poses: [&a, &b] }.of_cores()?;
+        let separation = Separation { point_a: cores.point_a + a.position, ..cores }
+            .grown(shapes[0].radius, shapes[1].radius);
         let doubt = Tolerance::most_touch(reach + farthest);
-        (farthest <= MAX_COORDINATE).then_some(Self { separation, origin: a.position, doubt })
+        (farthest <= MAX_COORDINATE).then_some(Self {
+            separation,
+            radii: shapes[0].radius + shapes[1].radius,
+            doubt,
+        })
     }
 
     /// Nothing if it is close.
@@ -73,10 +80,10 @@ impl Direct {
     #[inline(always)]
     pub fn nearest(&self, limit: f64, is_signed: bool) -> Option<Nearest> {
         let Separation { distance, point_a, normal, .. } = self.separation;
-        let is_hit = distance < 0.0 && is_signed && self.separation.has_normal();
-        let point_a = point_a + self.origin;
+        let is_hit = distance <= 0.0;
+        let least = if is_hit && is_signed { self.doubt - self.radii } else { self.doubt };
         let contact = Contact { distance, point_a, normal, shapes: [0; 2], parts: [0; 2] };
-        (if is_hit { limit >= 0.0 } else { distance > self.doubt && distance <= limit })
+        (distance > least && distance <= limit && limit >= 0.0)
             .then_some(Nearest { contact, is_hit })
     }
 }

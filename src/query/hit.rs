@@ -63,8 +63,14 @@ pub fn hits(a: Body, b: Body, margin: f64) -> Result<bool> {
 }
 
 fn has_witness(a: Body, b: Body, margin: f64) -> Result<bool> {
-    let flow = for_each_pair(a, b, tolerance(a, b)?, margin, |pair| {
-        match ConvexPair::of(pair).and_then(|convex| convex.are_within(margin)) {
+    let tolerance = tolerance(a, b)?;
+    let whole = ConvexPair::new(a, b, tolerance);
+    if let Some(is_hit) = whole.and_then(|convex| convex.are_within(margin)) {
+        return Ok(is_hit);
+    }
+    let flow = for_each_pair(a, b, tolerance, margin, |pair| {
+        let members = ConvexPair::of(pair).filter(|_| whole.is_none());
+        match members.and_then(|convex| convex.are_within(margin)) {
             Some(true) => return ControlFlow::Break(()),
             Some(false) => {}
             None => pair.witnesses(margin, |_| ControlFlow::Break(()))?,

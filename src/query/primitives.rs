@@ -38,12 +38,18 @@ impl<'a> Primitives<'a> {
 
     /// In the frame of `parts`.
     #[inline(always)]
-    pub fn closed_form(self) -> Option<Separation> {
+    fn closed_form(self) -> Option<Separation> {
+        Some(self.of_cores()?.grown(self.shapes[0].radius, self.shapes[1].radius))
+    }
+
+    /// Likewise, with no radii.
+    #[inline(always)]
+    pub fn of_cores(self) -> Option<Separation> {
         let ([a, b], [pose_a, pose_b]) = (self.shapes, self.poses);
         let first = Placed { centre: DVec3::ZERO, ..Placed::new(a.form, &a.half, pose_a) };
         let centre = pose_b.position - pose_a.position;
         let second = Placed { centre, ..Placed::new(b.form, &b.half, pose_b) };
-        Some(first.closed_form(second)?.grown(a.radius, b.radius))
+        first.closed_form(second)
     }
 
     #[inline(always)]

@@ -12,7 +12,9 @@ use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
 
 /// The least share by which a hull is shrunk. It clears the rounding of f32 vertices, and welds.
-const MIN_SHRINK: f64 = 1e-5;
+const MIN_SHRINK: f64 = 2e-5;
+/// Past this share, what is left to the triangles matters, and it grows in finer steps.
+const FINE_SHRINK: f64 = 5e-4;
 /// Past this share, the hull would leave too much near contact to the triangles.
 const MAX_SHRINK: f64 = 0.03;
 /// How many vertices show whether a face's plane cuts the mesh.
@@ -169,8 +171,11 @@ fn is_plainly_concave(welded: &Welded, halves: DMat3) -> bool {
     let samples: [DVec3; SAMPLES] = std::array::from_fn(|i| positions[sample(i as u64)]);
     let size = welded.bounds.max - welded.bounds.min;
     let mut spare = SLIVERS * 2.0 * (size.x * size.y + size.y * size.z + size.z * size.x);
-    (0..faces.len() as u64).any(|step| {
-        let [a, b, c] = welded.corners(&faces[(step * STRIDE % faces.len() as u64) as usize]);
+    let (mut face, stride) = (0, (STRIDE % faces.len() as u64) as usize);
+    (0..faces.len()).any(|_| {
+        face += stride;
+        face -= if face < faces.len() { 0 } else { faces.len() };
+        let [a, b, c] = welded.corners(&faces[face]);
         let (normal, mut above, mut below) = ((b - a).cross(c - a), 0.0, 0.0);
         for sample in samples {
             let height = (sample - a).dot(normal);
@@ -204,11 +209,15 @@ fn inner_scale(hull: &Polytope, walls: impl Iterator<Item = [DVec3; 3]>) -> Opti
         let mut inner = hull.at(simd, &axes, -hull.centre, 1.0 - shrink);
         for wall in walls {
             let [a, b, c] = three!(i => wall[i] - hull.centre);
-            let normal = (b - a).cross(c - a).try_normalize().unwrap_or(a);
+            let normal = (b - a).cross(c - a).normalize_or(DVec3::X);
             let outwards = normal * normal.dot(a).signum();
+            let height = DVec3::from([a, b, c].map(|corner| corner.dot(outwards))).min_element();
+            if height > (1.0 - shrink) * hull.most_height(simd, outwards) {
+                continue;
+            }
             let (triangle, goal) = (Core::Triangle([a, b, c]), Goal::decide(rounding, rounding));
             while separate(&inner, &triangle, outwards, goal).lower <= rounding {
-                shrink *= 1.2;
+                shrink *= if shrink < FINE_SHRINK { 2.0 } else { 1.2 };
                 if shrink > MAX_SHRINK {
                     return None;
                 }
