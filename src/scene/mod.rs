@@ -3,10 +3,11 @@
 //! | Files | Job |
 //! |---|---|
 //! | `bodies`, `robot`, `edit` | What is stored, and changes to it |
-//! | `state`, `movers`, `lister`, `kinematics`, `store` | What a state moves, and where to |
+//! | `state`, `slot_map`, `movers`, `lister`, `kinematics`, `store` | What a state moves, and where to |
 //! | `rules` | Which pairs count, and by what margin |
-//! | `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
-//! | `posed`, `queries`, `nearest`, `mask`, `sweep` | The questions, which the exact engine finishes |
+//! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
+//! | `posed`, `sampled` | The movers at one instant, and along a motion |
+//! | `queries`, `nearest`, `mask`, `sweep` | The questions, which the exact engine finishes |
 
 mod bodies;
 mod broad_phase;

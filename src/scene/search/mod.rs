@@ -433,3 +433,10 @@ struct Found<'a> {
     other: Other<'a>,
     overshoot: f32,
 }
+
+impl<'a> Found<'a> {
+    #[inline(always)]
+    fn at_obstacle(verdict: Verdict, shape: [usize; 2], other: Other<'a>) -> Self {
+        Self { verdict, shape, viewer_link: 0, other, overshoot: 0.0 }
+    }
+}

@@ -84,13 +84,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                         if hit != 0 {
                             let (verdict, other) =
                                 (Verdict::hit(hit), Other::Parts(tree, view.origin));
-                            let found = Found {
-                                verdict,
-                                shape: [link, place],
-                                viewer_link: 0,
-                                other,
-                                overshoot: 0.0,
-                            };
+                            let found = Found::at_obstacle(verdict, [link, place], other);
                             self.report(&meeting, found, &Parts::default())?;
                         }
                     }
@@ -169,13 +163,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             break;
                         }
                         let other = Other::Parts(tree, origin);
-                        let found = Found {
-                            verdict,
-                            shape: [link, place],
-                            viewer_link: 0,
-                            other,
-                            overshoot: 0.0,
-                        };
+                        let found = Found::at_obstacle(verdict, [link, place], other);
                         if !self.report(meeting, found, &parts)? {
                             break;
                         }

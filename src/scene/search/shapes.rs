@@ -129,13 +129,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             verdict.gap_less(obstacle.radii.outer),
                             Other::Box(view.core, obstacle.radii),
                         );
-                        let found = Found {
-                            verdict,
-                            shape: [link, place],
-                            viewer_link: 0,
-                            other,
-                            overshoot: 0.0,
-                        };
+                        let found = Found::at_obstacle(verdict, [link, place], other);
                         if !self.report(meeting, found, &Parts::default())? {
                             break;
                         }
