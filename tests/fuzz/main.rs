@@ -20,6 +20,9 @@ mod meshes;
 
 use fastrand::Rng;
 
+/// CI emulates aarch64, which is some thirty times slower.
+const THINNING: u64 = if cfg!(target_arch = "aarch64") { 10 } else { 1 };
+
 fn files_in(folder: &str) -> Vec<Vec<u8>> {
     let entries = std::fs::read_dir(format!("tests/fuzz/{folder}")).unwrap();
     let mut files: Vec<_> = entries.map(|it| std::fs::read(it.unwrap().path()).unwrap()).collect();
@@ -32,7 +35,7 @@ fn run_seeded(target: fn(&[u8]), count: u64, input: impl Fn(&mut Rng) -> Vec<u8>
         let bytes = input(&mut Rng::with_seed(seed));
         std::panic::catch_unwind(|| target(&bytes)).is_err()
     };
-    let failed: Vec<_> = (0..count).filter(fails).take(10).collect();
+    let failed: Vec<_> = (0..count / THINNING).filter(fails).take(10).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 
