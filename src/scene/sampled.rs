@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
 /// The poses of more movers would not fit the stack, so those are worked out when they are wanted.
-const KEPT: usize = 64;
+const KEPT: usize = 56;
 /// The most that the joints above a mover turn in one pass, in all. It gives an arm a bend of a few mm.
 const TURN_PER_PASS: f64 = 4.0;
 /// Past this many, passes just get longer.
