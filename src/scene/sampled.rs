@@ -26,10 +26,9 @@ const TURN_PER_PASS: f64 = 4.0;
 /// Past this many, passes just get longer.
 const MAX_PASSES: f64 = 256.0;
 
-/// How a mover moves over the whole motion.
+/// Of all the drives from the world down to a mover, over the whole motion.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sway {
-    /// Of all the drives from the world down to it.
+struct Drives {
     turn: Rate,
     slide: Rate,
     /// How far its origin goes from the pivots of those that turn, and from the listing's origin.
@@ -37,9 +36,17 @@ pub(super) struct Sway {
     reach: f64,
     /// Of rounding, in its kinematics.
     steps: f64,
-    /// Of its ball.
-    acceleration: f32,
     /// Movers with the same move as one; 0 is rest.
+    driver: u32,
+}
+
+/// What the passes need of that.
+#[derive(Clone, Copy)]
+pub(super) struct Sway {
+    /// Of the mover's ball.
+    acceleration: f32,
+    reach: f32,
+    steps: f32,
     driver: u32,
 }
 
@@ -55,7 +62,7 @@ pub(super) struct Sampled<'l, 'a> {
 
 impl<'l, 'a> Sampled<'l, 'a> {
     /// Bounds each mover's motion, as if all the joints above it were one, and chooses the passes.
-    #[inline(always)]
+    #[inline(never)]
     pub fn new(listing: &'l Listing<'a>, sways: &'l mut Sways) -> Result<Self> {
         /// Each radian adds four units to the rounding of an angle. Past `MAX_TURNS`, that leaves nothing proved.
         const STEPS_PER_RADIAN: f64 = 0.125;
@@ -63,34 +70,41 @@ impl<'l, 'a> Sampled<'l, 'a> {
         const STEPS_PER_VALUE: f64 = DOUBLE / STEP as f64;
         let (movers, origin) = (listing.movers, listing.origin());
         make_room(sways, movers.len())?;
-        let mut sway = Sway::default();
+        let (mut all, mut drives) = (SmallVec::<[Drives; INLINE]>::new(), Drives::default());
+        make_room(&mut all, movers.len())?;
         let (mut passes, mut travel, mut size, mut farthest) = (0.0, 0.0, f64::MIN_POSITIVE, 0.0);
         for (index, mover) in movers.iter().enumerate() {
             if (mover.parent as usize).wrapping_add(1) != index {
-                sway = sways.get(mover.parent as usize).copied().unwrap_or_default();
+                drives = all.get(mover.parent as usize).copied().unwrap_or_default();
             }
             let ([turn, slide], length) = (mover.rates(), mover.length(origin));
-            sway.arm += if sway.turn.is_still() { 0.0 } else { length };
-            (sway.turn, sway.slide, sway.reach) =
-                (sway.turn + turn, sway.slide + slide, sway.reach + length);
-            sway.driver = if (turn + slide).is_still() { sway.driver } else { index as u32 + 1 };
-            sway.steps +=
+            drives.arm += if drives.turn.is_still() { 0.0 } else { length };
+            (drives.turn, drives.slide, drives.reach) =
+                (drives.turn + turn, drives.slide + slide, drives.reach + length);
+            drives.driver =
+                if (turn + slide).is_still() { drives.driver } else { index as u32 + 1 };
+            drives.steps +=
                 1.0 + STEPS_PER_RADIAN * turn.speed + STEPS_PER_VALUE * mover.path.reach();
             let (mut bound, radius) =
-                (Bound::default(), sway.arm + mover.ball().map_or(0.0, |ball| f64::from(ball.1)));
-            bound.slide(sway.slide);
-            bound.turn(sway.turn, radius);
-            sway.acceleration = bound.acceleration as f32;
+                (Bound::default(), drives.arm + mover.ball().map_or(0.0, |ball| f64::from(ball.1)));
+            bound.slide(drives.slide);
+            bound.turn(drives.turn, radius);
             passes = greater(
                 passes,
-                greater(turn.speed * (1.0 / MAX_TURN), sway.turn.speed * (1.0 / TURN_PER_PASS)),
+                greater(turn.speed * (1.0 / MAX_TURN), drives.turn.speed * (1.0 / TURN_PER_PASS)),
             );
             (travel, size, farthest) = (
-                greater(travel, sway.slide.speed),
+                greater(travel, drives.slide.speed),
                 greater(size, radius),
-                greater(farthest, sway.reach),
+                greater(farthest, drives.reach),
             );
-            sways.push(sway);
+            all.push(drives);
+            sways.push(Sway {
+                acceleration: bound.acceleration as f32,
+                reach: drives.reach as f32,
+                steps: lesser(drives.steps, f64::from(2.0 / STEP)) as f32,
+                driver: drives.driver,
+            });
         }
         ensure!(
             farthest <= VAST.into(),
@@ -113,11 +127,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
     fn stray(&self, mover: usize) -> Stray {
         let sway = &self.sways[mover];
         let bend = sway.acceleration * self.bend_per_acceleration;
-        Stray {
-            bend: if bend < VAST { bend } else { VAST },
-            reach: sway.reach as f32,
-            steps: lesser(sway.steps, f64::from(2.0 / STEP)) as f32,
-        }
+        Stray { bend: if bend < VAST { bend } else { VAST }, reach: sway.reach, steps: sway.steps }
     }
 
     pub fn times(&self, pass: u32) -> [f64; 2] {
