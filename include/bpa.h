@@ -300,6 +300,16 @@ typedef struct bpa_contact {
   uint32_t part_b;
 } bpa_contact;
 
+/**
+ * Two bodies, the lesser id first. The contact is between their padded surfaces. With no pair to
+ * report, both ids are BPA_NONE and the distance is INFINITY.
+ */
+typedef struct bpa_pair {
+  uint32_t body_a;
+  uint32_t body_b;
+  struct bpa_contact contact;
+} bpa_pair;
+
 typedef struct bpa_joint {
   const char *name;
   double lower;
@@ -313,16 +323,6 @@ typedef struct bpa_joint {
    */
   uint32_t type;
 } bpa_joint;
-
-/**
- * Two bodies, the lesser id first. The contact is between their padded surfaces. With no pair to
- * report, both ids are BPA_NONE and the distance is INFINITY.
- */
-typedef struct bpa_pair {
-  uint32_t body_a;
-  uint32_t body_b;
-  struct bpa_contact contact;
-} bpa_pair;
 
 typedef struct bpa_cloud {
   /**
@@ -542,6 +542,33 @@ int32_t bpa_robot_add(struct bpa_scene *scene,
                       const struct bpa_robot_source *source,
                       const struct bpa_pose *base,
                       uint32_t *root);
+
+/**
+ * For each pair of bodies within its margin, up to per_pair contacts, next to each other: the
+ * nearest or deepest, then other local minima and the corners of a flat contact. Distances are
+ * signed with or without BPA_SIGNED. BPA_HIT if there was any contact.
+ *
+ * Row k is the derivative of pairs[k]'s distance by the state: one number for each listed joint
+ * (mimics included, in their leader's), then six for each listed body (world translation, then world
+ * rotation about its origin). pairs has room for capacity, and rows for capacity rows of
+ * joint_count + 6 * body_count. An array of no length may be NULL.
+ *
+ * *count is the number found. If that is over capacity the result is BPA_ERROR_LIMIT; after any
+ * other failure it is 0. It is a query: it takes no lock and allocates nothing.
+ *
+ * Contacts past a pair's first cost a further search, which is far slower and whose work is limited.
+ * It finds up to 8 minima, and up to 8 corners of each where the surfaces are within 10 degrees of
+ * flat on each other. A minimum may be left out if it lies behind the plane of a nearer one.
+ */
+BPA_API
+int32_t bpa_scene_gradients(const struct bpa_scene *scene,
+                            const struct bpa_state *state,
+                            const struct bpa_options *options,
+                            uint32_t per_pair,
+                            struct bpa_pair *pairs,
+                            double *rows,
+                            size_t capacity,
+                            size_t *count);
 
 /**
  * The library's version, to compare with BPA_VERSION.

@@ -7,6 +7,7 @@
 mod batch;
 #[cfg(feature = "files")]
 mod files;
+mod gradients;
 mod guard;
 mod pair;
 mod scene;
@@ -19,6 +20,7 @@ mod types;
 pub use batch::*;
 #[cfg(feature = "files")]
 pub use files::*;
+pub use gradients::*;
 pub use guard::*;
 pub use pair::*;
 pub use scene::*;

@@ -22,11 +22,11 @@ pub struct bpa_pair {
 }
 
 impl bpa_pair {
-    fn failed() -> Self {
+    pub(super) fn failed() -> Self {
         Self { body_a: BPA_NONE, body_b: BPA_NONE, contact: bpa_contact::default() }
     }
 
-    fn of(found: Option<BodyContact>) -> Self {
+    pub(super) fn of(found: Option<BodyContact>) -> Self {
         match found {
             Some(BodyContact { ids: [body_a, body_b], contact, .. }) => {
                 Self { body_a, body_b, contact: contact.into() }

@@ -89,7 +89,7 @@ impl Mover<'_> {
 impl<'a> Listing<'a> {
     /// The movers between two, or one and the world, each with its side and before its parent.
     #[inline(always)]
-    fn way(&self, mut tips: [u32; 2]) -> impl Iterator<Item = (usize, &Mover<'a>)> {
+    pub fn way(&self, mut tips: [u32; 2]) -> impl Iterator<Item = (usize, &Mover<'a>)> {
         std::iter::from_fn(
             #[inline(always)]
             move || {

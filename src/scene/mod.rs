@@ -7,11 +7,12 @@
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
 //! | `posed`, `sampled` | The movers at one instant, and along a motion |
-//! | `queries`, `nearest`, `mask`, `sweep` | The questions, which the exact engine finishes |
+//! | `queries`, `nearest`, `gradients`, `mask`, `sweep` | The questions, which the exact engine finishes |
 
 mod bodies;
 mod broad_phase;
 mod edit;
+mod gradients;
 mod kinematics;
 mod lister;
 mod mask;
@@ -33,6 +34,7 @@ mod tests;
 mod work;
 
 pub use bodies::Scene;
+pub use gradients::row_length;
 pub use queries::BodyContact;
 pub use robot::c_name;
 pub use rules::Filter;

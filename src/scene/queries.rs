@@ -26,7 +26,12 @@ type VisitPair<'v, 'a> = dyn FnMut(&BodyPair<'a>, f32) -> Result<ControlFlow<(),
 
 impl BodyPair<'_> {
     /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
-    fn padded(&self, mut contact: Contact, is_hit: bool, is_signed: bool) -> BodyContact {
+    pub(super) fn padded(
+        &self,
+        mut contact: Contact,
+        is_hit: bool,
+        is_signed: bool,
+    ) -> BodyContact {
         let total = self.paddings[0] + self.paddings[1];
         let share =
             if is_signed || contact.distance >= total { 1.0 } else { contact.distance / total };

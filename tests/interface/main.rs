@@ -12,6 +12,7 @@ mod cases;
 mod convex;
 mod enclosures;
 mod errors;
+mod gradients;
 mod input;
 mod library;
 mod meshes;

@@ -107,6 +107,24 @@ fn scene_queries() {
     });
 }
 
+#[test]
+fn gradients() {
+    let (mut trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    trees.push(Tree::mesh(&torus(0.4, 0.15, 100)));
+    let bodies: Vec<_> = trees.iter().map(|tree| tree.at(random_pose(&mut random, 0.5))).collect();
+    let (scene, ids) = Scene::of(&bodies);
+    let poses: Vec<_> = bodies.iter().map(|body| body.1).collect();
+    let capacity = 4 * ids.len() * ids.len();
+    let (mut pairs, mut rows) = (vec![zeroed(); capacity], vec![0.0; capacity * 6 * ids.len()]);
+    assert_real_time(|| {
+        let (state, options) = (state(&ids, &poses), bpa_options { margin: 0.1, ..options() });
+        let (scene, pairs, rows) = (&scene, pairs.as_mut_ptr(), rows.as_mut_ptr());
+        assert!(checked(unsafe {
+            bpa_scene_gradients(scene.0, &state, &options, 8, pairs, rows, capacity, &mut 0)
+        }));
+    });
+}
+
 #[cfg(feature = "files")]
 #[test]
 fn robot_queries() {

@@ -1,0 +1,76 @@
+//! Several contacts of two bodies, for an optimiser to keep apart at once.
+//!
+//! Each local minimum of the gap is a site (`minima`), and a site where the bodies lie flat on each
+//! other has corners (`corners`). Both are proposed from pairs of parts, and then confirmed on the
+//! whole bodies. The first contact is given, so nothing here decides between hit and clear.
+
+mod corners;
+mod facet;
+mod minima;
+mod survey;
+mod window;
+
+use super::Contact;
+use crate::error::Result;
+use crate::walk::Body;
+use arrayvec::ArrayVec;
+use corners::{Corners, MAX_CORNERS};
+use minima::MAX_MINIMA;
+use survey::Survey;
+
+/// Visits up to `most` contacts within `margin`, given the nearest or deepest. That stays first, though
+/// it moves to a corner that ties with it.
+pub fn manifold(
+    [a, b]: [Body; 2],
+    first: Contact,
+    margin: f64,
+    most: usize,
+    visit: &mut dyn FnMut(Contact),
+) -> Result<()> {
+    let survey = Survey::new(a, b, first.distance, margin)?;
+    let minima = survey.minima(first, most);
+    if minima.len() == most {
+        minima.into_iter().for_each(visit);
+    } else {
+        with_corners(&survey, &minima, most, visit);
+    }
+    Ok(())
+}
+
+// Its memory should not be on the stack during the search for minima.
+#[inline(never)]
+fn with_corners(survey: &Survey, minima: &[Contact], most: usize, visit: &mut dyn FnMut(Contact)) {
+    let mut contacts = ArrayVec::<Contact, { MAX_MINIMA * (1 + MAX_CORNERS) }>::new();
+    contacts.extend(minima.iter().copied());
+    let mut spare = ArrayVec::<Corners, MAX_MINIMA>::new();
+    spare.extend(minima.iter().map(|site| survey.corners(site)));
+    for (site, corners) in contacts.iter_mut().zip(&spare) {
+        // In a flat contact the nearest point is any point, and would take a corner's place.
+        let apart = |corner: &&Contact| corner.point_a.distance(site.point_a);
+        let ties = corners.iter().filter(|it| (it.distance - site.distance).abs() <= survey.tie);
+        if let Some(corner) = ties.min_by(|a, b| apart(a).total_cmp(&apart(b))) {
+            *site = Contact { distance: site.distance, ..*corner };
+        }
+    }
+    // The sites take turns, so that each has its widest base before any has a further corner.
+    for turn in 0..MAX_CORNERS * minima.len() {
+        if contacts.len() < most {
+            let corners = &mut spare[turn % minima.len()];
+            contacts.extend(take_farthest(corners, &contacts, 2.0 * survey.grain));
+        }
+    }
+    contacts.iter().copied().for_each(visit);
+}
+
+/// The corner farthest from the contacts that face its way. None is left once that is within `least`.
+fn take_farthest(corners: &mut Corners, taken: &[Contact], least: f64) -> Option<Contact> {
+    let room = |corner: &Contact| {
+        let alike = taken.iter().filter(|it| it.normal.dot(corner.normal) > 0.0);
+        alike.map(|it| it.point_a.distance(corner.point_a)).fold(f64::INFINITY, f64::min)
+    };
+    let (place, room) = corners.iter().map(room).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    if room <= least {
+        corners.clear();
+    }
+    corners.swap_pop(place)
+}

@@ -1,0 +1,468 @@
+//! `bpa_scene_gradients`: rows against central differences, and contacts against known geometry.
+
+use std::ptr::{null, null_mut};
+
+use glam::{DQuat, DVec3, dvec3};
+
+use crate::library::*;
+use crate::meshes::*;
+
+const STEP: f64 = 1e-5;
+/// Far past the tolerance within which corners tie.
+const WIDE_STEP: f64 = 1e-4;
+
+#[derive(Clone, Default)]
+struct Values {
+    joints: Vec<u32>,
+    values: Vec<f64>,
+    bodies: Vec<u32>,
+    poses: Vec<bpa_pose>,
+}
+
+impl Values {
+    fn of(body: u32, pose: bpa_pose) -> Self {
+        Self { bodies: vec![body], poses: vec![pose], ..Self::default() }
+    }
+
+    fn state(&self) -> bpa_state {
+        bpa_state {
+            joints: self.joints.as_ptr(),
+            values: self.values.as_ptr(),
+            joint_count: self.joints.len(),
+            ..state(&self.bodies, &self.poses)
+        }
+    }
+
+    fn nudged(&self, column: usize, by: f64) -> Self {
+        let mut nudged = self.clone();
+        match column.checked_sub(self.joints.len()) {
+            None => nudged.values[column] += by,
+            Some(place) if place % 6 < 3 => nudged.poses[place / 6].position[place % 3] += by,
+            Some(place) => {
+                let orientation = &mut nudged.poses[place / 6].orientation;
+                let turn = DQuat::from_axis_angle(DVec3::AXES[place % 3], by);
+                *orientation = (turn * DQuat::from_array(*orientation)).into();
+            }
+        }
+        nudged
+    }
+}
+
+fn within(margin: f64) -> bpa_options {
+    bpa_options { flags: BPA_SIGNED, margin, self_margin: margin, ..options() }
+}
+
+fn ids(pair: &bpa_pair) -> [u32; 2] {
+    [pair.body_a, pair.body_b]
+}
+
+impl Scene {
+    fn gradients(
+        &self,
+        at: &Values,
+        options: &bpa_options,
+        most: u32,
+    ) -> Vec<(bpa_pair, Vec<f64>)> {
+        let (room, length, mut count) = (200, at.joints.len() + 6 * at.bodies.len(), 0);
+        let (mut pairs, mut rows) = (vec![zeroed(); room], vec![f64::NAN; room * length]);
+        let (pairs_at, rows_at) = (pairs.as_mut_ptr(), rows.as_mut_ptr());
+        let is_hit = checked(unsafe {
+            bpa_scene_gradients(
+                self.0,
+                &at.state(),
+                options,
+                most,
+                pairs_at,
+                rows_at,
+                room,
+                &mut count,
+            )
+        });
+        assert_eq!(is_hit, count > 0);
+        (0..count).map(|k| (pairs[k], rows[k * length..][..length].to_vec())).collect()
+    }
+
+    fn contacts(&self, at: &Values, margin: f64, most: u32) -> Vec<bpa_contact> {
+        self.gradients(at, &within(margin), most).iter().map(|it| it.0.contact).collect()
+    }
+
+    fn distances(&self, at: &Values, options: &bpa_options) -> Vec<bpa_pair> {
+        let mut list = Vec::new();
+        checked(unsafe {
+            bpa_scene_pairs(self.0, &at.state(), options, Some(collect), user(&mut list))
+        });
+        list
+    }
+
+    /// Checks each pair's row against `bpa_scene_pairs`. Gives how many numbers were at a kink, and how
+    /// many others were not zero.
+    fn check_rows(&self, at: &Values, options: &bpa_options, tolerance: f64) -> [usize; 2] {
+        let (found, mut counts) = (self.gradients(at, options, 1), [0; 2]);
+        assert_eq!(found.iter().map(|it| it.0).collect::<Vec<_>>(), self.distances(at, options));
+        for column in 0..at.joints.len() + 6 * at.bodies.len() {
+            let ends = [-STEP, STEP].map(|by| self.distances(&at.nudged(column, by), options));
+            for (pair, row) in &found {
+                let [before, after] = ends.each_ref().map(|end| {
+                    let same = end.iter().find(|it| ids(it) == ids(pair));
+                    same.map_or(f64::INFINITY, |it| {
+                        (it.contact.distance - pair.contact.distance) / STEP
+                    })
+                });
+                if (before + after).abs() > tolerance {
+                    counts[0] += 1;
+                    continue;
+                }
+                let slope = (after - before) / 2.0;
+                assert!(
+                    (row[column] - slope).abs() <= tolerance,
+                    "{column}: {slope} {row:?} {pair:?}"
+                );
+                counts[1] += usize::from(slope.abs() > 10.0 * tolerance);
+            }
+        }
+        counts
+    }
+
+    /// Checks the rows of all contacts, by following each as the state is nudged.
+    fn check_every_row(&self, at: &Values, margin: f64) {
+        let found = self.gradients(at, &within(margin), 16);
+        for column in 0..6 * at.bodies.len() {
+            let ends =
+                [-WIDE_STEP, WIDE_STEP].map(|by| self.contacts(&at.nudged(column, by), margin, 16));
+            for (bpa_pair { contact, .. }, row) in &found {
+                let is_same = |it: &&bpa_contact| {
+                    DVec3::from(it.point_a).distance(contact.point_a.into()) < 1e-3
+                };
+                let [before, after] =
+                    ends.each_ref().map(|it| it.iter().find(is_same).unwrap().distance);
+                assert_near(row[column], (after - before) / (2.0 * WIDE_STEP), 2e-3);
+            }
+        }
+    }
+}
+
+fn cuboid(sides: DVec3) -> Tree {
+    Tree::built(|out| unsafe { bpa_build_box(sides.x, sides.y, sides.z, out) })
+}
+
+/// A box about the origin, as a primitive, a plain mesh and a fine one.
+fn boxes(sides: DVec3) -> [Tree; 3] {
+    let mesh = |divisions| Tree::mesh(&block(-sides / 2.0, sides / 2.0, divisions));
+    [cuboid(sides), mesh(1), mesh(12)]
+}
+
+#[track_caller]
+fn assert_points(found: impl Iterator<Item = [f64; 3]>, wanted: &[DVec3]) {
+    let found: Vec<_> = found.map(DVec3::from).collect();
+    let is_found = |point: &DVec3| found.iter().any(|it| it.distance(*point) < 1e-6);
+    assert!(
+        found.len() == wanted.len() && wanted.iter().all(is_found),
+        "{found:?} are not {wanted:?}"
+    );
+}
+
+#[test]
+fn rows_of_two_free_bodies_of_every_kind() {
+    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    let mut counts = [0; 2];
+    for (a, b) in trees.iter().flat_map(|a| trees.iter().map(move |b| (a, b))) {
+        let (scene, bodies) = Scene::of(&[a.at(ORIGIN), b.at(ORIGIN)]);
+        let mut poses = [(); 2].map(|()| random_pose(&mut random, 0.2)).to_vec();
+        poses[1].position[0] += 1.8;
+        let [kinks, slopes] =
+            scene.check_rows(&Values { bodies, poses, ..Values::default() }, &within(3.0), 0.02);
+        counts = [counts[0] + kinks, counts[1] + slopes];
+    }
+    assert!(counts[0] < 30 && counts[1] > 300, "{counts:?}");
+}
+
+#[test]
+fn rows_of_convex_bodies_that_overlap() {
+    let capsule = Tree::built(|out| unsafe { bpa_build_capsule(0.2, 0.6, out) });
+    let trees = [cuboid(dvec3(0.3, 0.6, 0.9)), Tree::sphere(0.4), capsule];
+    let (floor, mut random) = (Tree::halfspace(), fastrand::Rng::with_seed(2));
+    for (a, b) in trees.iter().flat_map(|a| trees.iter().chain([&floor]).map(move |b| (a, b))) {
+        let (scene, bodies) = Scene::of(&[a.at(ORIGIN), b.at(ORIGIN)]);
+        let poses = [(); 2].map(|()| random_pose(&mut random, 0.04)).to_vec();
+        let at = Values { bodies, poses, ..Values::default() };
+        let [kinks, slopes] = scene.check_rows(&at, &within(0.0), 0.01);
+        assert!(kinks == 0 && slopes > 0);
+        assert_eq!(scene.gradients(&at, &options(), 1), scene.gradients(&at, &within(0.0), 1));
+    }
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn rows_of_robots_with_mimics_loads_and_moving_bases() {
+    let joint = |name: &str, parent: &str, kind: &str, more: &str| {
+        format!(
+            "<link name='{name}'><collision><origin xyz='0.02 0 0.1' rpy='0.3 0.2 0.1'/>\
+             <geometry><box size='0.05 0.07 0.2'/></geometry></collision></link>\
+             <joint name='{name}' type='{kind}'><parent link='{parent}'/><child link='{name}'/>\
+             <origin xyz='0.05 0.1 0.25' rpy='0.4 0.5 1'/><axis xyz='1 2 2'/>\
+             <limit lower='-3' upper='3'/>{more}</joint>"
+        )
+    };
+    let links = [
+        joint("a", "base", "revolute", ""),
+        joint("bracket", "a", "fixed", ""),
+        joint("b", "bracket", "prismatic", ""),
+        joint("c", "b", "revolute", "<mimic joint='a' multiplier='-1.5' offset='0.2'/>"),
+        joint("d", "c", "continuous", ""),
+        joint("tool", "d", "fixed", ""),
+        joint("e", "a", "prismatic", "<mimic joint='c' multiplier='0.2'/>"),
+        joint("f", "e", "revolute", ""),
+    ];
+    let urdf = format!("<robot name='r'><link name='base'/>{}</robot>\0", links.concat());
+    let (load, ball) = (Tree::mesh(&cube(0.1)), Tree::sphere(0.1));
+    let (scene, free) = Scene::of(&[
+        load.at(at(0.3, 0.2, 0.9)),
+        ball.at(at(0.5, 0.0, 0.0)),
+        ball.at(at(0.0, 0.6, 0.4)),
+    ]);
+    let find = |name: &str| {
+        let mut id = 0;
+        checked(unsafe { bpa_scene_find(scene.0, format!("{name}\0").as_ptr().cast(), &mut id) });
+        id
+    };
+    for (prefix, base) in [(c"1", ORIGIN), (c"2", at(0.6, 0.3, 0.2))] {
+        let (size, urdf) = (size_of::<bpa_robot_source>() as u32, urdf.as_ptr().cast());
+        let source = bpa_robot_source { size, urdf, prefix: prefix.as_ptr(), ..zeroed() };
+        checked(unsafe { bpa_robot_add(scene.0, &source, &base, &mut 0) });
+    }
+    unsafe {
+        checked(bpa_scene_attach(scene.0, free[0], find("1tool")));
+        checked(bpa_scene_pad(scene.0, free[2], 0.03));
+    }
+    let guest =
+        bpa_guest { tree: ball.0, offset: at(0.2, 0.1, 0.3), parent: find("2tool"), flags: 0 };
+    let options = bpa_options { guests: &guest, guest_count: 1, ..within(0.7) };
+    let (mut random, mut counts) = (fastrand::Rng::with_seed(3), [0; 2]);
+    let lists: [(&[&str], &[&str]); 5] = [
+        (&["1a", "1b", "1d", "1f"], &[]),
+        (&["2d", "1f", "2a", "1a", "2b"], &["2base", "1base"]),
+        (&[], &["1base"]),
+        (&["1d", "1a", "2f"], &["1bracket"]),
+        (&["1b", "1f"], &["1a", "2c"]),
+    ];
+    // The second robot stands alone, then on a free body, then on the first robot.
+    for parent in [BPA_NONE, free[1], find("1f")] {
+        checked(unsafe { bpa_scene_attach(scene.0, find("2base"), parent) });
+        for (joints, links) in lists {
+            let bodies: Vec<_> = links.iter().map(|it| find(it)).chain([free[1]]).collect();
+            let at = Values {
+                joints: joints.iter().map(|it| find(it)).collect(),
+                values: joints.iter().map(|_| random.f64() - 0.5).collect(),
+                poses: bodies.iter().map(|_| random_pose(&mut random, 0.4)).collect(),
+                bodies,
+            };
+            let [kinks, slopes] = scene.check_rows(&at, &options, 2e-3);
+            counts = [counts[0] + kinks, counts[1] + slopes];
+        }
+    }
+    assert!(counts[0] < 30 && counts[1] > 3000, "{counts:?}");
+}
+
+#[test]
+fn a_box_on_a_table_gets_its_corners() {
+    let [plain, mesh, fine] = boxes(dvec3(2.0, 1.5, 0.2));
+    let (floor, top) = (Tree::halfspace(), at(0.0, 0.0, -0.1));
+    let tables = [plain.at(top), mesh.at(top), fine.at(top), floor.at(ORIGIN)];
+    let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
+    for (table, body) in
+        tables.iter().flat_map(|it| boxes(dvec3(0.3, 0.2, 0.1)).map(|body| (*it, body)))
+    {
+        let (scene, ids) = Scene::of(&[table, body.at(ORIGIN)]);
+        for (gap, tilt) in [(0.01, 0.0), (0.0, 0.0), (-0.004, 0.0), (0.02, 0.05), (-0.002, 0.03)] {
+            let turn = DQuat::from_rotation_x(tilt) * DQuat::from_rotation_z(0.4);
+            let centre = dvec3(0.11, 0.07, 0.05 + gap);
+            let wanted = corners.map(|(x, y)| centre + turn * dvec3(0.15 * x, 0.1 * y, -0.05));
+            let at = Values::of(ids[1], pose(centre, turn));
+            for most in [4, 100] {
+                let found = scene.contacts(&at, 0.05, most);
+                assert_points(found.iter().map(|it| it.point_b), &wanted);
+                for contact in &found {
+                    assert_near(contact.distance, contact.point_b[2], 1e-6);
+                    assert!(contact.distance >= found[0].distance);
+                }
+            }
+            assert_eq!(scene.contacts(&at, 0.05, 2).len(), 2);
+            scene.check_every_row(&at, 0.05);
+        }
+    }
+}
+
+#[test]
+fn corners_end_where_the_table_does_and_at_the_margin() {
+    for (table, body) in boxes(dvec3(2.0, 2.0, 0.2)).iter().zip(&boxes(dvec3(0.4, 0.2, 0.1))) {
+        let (scene, ids) = Scene::of(&[body.at(ORIGIN), table.at(at(0.0, 0.0, -0.1))]);
+        let found = scene.contacts(&Values::of(ids[0], at(0.9, 0.95, 0.06)), 0.05, 8);
+        let wanted =
+            [(0.7, 0.85), (1.0, 0.85), (0.7, 1.0), (1.0, 1.0)].map(|(x, y)| dvec3(x, y, 0.0));
+        assert_points(found.iter().map(|it| it.point_b), &wanted);
+
+        let on_edge = Values::of(ids[0], pose(dvec3(0.0, 0.3, 0.12), DQuat::from_rotation_x(0.7)));
+        let found = scene.contacts(&on_edge, 0.05, 8);
+        assert_points(
+            found.iter().map(|it| [it.point_a[0], 0.0, 0.0]),
+            &[DVec3::X * 0.2, DVec3::X * -0.2],
+        );
+    }
+}
+
+#[test]
+fn round_bodies_get_their_ends_and_rims() {
+    let capsule = Tree::built(|out| unsafe { bpa_build_capsule(0.1, 0.4, out) });
+    let cylinder = Tree::built(|out| unsafe { bpa_build_cylinder(0.1, 0.4, out) });
+    let cone = Tree::built(|out| unsafe { bpa_build_cone(0.1, 0.4, out) });
+    let lying = pose(DVec3::Z * 0.12, DQuat::from_rotation_y(1.55));
+    let (ball, upright) = (Tree::sphere(0.1), at(0.0, 0.0, 0.21));
+    let cases = [
+        (&ball, lying, 1),
+        (&capsule, lying, 2),
+        (&cylinder, lying, 2),
+        (&cylinder, upright, 8),
+        (&cone, upright, 8),
+    ];
+    for table in &boxes(dvec3(2.0, 2.0, 0.2)) {
+        for (body, pose, count) in cases {
+            let (scene, ids) = Scene::of(&[table.at(at(0.03, 0.01, -0.1)), body.at(ORIGIN)]);
+            let found = scene.contacts(&Values::of(ids[1], pose), 0.05, 16);
+            assert_eq!(found.len(), count, "{found:?}");
+            found.iter().for_each(|it| assert_near(it.distance, it.point_b[2], 1e-6));
+            if count == 2 {
+                scene.check_every_row(&Values::of(ids[1], pose), 0.05);
+            }
+        }
+    }
+}
+
+/// Walls of one body, whose inner faces are at x = -0.1 and 0.1.
+fn slots() -> Vec<Tree> {
+    let centres = [-0.125, 0.125].map(|x| DVec3::X * x);
+    let half = dvec3(0.025, 0.5, 0.5);
+    let mesh = |cuts| Tree::mesh(&centres.map(|it| block(it - half, it + half, cuts)).concat());
+    let wall = cuboid(2.0 * half);
+    let cell = |i: i32| dvec3(0.0, f64::from(i / 20) - 9.5, f64::from(i % 20) - 9.5) * 0.05;
+    let voxels: Vec<_> = (0..400).flat_map(|i| centres.map(|it| it + cell(i))).collect();
+    vec![
+        mesh(1),
+        mesh(40),
+        Tree::group(&centres.map(|it| (&wall, pose(it, DQuat::IDENTITY)))),
+        Tree::cloud(&cloud(&voxels, 0.025, BPA_CLOUD_CUBES)),
+    ]
+}
+
+#[test]
+fn a_link_between_two_walls_gets_a_contact_from_each() {
+    let turn = DQuat::from_scaled_axis(dvec3(0.3, 0.5, 0.6));
+    for radius in [0.08, 0.098, 0.104] {
+        let [round, coarse] = [40, 4].map(|rings| Tree::mesh(&ball(radius, rings)));
+        for (walls, link) in slots().iter().flat_map(|it| {
+            [&round, &coarse, &Tree::sphere(radius)]
+                .map(|link| (it, Tree::group(&[(link, ORIGIN)])))
+        }) {
+            let (scene, ids) = Scene::of(&[link.at(ORIGIN), walls.at(ORIGIN)]);
+            let place = pose(dvec3(0.003, 0.012, 0.017), turn);
+            let found = scene.contacts(&Values::of(ids[0], place), 0.06, 3);
+            for side in [-1.0, 1.0] {
+                let face = pose(
+                    DVec3::X * 0.1 * side,
+                    DQuat::from_rotation_arc(DVec3::Z, DVec3::X * -side),
+                );
+                let wanted =
+                    link.at(place).nearest(Tree::halfspace().at(face), BPA_SIGNED).distance;
+                // The depth of whole concave bodies is only near the least.
+                let slack = |place| if place == 0 && wanted < 0.0 { -0.1 * wanted } else { 1e-5 };
+                let is_wanted = |(place, it): (usize, &bpa_contact)| {
+                    it.normal[0] * side > 0.98 && (it.distance - wanted).abs() < slack(place)
+                };
+                assert!(
+                    found.iter().enumerate().any(is_wanted),
+                    "{radius} {side} {wanted} {:?} {found:?}",
+                    [&link, walls].map(|it| it.info().parts)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn further_contacts_are_padded_and_have_true_rows() {
+    for walls in &slots() {
+        let (scene, bodies) = Scene::of(&[Tree::sphere(0.06).at(ORIGIN), walls.at(ORIGIN)]);
+        checked(unsafe { bpa_scene_pad(scene.0, bodies[0], 0.01) });
+        checked(unsafe { bpa_scene_pad(scene.0, bodies[1], 0.025) });
+        let poses = vec![at(0.01, 0.012, 0.017), ORIGIN];
+        let at = Values { bodies, poses, ..Values::default() };
+        let found = scene.contacts(&at, 0.02, 8);
+        assert_points(
+            found.iter().map(|it| it.point_a),
+            &[0.08, -0.06].map(|x| dvec3(x, 0.012, 0.017)),
+        );
+        assert_near(found[0].distance, -0.005, 1e-6);
+        assert_near(found[1].distance, 0.015, 1e-6);
+        assert_eq!(scene.contacts(&at, 0.01, 8).len(), 1);
+        scene.check_every_row(&at, 0.02);
+    }
+}
+
+#[test]
+fn every_contact_joins_two_surfaces_within_the_margin() {
+    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(4));
+    let (point, mut further) = (Tree::sphere(1e-3), 0);
+    for (a, b) in trees.iter().flat_map(|a| trees.iter().map(move |b| (a, b))) {
+        let sides = [a, b].map(|tree| tree.at(random_pose(&mut random, 0.5)));
+        let (scene, _) = Scene::of(&sides);
+        let found = scene.contacts(&Values::default(), 0.3, 6);
+        let nearest = scene.distances(&Values::default(), &within(0.3));
+        assert_eq!(
+            found.first().map(|it| it.distance),
+            nearest.first().map(|it| it.contact.distance)
+        );
+        assert!(found.len() <= 6);
+        for contact in found.iter().skip(1) {
+            further += 1;
+            assert!((found[0].distance..=0.3).contains(&contact.distance));
+            for (body, end) in sides.iter().zip([contact.point_a, contact.point_b]) {
+                let ball = point.at(pose(end.into(), DQuat::IDENTITY));
+                assert_near(body.nearest(ball, BPA_SIGNED).distance, -1e-3, 1e-4);
+            }
+        }
+    }
+    assert!(further > 50, "{further}");
+}
+
+#[test]
+fn too_little_room_and_bad_arguments_are_errors() {
+    let ball = Tree::sphere(1.0);
+    let (scene, ids) =
+        Scene::of(&[ball.at(ORIGIN), ball.at(at(1.0, 0.0, 0.0)), ball.at(at(0.0, 1.0, 0.0))]);
+    let (moved, unknown) = (state(&ids[..1], &[ORIGIN]), state(&[9], &[ORIGIN]));
+    let (mut pairs, mut rows) = ([bpa_pair::default(); 2], [7.0; 12]);
+    let (pairs_at, rows_at) = (pairs.as_mut_ptr(), rows.as_mut_ptr());
+    let run = |state: *const bpa_state, most, pairs, rows, capacity| {
+        let mut count = 99;
+        let status = unsafe {
+            bpa_scene_gradients(scene.0, state, null(), most, pairs, rows, capacity, &mut count)
+        };
+        (status, count)
+    };
+    assert_eq!(run(&moved, 1, null_mut(), null_mut(), 0), (BPA_ERROR_LIMIT, 2));
+    assert_eq!(run(null(), 1, null_mut(), null_mut(), 0), (BPA_ERROR_LIMIT, 3));
+    assert_eq!(run(&moved, 0, pairs_at, rows_at, 1), (BPA_ERROR_ARGUMENT, 0));
+    assert_eq!(run(&moved, 1, null_mut(), rows_at, 1), (BPA_ERROR_ARGUMENT, 0));
+    assert_eq!(run(&moved, 1, pairs_at, null_mut(), 1), (BPA_ERROR_ARGUMENT, 0));
+    assert_eq!(run(&unknown, 1, pairs_at, rows_at, 1), (BPA_ERROR_ARGUMENT, 0));
+    assert_eq!(run(&moved, 1, pairs_at, rows_at, 1), (BPA_ERROR_LIMIT, 2));
+    assert_eq!((pairs[0].body_a, pairs[0].contact.distance), (BPA_NONE, 0.0));
+    assert_eq!(
+        (pairs[1], &rows[..6], &rows[6..]),
+        (bpa_pair::default(), &[0.0; 6][..], &[7.0; 6][..])
+    );
+    assert_eq!(run(&moved, u32::MAX, pairs.as_mut_ptr(), rows.as_mut_ptr(), 2), (BPA_HIT, 2));
+    let status = unsafe {
+        bpa_scene_gradients(scene.0, &moved, null(), 1, null_mut(), null_mut(), 0, null_mut())
+    };
+    assert_eq!((status, last_error().as_str()), (BPA_ERROR_ARGUMENT, "count is NULL"));
+}
