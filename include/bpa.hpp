@@ -324,6 +324,16 @@ struct Body {
   Pose pose;
 };
 
+/// Contacts, each with the derivative of its distance by a state. Reuse one, and it stops
+/// allocating.
+struct Gradients {
+  std::vector<bpa_pair> pairs;
+  std::vector<double> rows;
+  size_t row_length = 0;
+
+  Span<double> row(size_t index) const { return {rows.data() + index * row_length, row_length}; }
+};
+
 /// Owns a scene; a copy is a clone. Its const calls may run on many threads at once.
 class Scene {
  public:
@@ -425,6 +435,26 @@ class Scene {
     return run(options, [&](auto* raw) {
       return callback.finish(
           bpa_scene_pairs(get(), &state, raw, Callback::template visit<bpa_pair>, &callback));
+    });
+  }
+  /// Fills `out`, which grows to fit and is left empty by a failure. True if there was any contact.
+  bool gradients(const State& state, const Options& options, uint32_t per_pair,
+                 Gradients& out) const {
+    out.row_length = state.joint_count + 6 * state.body_count;
+    const auto resize = [&](size_t count) {
+      out.rows.resize(count * out.row_length);
+      out.pairs.resize(count);
+    };
+    return run(options, [&](auto* raw) {
+      size_t count = out.pairs.capacity();
+      int32_t status = BPA_OK;
+      do {
+        resize(count);
+        status = bpa_scene_gradients(get(), &state, raw, per_pair, out.pairs.data(),
+                                     out.rows.data(), out.pairs.size(), &count);
+      } while (count > out.pairs.size());
+      resize(count);
+      return status;
     });
   }
   [[nodiscard]] bool sweep(const State& from, const State& to, const Options& options = {},

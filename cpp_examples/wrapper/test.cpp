@@ -197,6 +197,19 @@ void batches_are_queried() {
   EXPECT_THROWS("a body or a joint", bpa::States({}, {}, {}, {}));
 }
 
+void gradients_grow_to_fit() {
+  bpa::Scene scene;
+  scene.add("floor", bpa::Tree::halfspace());
+  const uint32_t crate = scene.add("crate", bpa::Tree::box(1, 1, 1));
+  bpa::Gradients found;
+  EXPECT(scene.gradients({crate, bpa::Pose(0, 0, 0.4)}, {}, 8, found));
+  EXPECT(found.pairs.size() == 4 && found.rows.size() == 24);
+  EXPECT_NEAR(found.pairs[3].contact.distance, -0.1, 1e-9);
+  EXPECT_NEAR(found.row(3)[2], 1, 1e-9);
+  EXPECT(!scene.gradients({crate, bpa::Pose(0, 0, 2)}, {}, 8, found) && found.pairs.empty());
+  EXPECT_THROWS("per_pair", scene.gradients({}, {}, 0, found));
+}
+
 void expect_same(const bpa::Pose& pose, const Eigen::Isometry3d& transform, double tolerance) {
   const Eigen::Isometry3d back =
       Eigen::Translation3d(Eigen::Vector3d(pose.position)) * Eigen::Quaterniond(pose.orientation);
@@ -235,5 +248,6 @@ int main() {
   scenes_change_and_copy();
   scenes_are_read_and_edited();
   batches_are_queried();
+  gradients_grow_to_fit();
   poses_convert();
 }
