@@ -113,8 +113,8 @@ int run_all(int count, char** arguments) try {
 #ifdef BPA_BENCH_COAL
   bench_convex(run);
 #endif
-  for (const auto section :
-       {bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots, bench_cliffs}) {
+  for (const auto section : {bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots,
+                             bench_signed_pairs, bench_cliffs}) {
     section(run);
   }
   if (run.rows == 0) throw std::runtime_error("no row matches");

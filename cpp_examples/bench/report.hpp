@@ -86,6 +86,7 @@ void bench_shapes(Run& run);
 void bench_motions(Run& run);
 void bench_scenes(Run& run);
 void bench_robots(Run& run);
+void bench_signed_pairs(Run& run);
 void bench_cliffs(Run& run);
 
 }  // namespace bench

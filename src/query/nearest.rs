@@ -93,7 +93,7 @@ impl Pair<'_> {
 
 /// With a half-space, `normal` is the plane's own, along which its origin is as far as any point.
 #[inline(always)]
-fn gap_along(host: &Part, guest: &Part, normal: DVec3) -> f64 {
+pub(super) fn gap_along(host: &Part, guest: &Part, normal: DVec3) -> f64 {
     (guest.core.support(-normal) - host.core.support(normal)).dot(normal)
         - host.radius
         - guest.radius

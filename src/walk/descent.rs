@@ -6,7 +6,7 @@ use super::frame::{Content, Frame};
 use super::gauge::Gauge;
 use super::side::{Opened, Side};
 use super::visit::{Visit, outcome};
-use super::{APART, Mode, TOUCHING, Walked};
+use super::{Mode, SLIDING, TOUCHING, Walked, shrinks};
 use crate::math::Arrangement::{Picked, Repeated, Spread};
 use crate::math::lanes::{LANES, LaneSet, Lanes, out_of_line, splat, with_lane};
 use crate::math::{Both, Floats};
@@ -25,9 +25,9 @@ pub fn descend<S: Simd, const MODE: Mode>(
     is_glance: bool,
     visit: &mut Visit,
 ) -> Walked {
-    let (cutoff, normal) = (frame.cutoff(cutoff), Vec3A::ZERO);
+    let (cutoff, normal) = (frame.cutoff::<MODE>(cutoff), Vec3A::ZERO);
     // Two ways pay only where many children survive, as they do in a distance between two trees.
-    if const { S::f32s::LEN > LANES && MODE == APART } && frame.guest_form.is_none() {
+    if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.guest_form.is_none() {
         Descent::<f32x16<S>, MODE> { gauge: Gauge { simd, frame, cutoff, normal, is_round }, visit }
             .run(is_glance)
     } else {
@@ -134,7 +134,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 };
                 let mut own = Side { at: &at, live: lives[way], gaps: &gaps[way] };
                 let mut other = Side { at: kept, live: survivors[way], gaps: kept_gaps[way] };
-                if MODE == APART && way > 0 {
+                if shrinks(MODE) && way > 0 {
                     own.live = own.live.within(*own.gaps, self.gauge.cutoff);
                     other.live = other.live.within(*other.gaps, self.gauge.cutoff);
                     if own.live.is_empty() || other.live.is_empty() {
@@ -169,7 +169,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             nearest: *opened.gaps,
         };
         let likeliest =
-            if MODE == APART { 0 } else { opened.live.clone().take_least(*opened.gaps) };
+            if shrinks(MODE) { 0 } else { opened.live.clone().take_least(*opened.gaps) };
         if !is_primitive {
             Self::aside(
                 self.gauge.simd,
@@ -179,7 +179,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         }
         let (children, mut live, mut nearest, survivors, rows) =
             (opened.at.boxes(), rows.live, rows.nearest, &rows.survivors, &rows.gaps);
-        if MODE != APART {
+        if !shrinks(MODE) {
             // With a fixed cut-off, order pays only for the first, which was picked during the tests.
             let mut turned = LaneSet(live.0.rotate_right(likeliest as u32));
             while let Some(places) = turned.take_ways::<L>() {
@@ -198,8 +198,9 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         // Of boxes that seem equally near, the one straight ahead most likely is.
         let ahead =
             (children.centre - kept.at.around.centre.rearranged(Spread(kept.at.lane))).length();
-        let mut order = nearest + ahead.way(opened.at.way) * 0.3;
-        if self.gauge.frame.parts_strays(opened.at.is_guest, opened.at.height) {
+        let pace = if MODE == SLIDING { self.gauge.frame.pace } else { 1.0 };
+        let mut order = nearest + ahead.way(opened.at.way) * (0.3 * pace);
+        if MODE != SLIDING && self.gauge.frame.parts_strays(opened.at.is_guest, opened.at.height) {
             // The strays' box may hold the other body and yet be empty near it, so it waits unless
             // the rest is far off for its size.
             order = with_lane(order, 1, 4.0 * children.half.lane(opened.at.place(0)).length());
@@ -228,7 +229,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             let near = LaneSet::each_within([kept.live; 2], gaps, self.gauge.cutoff);
             for way in 0..L::WAYS {
                 let lane = lanes[way] % LANES;
-                if MODE == APART {
+                if shrinks(MODE) {
                     rows.gaps[lane] = gaps.way(way).max(floor);
                     nearest = with_lane(nearest, lane, rows.gaps[lane].reduce_min());
                 } else {
@@ -251,7 +252,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         let (singles, eight) = if own_is_single { (own, other) } else { (other, own) };
         let (mut remaining, mut live) = (singles.live, eight.live);
         loop {
-            let lanes = if MODE == APART {
+            let lanes = if shrinks(MODE) {
                 remaining = remaining.within(*singles.gaps, self.gauge.cutoff);
                 live = live.within(*eight.gaps, self.gauge.cutoff);
                 remaining.take_least_ways::<L>(*singles.gaps)
@@ -316,9 +317,9 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             #[cfg(test)]
             super::frame::WORK.set(super::frame::WORK.get() + 1);
             let cutoff = (self.visit)(if leaf.is_guest { [slot, own] } else { [own, slot] })?;
-            if MODE == APART {
+            if shrinks(MODE) {
                 (self.gauge.cutoff, self.gauge.normal) =
-                    (self.gauge.frame.cutoff(cutoff.distance), cutoff.normal.as_vec3a());
+                    (self.gauge.frame.cutoff::<MODE>(cutoff.distance), cutoff.normal.as_vec3a());
             }
         }
     }

@@ -1,8 +1,9 @@
 //! The frame of a descent: the host's lane coordinates, scaled so that nothing overflows or
 //! underflows. `tree/slack.rs` says how rounding is covered.
 
-use super::Pair;
 use super::bounds::Triangles;
+use super::swept::gap_at;
+use super::{Mode, Pair, SLIDING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, greatest, load};
 use crate::math::{Arrangement, Both, Floats, Vectors};
@@ -47,8 +48,48 @@ impl<L: Floats> Content<L> {
     }
 }
 
+/// How one body moves over half an interval, in the host's lane coordinates.
+#[derive(Clone, Copy, Default)]
+pub struct Movement {
+    travel: DVec3,
+    turn: DVec3,
+    /// How far a point may stray from its line.
+    bend: f64,
+    /// The farthest that a point goes.
+    swing: f64,
+    guest_moves: bool,
+}
+
+impl Movement {
+    #[inline(always)]
+    pub fn drifting(drift: &Drift, origin: DVec3, guest_moves: bool) -> Self {
+        let bend = drift.bend();
+        Self {
+            travel: drift.velocity_at(origin) * drift.half,
+            turn: drift.angular * drift.half,
+            bend,
+            swing: drift.top_speed() * drift.half + bend,
+            guest_moves,
+        }
+    }
+
+    /// The guest goes by `travel` either way, and meets what is within `room`.
+    #[inline(always)]
+    pub fn sliding(travel: DVec3, room: f64) -> Self {
+        Self {
+            travel,
+            turn: DVec3::ZERO,
+            bend: room,
+            swing: travel.length() + room,
+            guest_moves: true,
+        }
+    }
+}
+
 pub struct Frame<'a> {
     trees: [&'a Tree; 2],
+    /// The host's nodes up to this height show only every other child.
+    halved: u32,
     scale: f32,
     /// The guest's lane coordinates go by `scale`, `rotation` and `shift`.
     rotation: Mat3A,
@@ -63,22 +104,16 @@ pub struct Frame<'a> {
     /// Over half the interval, the mover's point `p` goes by `travel + turn x p`.
     pub travel: Vec3A,
     pub turn: Vec3A,
+    /// The time in which `travel` goes one unit.
+    pub pace: f32,
     pub guest_moves: bool,
 }
 
 impl<'a> Frame<'a> {
     #[inline(always)]
-    pub fn new(pair: &Pair<'a>, drift: Option<(&Drift, bool)>) -> Self {
+    pub fn new(pair: &Pair<'a>, movement: Movement, halved: u32) -> Self {
         let (host, guest, placement) = (pair.host.tree, pair.guest.tree, &pair.placement);
-        let (mut travel, mut turn, mut bend, mut swing) = (DVec3::ZERO, DVec3::ZERO, 0.0, 0.0);
-        if let Some((drift, _)) = drift {
-            (travel, turn, bend) = (
-                drift.velocity_at(host.origin) * drift.half,
-                drift.angular * drift.half,
-                drift.bend(),
-            );
-            swing = drift.top_speed() * drift.half + bend;
-        }
+        let Movement { travel, turn, bend, swing, guest_moves } = movement;
         let mut shift = placement.apply(guest.origin) - host.origin;
         let (mut guest_root, mut guest_span) = (guest.root, guest.span);
         if guest.is_unbounded() {
@@ -100,7 +135,6 @@ impl<'a> Frame<'a> {
         let (in_cutoff, in_root) =
             if primitive.is_some() { (guest_span, 0.0) } else { (0.0, guest_span) };
         // The velocity of a point rounds by its distance from the origin, times the turn.
-        let guest_moves = drift.is_some_and(|(_, guest_moves)| guest_moves);
         let lever = if guest_moves { shift.length() + guest_span } else { host.span };
         let reach = shift.length() + in_cutoff + swing + 2.0 * lever * turn.abs().element_sum();
         let slack = SLACK * reach + LEAST_SLACK / EXTENT * extent + pair.tolerance.touch + bend;
@@ -108,6 +142,7 @@ impl<'a> Frame<'a> {
         let (shift, guest_root) = ((shift * scale).as_vec3a(), scaled(guest_root, SLACK * in_root));
         Self {
             trees: [host, guest],
+            halved,
             scale: scale as f32,
             rotation,
             shift,
@@ -122,6 +157,7 @@ impl<'a> Frame<'a> {
             guest_form: primitive.map(|primitive| primitive.form),
             travel: (travel * scale).as_vec3a(),
             turn: turn.as_vec3a(),
+            pace: (1.0 / (swing * scale + LEAST_SLACK)) as f32,
             guest_moves,
         }
     }
@@ -140,8 +176,14 @@ impl<'a> Frame<'a> {
 
     /// A cut-off in the frame's units, with the slack.
     #[inline(always)]
-    pub fn cutoff(&self, cutoff: f64) -> f32 {
+    pub fn room(&self, cutoff: f64) -> f32 {
         (cutoff + self.slack) as f32 * self.scale
+    }
+
+    /// What gaps are compared with.
+    #[inline(always)]
+    pub fn cutoff<const MODE: Mode>(&self, cutoff: f64) -> f32 {
+        if MODE == SLIDING { gap_at(cutoff) } else { self.room(cutoff) }
     }
 
     /// The content of a node or leaf in each way, with its lanes in use and its first child or slot.
@@ -196,7 +238,8 @@ impl<'a> Frame<'a> {
                 } else {
                     TurnedNode::boxes(simd, [&turned[a as usize], &turned[b as usize]], scale)
                 };
-                (boxes, [(first.children, first.first), (second.children, second.first)])
+                let shown = if height <= self.halved && !is_guest { 0b0101_0101 } else { u8::MAX };
+                (boxes, [first, second].map(|node| (LaneSet(node.children.0 & shown), node.first)))
             }
         };
         if is_guest {

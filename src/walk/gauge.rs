@@ -4,7 +4,7 @@ use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
 use super::frame::{Content, Frame};
 use super::swept::Passage;
 use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
-use super::{APART, Mode, TOUCHING};
+use super::{APART, Mode, SLIDING, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::all_past;
 use crate::math::{Floats, Vectors};
@@ -29,12 +29,13 @@ impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
     }
 
     #[inline(always)]
-    fn passage(&self, one_is_guest: bool) -> Passage<L> {
+    fn passage(&self, one_is_guest: bool) -> Passage<L, MODE> {
         Passage {
             travel: Vectors::uniform(self.simd, self.frame.travel),
             turn: Vectors::uniform(self.simd, self.frame.turn),
             one_moves: one_is_guest == self.frame.guest_moves,
-            cutoff: self.cutoff,
+            cutoff: if MODE == SLIDING { self.frame.room(0.0) } else { self.cutoff },
+            latest: self.cutoff,
             is_round: self.is_round,
         }
     }

@@ -14,7 +14,7 @@ mod triangles;
 mod visit;
 
 pub use pair::{Body, Pair, for_each_pair, tolerance};
-pub use visit::{Cutoff, Slots, Walked};
+pub use visit::{Cutoff, Share, Slots, Walked};
 
 /// Which lower bounds a descent spends time on.
 type Mode = u8;
@@ -24,3 +24,10 @@ const TOUCHING: Mode = 0;
 const APART: Mode = 1;
 /// One body sweeps through an interval of time.
 const SWEPT: Mode = 2;
+/// The guest slides along a line. Gaps and the cut-off are times, of which the first is wanted.
+const SLIDING: Mode = 3;
+
+/// Whether the cut-off may shrink, so that the nearest should go first.
+const fn shrinks(mode: Mode) -> bool {
+    mode == APART || mode == SLIDING
+}

@@ -6,6 +6,7 @@
 use super::bounds::{
     Gap, SeenBoxes, SeenTriangles, Shadow, Solid, Triangles, across, edges, length_across,
 };
+use super::{Mode, SLIDING};
 use crate::convex::Form;
 use crate::math::lanes::{TINY, all_past, greatest, least};
 use crate::math::{Floats, Vectors};
@@ -15,14 +16,22 @@ use fearless_simd::prelude::*;
 
 /// Over half the interval, the mover's point `p` goes by `travel + turn x p`.
 #[derive(Clone, Copy)]
-pub struct Passage<L> {
+pub struct Passage<L, const MODE: Mode> {
     pub travel: Vectors<L>,
     pub turn: Vectors<L>,
     /// Whether the mover is the one or the eight.
     pub one_moves: bool,
     pub cutoff: f32,
+    /// Results past this do not matter.
+    pub latest: f32,
     /// Whether corners matter: there is a round shape or a margin.
     pub is_round: bool,
+}
+
+/// No less than the result for things that meet after this share of the whole interval.
+#[inline(always)]
+pub fn gap_at(share: f64) -> f32 {
+    (2.0 * share - 3.0) as f32 + 4.0 * f32::EPSILON
 }
 
 /// Within the times -1 to 1.
@@ -77,7 +86,14 @@ struct Slide<L> {
     growth: Vectors<L>,
 }
 
-impl<L: Floats> Passage<L> {
+impl<L: Floats, const MODE: Mode> Passage<L, MODE> {
+    /// With no turn, and so none of its arithmetic.
+    #[inline(always)]
+    fn plain_slide(&self) -> Slide<L> {
+        let (zero, sign) = (self.travel.filled(0.0), if self.one_moves { -1.0 } else { 1.0 });
+        Slide { travel: self.travel * sign, swing: zero, growth: Vectors([zero; 3]) }
+    }
+
     #[inline(always)]
     fn travel_at(&self, point: Vectors<L>) -> Vectors<L> {
         (self.travel + self.turn.cross(point)) * if self.one_moves { -1.0 } else { 1.0 }
@@ -85,6 +101,9 @@ impl<L: Floats> Passage<L> {
 
     #[inline(always)]
     fn box_slide(&self, boxes: &Boxes<L>) -> Slide<L> {
+        if MODE == SLIDING {
+            return self.plain_slide();
+        }
         let (turn, half) = (self.turn.along(&boxes.axes).abs().0, boxes.half.0);
         let growth = Vectors(
             three!(i => turn[(i + 1) % 3] * half[(i + 2) % 3] + turn[(i + 2) % 3] * half[(i + 1) % 3]),
@@ -94,6 +113,9 @@ impl<L: Floats> Passage<L> {
 
     #[inline(always)]
     fn triangle_slide(&self, corners: &Triangles<L>) -> Slide<L> {
+        if MODE == SLIDING {
+            return self.plain_slide();
+        }
         let [a, b, c] = *corners;
         let middle = (a.min(b).min(c) + a.max(b).max(c)) * 0.5;
         let swings = three!(i => self.turn.cross(corners[i] - middle));
@@ -176,7 +198,8 @@ impl<L: Floats> Passage<L> {
             window.narrow(shadow(axis, one, others), axis.dot(slide.travel), room * length(axis));
         }
         for edge in e {
-            if all_past(spent.max(window.gaps()), 0.0) {
+            let gaps = window.gaps();
+            if all_past(spent.simd_gt(0.0).select(spent, gaps), self.latest) {
                 break;
             }
             three!(j => {

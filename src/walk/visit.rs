@@ -1,8 +1,8 @@
 //! How a query asks for a descent.
 
 use super::descent::descend;
-use super::frame::Frame;
-use super::{APART, Mode, Pair, SWEPT, TOUCHING};
+use super::frame::{Frame, Movement};
+use super::{APART, Mode, Pair, SLIDING, SWEPT, TOUCHING};
 use crate::convex::Form;
 use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
@@ -37,21 +37,47 @@ pub enum Walked {
     Stopped,
 }
 
+impl Walked {
+    #[inline(always)]
+    pub fn flow(self) -> ControlFlow<()> {
+        if self == Self::Stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// A sample of a tree that depends on nothing else: every other child of the lowest nodes.
+#[derive(Clone, Copy)]
+pub struct Share {
+    /// This many levels from the root keep all their children.
+    pub whole_levels: u32,
+    pub most_halvings: u32,
+}
+
+impl Share {
+    pub const ALL: Self = Self { whole_levels: 0, most_halvings: 0 };
+}
+
 impl Pair<'_> {
     /// Visits the parts that may be within `cutoff` of each other, roughly nearest first.
     #[inline(always)]
-    pub fn walk(
+    pub fn walk(&self, cutoff: f64, visit: impl FnMut(Slots) -> ControlFlow<(), Cutoff>) -> Walked {
+        self.walk_share(cutoff, Share::ALL, visit)
+    }
+
+    /// Likewise for a share of the host's parts.
+    #[inline(always)]
+    pub fn walk_share(
         &self,
         cutoff: f64,
+        share: Share,
         mut visit: impl FnMut(Slots) -> ControlFlow<(), Cutoff>,
     ) -> Walked {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
         if !self.is_round(cutoff) {
-            self.descend::<TOUCHING>(cutoff, None, false, &mut visit)
+            self.descend::<TOUCHING>(cutoff, Movement::default(), share, false, &mut visit)
         } else {
-            self.descend::<APART>(cutoff, None, false, &mut visit)
+            self.descend::<APART>(cutoff, Movement::default(), share, false, &mut visit)
         }
     }
 
@@ -81,19 +107,47 @@ impl Pair<'_> {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
-        self.descend::<SWEPT>(cutoff, Some((drift, guest_moves)), is_glance, visit)
+        let movement = Movement::drifting(drift, self.host.tree.origin, guest_moves);
+        self.descend::<SWEPT>(cutoff, movement, Share::ALL, is_glance, visit)
+    }
+
+    /// Visits the parts that may come within `room` as the guest slides by `way`, roughly the first
+    /// first. The cut-offs are shares of the way.
+    pub fn walk_sliding(
+        &self,
+        way: DVec3,
+        room: f64,
+        cutoff: f64,
+        visit: &mut Visit,
+    ) -> ControlFlow<()> {
+        if self.host.tree.hierarchy.height == 0 {
+            return visit([0, 0]).map_continue(drop);
+        }
+        let midway = Self { placement: self.placement.shifted(0.5 * way), ..*self };
+        midway
+            .descend::<SLIDING>(
+                cutoff,
+                Movement::sliding(0.5 * way, room),
+                Share::ALL,
+                false,
+                visit,
+            )
+            .flow()
     }
 
     fn descend<const MODE: Mode>(
         &self,
         cutoff: f64,
-        drift: Option<(&Drift, bool)>,
+        movement: Movement,
+        share: Share,
         is_glance: bool,
         visit: &mut Visit,
     ) -> Walked {
         with_simd!(simd => {
-            let frame = Frame::new(self, drift.filter(|_| MODE == SWEPT));
-            descend::<_, MODE>(simd, frame, cutoff, self.is_round(cutoff), is_glance, visit)
+            let halved = self.host.tree.hierarchy.height.saturating_sub(share.whole_levels).min(share.most_halvings);
+            let frame = Frame::new(self, if MODE < SWEPT { Movement::default() } else { movement }, halved);
+            let is_round = self.is_round(if MODE == SLIDING { 0.0 } else { cutoff });
+            descend::<_, MODE>(simd, frame, cutoff, is_round, is_glance, visit)
         })
     }
 }

@@ -10,6 +10,7 @@ mod brute_force;
 mod cases;
 #[cfg(feature = "reference")]
 mod convex;
+mod depth;
 mod enclosures;
 mod errors;
 mod gradients;

@@ -1,0 +1,107 @@
+//! A move that parts two whole bodies, and is the shortest or near it.
+//!
+//! The moves that leave them hitting form a region about the origin, whose edge is made of walls: one
+//! for each way in which two parts can touch. The search works outwards past the walls in its way,
+//! slides along them to the nearest point, and then probes all around for a nearer one.
+
+mod crossing;
+mod deepest;
+mod hulls;
+mod lead;
+mod overlap;
+mod probe;
+mod search;
+mod shadows;
+mod slide;
+mod walls;
+
+use super::Contact;
+use super::nearest::nearest;
+use crate::convex::Goal;
+use crate::error::Result;
+use crate::fail;
+use crate::shape::{Shape, Tree};
+use crate::walk::{Body, tolerance};
+use deepest::is_ball;
+use overlap::{Exit, Overlap, Stop};
+use search::Search;
+use slide::{shifted, skin};
+
+// Its memory should not stay on the stack of a caller that needs no depth.
+#[inline(never)]
+pub(super) fn depth(a: Body, b: Body) -> Result<Contact> {
+    let tolerance = tolerance(a, b)?;
+    let overlap = Overlap { a: a.tree, b: b.tree, placement: a.pose.relative(b.pose), tolerance };
+    let Exit { direction, length, stop, .. } = overlap.shortest_exit()?;
+    let touching = match stop {
+        Some(Stop { parts: [first, second], shapes, indices, .. }) => {
+            let goal = Goal::measure(f64::INFINITY, tolerance.accuracy);
+            let point_a = first.separation(&shifted(&second, direction * length), goal).point_a;
+            Contact { distance: 0.0, point_a, normal: direction, shapes, parts: indices }
+        }
+        None => {
+            let parted = direction * (length + skin(tolerance));
+            let touching = overlap.with_bodies(parted, |a, b| nearest(a, b, f64::INFINITY))?;
+            touching
+                .ok_or_else(|| fail!(Internal, "bodies that hit have no nearest points"))?
+                .contact
+        }
+    };
+    Ok(Contact { distance: 0.0 - length, normal: direction, ..touching }.moved(a.pose))
+}
+
+/// The tree's own, or that of its group's first member.
+fn first_shape(tree: &Tree) -> &Shape {
+    &tree.members().and_then(<[_]>::first).map_or(tree, |member| &member.tree).shape
+}
+
+impl Overlap<'_> {
+    fn is_of_two_parts(&self) -> bool {
+        [self.a, self.b].iter().all(|tree| tree.hierarchy.height <= 1 && tree.census().parts == 1)
+    }
+
+    fn has_ball(&self) -> bool {
+        is_ball(first_shape(self.a)) || is_ball(first_shape(self.b))
+    }
+
+    fn hull_exit(&self) -> Option<Exit> {
+        self.hull_wall().map(|wall| Exit {
+            direction: wall.normal,
+            length: wall.offset,
+            clear_to: f64::INFINITY,
+            stop: None,
+        })
+    }
+
+    fn shortest_exit(&self) -> Result<Exit> {
+        let is_unbounded = self.a.is_unbounded() || self.b.is_unbounded();
+        if (is_unbounded || self.is_of_two_parts())
+            && let Some(least) = self.hull_exit()
+        {
+            return Ok(least);
+        }
+        // Bodies that are bounded are apart well before this.
+        let longest = if is_unbounded {
+            1e3 * (self.a.reach + self.b.reach + self.placement.position.length())
+        } else {
+            4.0 * (self.a.diagonal + self.b.diagonal + self.run_on())
+        };
+        let mut search = Search::new(self);
+        // The depth of a triangle in a primitive says much. That in another triangle or a voxel does not.
+        let has_primitive = [self.a, self.b]
+            .into_iter()
+            .any(|tree| matches!(first_shape(tree), Shape::Primitive(_)));
+        if has_primitive {
+            search.follow_deepest();
+        }
+        search.follow_leads(longest);
+        if !has_primitive {
+            search.follow_deepest();
+        }
+        search.find_any(longest)?;
+        search.look_around()?;
+        search.best.or_else(|| self.hull_exit()).ok_or_else(|| {
+            fail!(Limit, "no move was found that frees the body from the group's half-spaces")
+        })
+    }
+}
