@@ -39,9 +39,9 @@ impl Scene {
     ) -> Result<()> {
         self.for_each_posed(state, |posed| {
             let mut columns = Columns::new();
-            posed.near_pairs(filter, &mut |pair, _| {
+            posed.near_pairs(filter, &mut |pair| {
                 let Some(first) = posed.nearest_of(pair, pair.margin, true)? else {
-                    return Ok(ControlFlow::Continue(None));
+                    return Ok(ControlFlow::Continue(()));
                 };
                 if columns.is_empty() {
                     posed.listing.find_columns(&mut columns)?;
@@ -54,7 +54,7 @@ impl Scene {
                 } else {
                     posed.several_of(pair, &first, per_pair, &mut report)?;
                 }
-                Ok(ControlFlow::Continue(None))
+                Ok(ControlFlow::Continue(()))
             })
         })
     }

@@ -3,7 +3,7 @@
 use super::planes::{Planes, VERY_LIKELY, Waiting};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
-use super::search::Depth;
+use super::search::{Candidate, Depth};
 use super::work::{Stage, count};
 use super::{Scene, State};
 use crate::error::Result;
@@ -20,9 +20,6 @@ pub struct BodyContact {
     /// Whether the padded bodies touch.
     pub is_hit: bool,
 }
-
-/// Gets a pair and at most its distance, and may give a narrower margin for the pairs to come.
-type VisitPair<'v, 'a> = dyn FnMut(&BodyPair<'a>, f32) -> Result<ControlFlow<(), Option<f64>>> + 'v;
 
 impl BodyPair<'_> {
     /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
@@ -121,28 +118,16 @@ impl<'a> Posed<'_, 'a> {
     pub fn near_pairs(
         &self,
         filter: &Filter,
-        visit: &mut VisitPair<'_, 'a>,
+        visit: &mut dyn FnMut(&BodyPair<'a>) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        let (mut last, mut flow) = (None::<(BodyPair, f32)>, Ok(ControlFlow::Continue(None)));
-        self.search(filter, Depth::Bodies, &mut |candidate, _, limits| {
-            let mut gap = candidate.verdict.gap;
-            match last {
-                Some((pair, before)) if pair.ids() == candidate.pair.ids() => gap = gap.min(before),
-                Some((pair, gap)) => flow = visit(&pair, gap),
-                None => {}
+        let (mut last, mut flow) = (None, Ok(ControlFlow::Continue(())));
+        self.search(filter, Depth::Bodies, &mut |Candidate { pair, .. }, _, _| {
+            if last.replace(pair.ids()) != Some(pair.ids()) {
+                flow = visit(pair);
             }
-            last = Some((candidate.pair, gap));
-            let Ok(ControlFlow::Continue(narrower)) = flow else { return ControlFlow::Break(()) };
-            if let Some(margin) = narrower {
-                (limits.filter.margin, limits.filter.self_margin) = (margin, margin);
-            }
-            ControlFlow::Continue(())
+            *flow.as_ref().unwrap_or(&ControlFlow::Break(()))
         })?;
-        Ok(match (flow?, last) {
-            (ControlFlow::Continue(_), Some((pair, gap))) => visit(&pair, gap)?,
-            (flow, _) => flow,
-        }
-        .map_continue(drop))
+        flow
     }
 }
 
@@ -199,10 +184,10 @@ impl Scene {
     ) -> Result<bool> {
         let mut is_hit = false;
         self.for_each_posed(state, |posed| {
-            posed.near_pairs(filter, &mut |pair, _| {
+            posed.near_pairs(filter, &mut |pair| {
                 let contact = posed.nearest_of(pair, pair.margin, is_signed)?;
                 is_hit |= contact.is_some();
-                Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit).map_continue(|()| None))
+                Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
             })
         })?;
         Ok(is_hit)
