@@ -54,8 +54,9 @@ fn sines<S: Simd>(simd: S, first: f64, change: f64) -> [Wide<S>; 2] {
 }
 
 /// The matrix of the cross product with `direction`.
+#[inline(always)]
 fn cross(direction: DVec3) -> DMat3 {
-    let [x, y, z] = DVec3::AXES.map(|axis| direction.cross(axis));
+    let [x, y, z] = three!(i => direction.cross(DVec3::AXES[i]));
     DMat3::from_cols(x, y, z)
 }
 

@@ -111,8 +111,9 @@ impl<'l, 'a> Sampled<'l, 'a> {
             Limit,
             "the motion takes a body {farthest:e} away; the limit is {VAST:e}"
         );
-        // An interval may slide about as far as the largest mover reaches.
-        let span = INTERVALS as f64 * size;
+        // An interval may slide about as far as a robot reaches. The exact engine takes the slide of
+        // any other body in one step.
+        let span = if listing.robot_count > 0 { INTERVALS as f64 * size } else { f64::INFINITY };
         let passes = if passes < 1.0 && travel < span {
             1
         } else {
