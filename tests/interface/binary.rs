@@ -67,8 +67,8 @@ fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
         build_group build_halfspace build_hull build_sphere contacts deform distance free \
         last_error load query robot_add robot_joints scene_add scene_allow scene_attach \
-        scene_bodies scene_body \
-        scene_clone scene_distance scene_find scene_free scene_joint scene_joint_values \
+        scene_bodies scene_body scene_clone scene_distance scene_find scene_free \
+        scene_gradients scene_joint scene_joint_values \
         scene_mask_cloud scene_move scene_new scene_pad scene_pairs scene_query scene_query_many \
         scene_remove scene_rule scene_set_tree scene_sweep scene_sweep_many sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
