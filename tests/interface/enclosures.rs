@@ -206,6 +206,16 @@ fn hulls_that_overlap_and_share_edges_and_faces() {
 }
 
 #[test]
+fn slabs_whose_shared_edges_differ_by_rounding() {
+    let (low, high) = (DVec3::splat(-0.6), DVec3::splat(1.4));
+    let slabs = DVec3::AXES.map(|axis| block(low, high - 1.4 * axis, 3));
+    let inside = [dvec3(-0.3, -0.31, 0.5), dvec3(-0.3, 0.7, 0.71), dvec3(0.7, -0.3, 0.5)];
+    for count in [2, 3] {
+        assert_encloses_when(&WINDINGS[..2], &slabs[..count], &inside, &[DVec3::splat(0.5)]);
+    }
+}
+
+#[test]
 fn a_can_whose_lids_have_other_corners() {
     for (sides, lid_sides, length, radius, rise) in [
         (32, 33, 1.0, 1.0, 0.0),

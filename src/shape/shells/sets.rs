@@ -58,6 +58,10 @@ impl Sets {
         a & b & c
     }
 
+    pub fn has_flips(&self) -> bool {
+        self.0.iter().fold(0, |all, link| all | link) & 1 != 0
+    }
+
     /// For each member, twice its root plus its flip.
     pub fn flatten(mut self) -> Vec<u32> {
         for member in 0..self.0.len() {

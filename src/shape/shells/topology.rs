@@ -103,7 +103,9 @@ impl Topology {
             }
             self.near_pairs = pairs;
             // Where solids meet but for rounding, a face may have been paired with the wrong one's.
-            if edges.crowded.is_empty() || self.rim.len() == welded.positions.len() {
+            // That shows in an edge that is crowded, or in faces that are wound against each other.
+            let is_plain = edges.crowded.is_empty() && !edges.patches.has_flips();
+            if is_plain || self.rim.len() == welded.positions.len() {
                 break;
             }
             self.rim = collected(0..welded.positions.len() as u32)?;
