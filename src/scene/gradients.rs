@@ -3,9 +3,9 @@
 //! A distance changes as fast as its two points part along the normal: their sliding over the
 //! surfaces adds nothing at first order (Danskin's theorem).
 
+use super::contacts::BodyContact;
 use super::movers::{Drive, Listing, Mover};
 use super::posed::Posed;
-use super::queries::BodyContact;
 use super::rules::{BodyPair, Filter};
 use super::{INLINE, Scene, State};
 use crate::error::Result;
@@ -40,7 +40,7 @@ impl Scene {
         self.for_each_posed(state, |posed| {
             let mut columns = Columns::new();
             posed.near_pairs(filter, &mut |pair| {
-                let Some(first) = posed.nearest_of(pair, pair.margin, true)? else {
+                let Some(first) = posed.nearest_of(pair, pair.margin.max(0.0), true)? else {
                     return Ok(ControlFlow::Continue(()));
                 };
                 if columns.is_empty() {
@@ -112,7 +112,9 @@ impl Posed<'_, '_> {
             is_first = false;
             visit(found);
         };
-        pair.ask(&self.poses_of(pair), |a, b| manifold([a, b], bare, pair.margin, most, &mut visit))
+        pair.ask(&self.poses_of(pair), |a, b| {
+            manifold([a, b], bare, pair.margin.max(0.0), most, &mut visit)
+        })
     }
 
     /// Whatever carries both bodies leaves their distance as it is, so only the way between counts.

@@ -7,10 +7,11 @@
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
 //! | `posed`, `sampled` | The movers at one instant, and along a motion |
-//! | `queries`, `nearest`, `gradients`, `mask`, `sweep` | The questions, which the exact engine finishes |
+//! | `queries`, `contacts`, `nearest`, `gradients`, `mask`, `sweep` | The questions, which the exact engine finishes |
 
 mod bodies;
 mod broad_phase;
+mod contacts;
 mod edit;
 mod gradients;
 mod kinematics;
@@ -34,8 +35,8 @@ mod tests;
 mod work;
 
 pub use bodies::Scene;
+pub use contacts::BodyContact;
 pub use gradients::row_length;
-pub use queries::BodyContact;
 pub use robot::c_name;
 pub use rules::Filter;
 pub use state::{Guest, State};

@@ -1,8 +1,8 @@
 //! The nearest pair of bodies in a state.
 
+use super::contacts::BodyContact;
 use super::planes::{Planes, Waiting};
 use super::posed::Posed;
-use super::queries::BodyContact;
 use super::rules::{BodyPair, Filter};
 use super::search::{Candidate, Depth};
 use super::{Scene, State};

@@ -7,60 +7,11 @@ use super::search::{Candidate, Depth};
 use super::work::{Stage, count};
 use super::{Scene, State};
 use crate::error::Result;
-use crate::query::{Contact, Nearest, any_contact, distance, hits};
-use crate::walk::tolerance;
+use crate::query::hits;
 use crate::with_simd;
 use std::ops::ControlFlow;
 
-/// A contact between padded bodies.
-#[derive(Clone, Copy, Debug)]
-pub struct BodyContact {
-    pub ids: [u32; 2],
-    pub contact: Contact,
-    /// Whether the padded bodies touch.
-    pub is_hit: bool,
-}
-
-impl BodyPair<'_> {
-    /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
-    pub(super) fn padded(
-        &self,
-        mut contact: Contact,
-        is_hit: bool,
-        is_signed: bool,
-    ) -> BodyContact {
-        let total = self.paddings[0] + self.paddings[1];
-        let share =
-            if is_signed || contact.distance >= total { 1.0 } else { contact.distance / total };
-        contact.point_a += contact.normal * (self.paddings[0] * share);
-        contact.distance = if share < 1.0 { 0.0 } else { contact.distance - total };
-        let is_apart = contact.distance > 0.0;
-        BodyContact { ids: self.ids(), contact, is_hit: is_hit || !is_apart }
-    }
-}
-
 impl<'a> Posed<'_, 'a> {
-    /// The nearest or deepest contact, unless the unpadded bodies are more than `limit` apart.
-    pub fn nearest_of(
-        &self,
-        pair: &BodyPair,
-        limit: f64,
-        is_signed: bool,
-    ) -> Result<Option<BodyContact>> {
-        let poses = &self.poses_of(pair);
-        let nearest = pair.ask(poses, |a, b| distance(a, b, limit, is_signed, false))?;
-        let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
-        // A distance may be a little too long, so only a proof shows that the paddings do not touch.
-        let (total, tolerance) = (pair.paddings[0] + pair.paddings[1], pair.ask(poses, tolerance)?);
-        let is_in_doubt = total > 0.0
-            && (total..=total + 4.0 * tolerance.sole_accuracy() + tolerance.touch)
-                .contains(&contact.distance);
-        if is_in_doubt && pair.ask(poses, |a, b| hits(a, b, total))? {
-            contact.distance = total;
-        }
-        Ok(Some(pair.padded(contact, is_hit, is_signed)))
-    }
-
     /// Some pair that is within its margin.
     #[inline(always)]
     pub fn any_hit(&self, filter: &Filter) -> Result<Option<BodyPair<'a>>> {
@@ -147,48 +98,6 @@ impl Scene {
         self.for_each_posed(state, |posed| {
             is_hit = posed.any_hit(filter)?.is_some();
             Ok(if is_hit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
-        Ok(is_hit)
-    }
-
-    pub fn any_contact(
-        &self,
-        state: &State,
-        filter: &Filter,
-        is_signed: bool,
-    ) -> Result<Option<BodyContact>> {
-        let mut any = None;
-        self.for_each_posed(state, |posed| {
-            let Some(pair) = posed.any_hit(filter)? else { return Ok(ControlFlow::Continue(())) };
-            if !is_signed {
-                let contact =
-                    pair.ask(&posed.poses_of(&pair), |a, b| any_contact(a, b, pair.margin))?;
-                any = contact.map(|contact| pair.padded(contact, false, false));
-            }
-            if any.is_none() {
-                any = posed.nearest_of(&pair, f64::INFINITY, is_signed)?;
-            }
-            crate::ensure!(any.is_some(), Internal, "bodies that hit have no nearest points");
-            Ok(ControlFlow::Break(()))
-        })?;
-        Ok(any)
-    }
-
-    /// Visits one contact for each pair within its margin. True if there was any.
-    pub fn contacts(
-        &self,
-        state: &State,
-        filter: &Filter,
-        is_signed: bool,
-        visit: &mut dyn FnMut(BodyContact) -> ControlFlow<()>,
-    ) -> Result<bool> {
-        let mut is_hit = false;
-        self.for_each_posed(state, |posed| {
-            posed.near_pairs(filter, &mut |pair| {
-                let contact = posed.nearest_of(pair, pair.margin, is_signed)?;
-                is_hit |= contact.is_some();
-                Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
-            })
         })?;
         Ok(is_hit)
     }

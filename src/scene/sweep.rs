@@ -1,8 +1,8 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
+use super::contacts::BodyContact;
 use super::movers::Listing;
 use super::planes::{LIKELY, Planes, VERY_LIKELY, Waiter, Waiting};
-use super::queries::BodyContact;
 use super::rules::{BodyPair, Filter};
 use super::sampled::{Sampled, Sways};
 use super::search::Limits;
