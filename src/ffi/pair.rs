@@ -8,7 +8,7 @@ use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
 use crate::math::{MAX_COORDINATE, Pose, check_length};
 use crate::motion::{FreeMotion, Glide};
-use crate::query::{Direct, Sweep, contacts, distance, hits};
+use crate::query::{Direct, DistanceOptions, Sweep, contacts, distance, hits};
 use crate::shape::{Shape, Tree};
 use crate::walk::Body;
 use libc::c_void;
@@ -132,10 +132,10 @@ pub unsafe extern "C" fn bpa_distance(
     flags: u32,
     out: *mut bpa_contact,
 ) -> i32 {
-    if flags <= BPA_SIGNED
+    if flags & !BPA_SIGNED == 0
         && !out.is_null()
         && let Some(direct) = unsafe { direct(a, pose_a, b, pose_b) }
-        && let Some(nearest) = direct.nearest(limit, flags == BPA_SIGNED)
+        && let Some(nearest) = direct.nearest(limit, flags & BPA_SIGNED != 0)
     {
         unsafe { out.write(nearest.contact.into()) };
         return nearest.is_hit.into();
@@ -158,7 +158,8 @@ unsafe extern "C" fn guarded_distance(
         let out = required("out", output(out, bpa_contact::default()))?;
         check_flags("flags", flags, BPA_SIGNED)?;
         let nearest = with_bodies(a, pose_a, b, pose_b, |a, b| {
-            distance(a, b, check_limit(limit)?, flags == BPA_SIGNED, true)
+            let (limit, is_signed) = (check_limit(limit)?, flags & BPA_SIGNED != 0);
+            distance(a, b, DistanceOptions { limit, is_signed, may_hit: true })
         })?;
         *out = nearest.map_or_else(bpa_contact::out_of_reach, |nearest| nearest.contact.into());
         Ok(nearest.is_some_and(|nearest| nearest.is_hit))

@@ -9,9 +9,10 @@ use crate::convex::{
     Convex, Features, Form, Goal, Placed, PlacedPolytope, Primitive, Separation, Side, Start,
     Vertex, nearest_features, rough_start, signed_features,
 };
+use crate::error::Result;
 use crate::math::{Pose, Tolerance};
-use crate::shape::{ConvexMesh, Foot, Shape};
-use crate::walk::{Body, Pair};
+use crate::shape::{ConvexMesh, Foot, Shape, Tree};
+use crate::walk::{Body, Pair, tolerance};
 use crate::with_simd;
 use fearless_simd::Simd;
 use glam::{DVec2, DVec3};
@@ -333,4 +334,35 @@ impl<'a> ConvexPair<'a> {
             parts: [a.tree.part_index(slots[0]), b.tree.part_index(slots[1])],
         }
     }
+}
+
+/// Whether it is a primitive or a nearly convex mesh, or a group of just one, as a link mostly is.
+#[inline(always)]
+pub(super) fn is_convex(tree: &Tree) -> bool {
+    let tree = if let Some([member]) = tree.members() { &member.tree } else { tree };
+    matches!(tree.shape, Shape::Primitive(_)) || tree.convex().is_some()
+}
+
+/// For two bodies that `is_convex` takes.
+#[inline(always)]
+pub(super) fn signed_hulls(a: Body, b: Body, limit: f64) -> Result<Signed> {
+    let tolerance = tolerance(a, b)?;
+    let signed = |a: Body, b: Body| {
+        ConvexPair::new(a, b, tolerance).map(|pair| pair.signed(limit + tolerance.touch))
+    };
+    let signed = opened(a, |a| opened(b, |b| signed(a, b)));
+    Ok(signed.unwrap_or(Signed::Measured(Measured::AtMost(f64::INFINITY))))
+}
+
+/// Visits the body, or the sole member of its group.
+#[inline(always)]
+fn opened<T>(body: Body, visit: impl FnOnce(Body) -> T) -> T {
+    let pose;
+    visit(match body.tree.members() {
+        Some([member]) => {
+            pose = body.pose * &member.pose;
+            Body { tree: &member.tree, pose: &pose, shape: member.shape }
+        }
+        _ => body,
+    })
 }

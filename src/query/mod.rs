@@ -16,7 +16,7 @@ mod sweep;
 
 pub use contact::Contact;
 pub use direct::Direct;
-pub use distance::distance;
+pub use distance::{DistanceOptions, distance};
 pub use hit::{any_contact, contacts, hits};
 pub use manifold::manifold;
 pub use nearest::{Nearest, surface_distance};

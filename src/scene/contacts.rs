@@ -4,7 +4,7 @@ use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
 use super::{Scene, State};
 use crate::error::Result;
-use crate::query::{Contact, Nearest, any_contact, distance, hits};
+use crate::query::{Contact, DistanceOptions, Nearest, any_contact, distance, hits};
 use crate::walk::tolerance;
 use std::ops::ControlFlow;
 
@@ -44,7 +44,12 @@ impl Posed<'_, '_> {
         is_signed: bool,
     ) -> Result<Option<BodyContact>> {
         let poses = &self.poses_of(pair);
-        let nearest = pair.ask(poses, |a, b| distance(a, b, limit, is_signed, false))?;
+        let options = if is_signed {
+            DistanceOptions::signed(limit)
+        } else {
+            DistanceOptions::unsigned(limit)
+        };
+        let nearest = pair.ask(poses, |a, b| distance(a, b, options))?;
         let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
         // A distance may be a little too long, so only a proof shows that the paddings do not touch.
         let (total, tolerance) = (pair.paddings[0] + pair.paddings[1], pair.ask(poses, tolerance)?);

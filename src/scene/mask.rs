@@ -7,7 +7,7 @@ use super::{Scene, State};
 use crate::error::Result;
 use crate::math::{Aabb, Bounds, Pose};
 use crate::memory::push;
-use crate::query::distance;
+use crate::query::{DistanceOptions, distance};
 use crate::shape::{CloudInput, Tree, element};
 use crate::walk::Body;
 use arrayvec::ArrayVec;
@@ -136,7 +136,7 @@ impl Masker<'_, '_> {
             let (point, margin) =
                 (Tree::primitive(element(radius, self.is_cubes)), self.margin + body.padding);
             let (a, b) = (Body::new(body.tree, &body.pose), Body::new(&point, &pose));
-            if let Some(nearest) = distance(a, b, margin, false, false)? {
+            if let Some(nearest) = distance(a, b, DistanceOptions::unsigned(margin))? {
                 self.touching = (nearest.contact.point_a, margin);
                 return Ok(true);
             }

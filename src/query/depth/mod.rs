@@ -15,8 +15,8 @@ mod shadows;
 mod slide;
 mod walls;
 
-use super::Contact;
 use super::nearest::nearest;
+use super::{Contact, Nearest};
 use crate::convex::Goal;
 use crate::error::Result;
 use crate::fail;
@@ -48,6 +48,29 @@ pub(super) fn depth(a: Body, b: Body) -> Result<Contact> {
         }
     };
     Ok(Contact { distance: 0.0 - length, normal: direction, ..touching }.moved(a.pose))
+}
+
+/// Takes the move that parts two hulls, and gives back what the triangles have to spare after it.
+/// The result ends where they touch, and leads on into the free ball about the hulls' move.
+pub(super) fn onto_parts(a: Body, b: Body, hulls: Contact) -> Result<Contact> {
+    /// With more than this share to spare, a dent may offer quite another way out.
+    const MAX_SPARE: f64 = 0.25;
+    let tolerance = tolerance(a, b)?;
+    let length = 4.0 * tolerance.touch - hulls.distance.min(0.0);
+    let parted = b.pose.shifted(hulls.normal * length);
+    let limit = MAX_SPARE * length + tolerance.sole_accuracy();
+    let Some(Nearest { contact, .. }) = nearest(a, Body { pose: &parted, ..b }, limit)? else {
+        return depth(a, b);
+    };
+    if contact.distance <= 4.0 * tolerance.touch + tolerance.sole_accuracy() {
+        return Ok(Contact { distance: hulls.distance, normal: hulls.normal, ..contact });
+    }
+    let (normal, depth) =
+        (hulls.normal * length - contact.normal * contact.distance).normalize_and_length();
+    if normal.dot(contact.normal) < 1.0 - MAX_SPARE {
+        return self::depth(a, b);
+    }
+    Ok(Contact { distance: -depth, normal, ..contact })
 }
 
 /// The tree's own, or that of its group's first member.

@@ -3,7 +3,7 @@
 use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::{Pose, Tolerance};
-use crate::query::{Contact, distance};
+use crate::query::{Contact, DistanceOptions, distance};
 use crate::shape::Tree;
 use crate::walk::{Body, Pair, for_each_pair, tolerance};
 use glam::DVec3;
@@ -105,7 +105,9 @@ impl<'a> Survey<'a> {
         let (ball, pose) = (Tree::primitive(Primitive::sphere(radius)), Pose::at(point));
         let limit = self.grain - radius + 2.0 * self.tie;
         // An unsigned distance to a ball has no way to fail.
-        let foot = distance(body, Body::new(&ball, &pose), limit, false, false).ok()??.contact;
+        let foot = distance(body, Body::new(&ball, &pose), DistanceOptions::unsigned(limit))
+            .ok()??
+            .contact;
         (foot.distance + radius >= cosine * self.grain).then_some(foot)
     }
 }
