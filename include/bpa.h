@@ -221,6 +221,14 @@ typedef struct bpa_guest {
 } bpa_guest;
 
 /**
+ * A guest that may touch a body or another guest. Both are ids, so the first is BPA_GUEST | its index.
+ */
+typedef struct bpa_touch {
+  uint32_t guest;
+  uint32_t other;
+} bpa_touch;
+
+/**
  * NULL options, like all zeros after size, are the defaults.
  */
 typedef struct bpa_options {
@@ -245,6 +253,11 @@ typedef struct bpa_options {
    */
   bool (*skip)(void *user, uint32_t body_a, uint32_t body_b);
   void *user;
+  /**
+   * Pairs that are not tested in this call, such as a held guest and the fingers.
+   */
+  const struct bpa_touch *touches;
+  size_t touch_count;
 } bpa_options;
 
 typedef struct bpa_robot_source {
@@ -695,6 +708,28 @@ int32_t bpa_scene_allow(struct bpa_scene *scene,
                         uint32_t body_a,
                         uint32_t body_b,
                         bool allowed);
+
+/**
+ * Gives one pair a margin of its own, in place of the options' and of both paddings, in every scene
+ * query. An allowed pair stays untested. bpa_scene_distance takes no margins, so it measures such a
+ * pair with no paddings.
+ *
+ * With a margin of -d, the pair is clear only where a move of at most d parts it, so a body may
+ * rest on another. Along a sweep that move may change.
+ */
+BPA_API
+int32_t bpa_scene_pair_margin(struct bpa_scene *scene,
+                              uint32_t body_a,
+                              uint32_t body_b,
+                              double margin);
+
+/**
+ * Gives a pair the options' margin and its paddings again.
+ */
+BPA_API
+int32_t bpa_scene_reset_pair_margin(struct bpa_scene *scene,
+                                    uint32_t body_a,
+                                    uint32_t body_b);
 
 /**
  * Gives a body another tree, or with NULL makes it a bare frame. It keeps its id, name, pose,

@@ -315,6 +315,7 @@ struct Options {
   double margin = 0, self_margin = 0;
   Span<bpa_guest> guests;
   std::function<bool(uint32_t, uint32_t)> skip;
+  Span<bpa_touch> touches{};
 };
 
 /// The name and tree are the scene's, and valid until it changes. Either may be null.
@@ -375,6 +376,12 @@ class Scene {
   void pad(uint32_t body, double padding) { check(bpa_scene_pad(get(), body, padding)); }
   void allow(uint32_t a, uint32_t b, bool allowed = true) {
     check(bpa_scene_allow(get(), a, b, allowed));
+  }
+  void pair_margin(uint32_t a, uint32_t b, double margin) {
+    check(bpa_scene_pair_margin(get(), a, b, margin));
+  }
+  void reset_pair_margin(uint32_t a, uint32_t b) {
+    check(bpa_scene_reset_pair_margin(get(), a, b));
   }
   void set_tree(uint32_t body, const bpa_tree* tree) {
     check(bpa_scene_set_tree(get(), body, tree));
@@ -495,8 +502,9 @@ class Scene {
   static bool run(const Options& options, Call call) {
     using Callback = detail::Callback<const decltype(options.skip)>;
     Callback callback{options.skip};
-    bpa_options raw{sizeof raw,          options.flags,       options.margin, options.self_margin,
-                    options.guests.data, options.guests.size, nullptr,        &callback};
+    bpa_options raw{sizeof raw,           options.flags,       options.margin, options.self_margin,
+                    options.guests.data,  options.guests.size, nullptr,        &callback,
+                    options.touches.data, options.touches.size};
     if (options.skip) raw.skip = Callback::template call<uint32_t, uint32_t>;
     return check(callback.finish(call(&raw)));
   }

@@ -23,7 +23,9 @@ bpa_options Question::options() {
           c_guests_.data(),
           guests.size(),
           skip_every != 0 ? +skip : nullptr,
-          this};
+          this,
+          nullptr,
+          0};
 }
 
 Model::Model(size_t count, Random& random)

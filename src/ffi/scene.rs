@@ -173,6 +173,32 @@ pub unsafe extern "C" fn bpa_scene_allow(
     unsafe { change(scene, |scene| scene.scene.allow(body_a, body_b, allowed)) }
 }
 
+/// Gives one pair a margin of its own, in place of the options' and of both paddings, in every scene
+/// query. An allowed pair stays untested. bpa_scene_distance takes no margins, so it measures such a
+/// pair with no paddings.
+///
+/// With a margin of -d, the pair is clear only where a move of at most d parts it, so a body may
+/// rest on another. Along a sweep that move may change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_pair_margin(
+    scene: *mut bpa_scene,
+    body_a: u32,
+    body_b: u32,
+    margin: f64,
+) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.set_pair_margin([body_a, body_b], Some(margin))) }
+}
+
+/// Gives a pair the options' margin and its paddings again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_reset_pair_margin(
+    scene: *mut bpa_scene,
+    body_a: u32,
+    body_b: u32,
+) -> i32 {
+    unsafe { change(scene, |scene| scene.scene.set_pair_margin([body_a, body_b], None)) }
+}
+
 /// Gives a body another tree, or with NULL makes it a bare frame. It keeps its id, name, pose,
 /// padding and rules. A link may be given one too, which takes about as long as loading that link.
 #[unsafe(no_mangle)]

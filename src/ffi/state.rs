@@ -46,6 +46,14 @@ pub struct bpa_guest {
     pub flags: u32,
 }
 
+/// A guest that may touch a body or another guest. Both are ids, so the first is BPA_GUEST | its index.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct bpa_touch {
+    pub guest: u32,
+    pub other: u32,
+}
+
 /// Leave out self pairs: two bodies of one robot, which are its links and all that hangs from them,
 /// other robots too. Two bodies outside any robot are a self pair if they hang from one root.
 pub const BPA_NO_SELF: u32 = 2;
@@ -69,6 +77,9 @@ pub struct bpa_options {
     /// maybe more than once.
     pub skip: Option<unsafe extern "C" fn(user: *mut c_void, body_a: u32, body_b: u32) -> bool>,
     pub user: *mut c_void,
+    /// Pairs that are not tested in this call, such as a held guest and the fingers.
+    pub touches: *const bpa_touch,
+    pub touch_count: usize,
 }
 
 /// Lends a motion with its guests. For one state, `from` and `to` are the same.
@@ -189,12 +200,13 @@ pub(super) unsafe fn with_options(
     };
     check_flags("options->flags", options.flags, BPA_SIGNED | BPA_NO_SELF | BPA_NO_WORLD)?;
     let skip = options.skip.map(|skip| move |a, b| unsafe { skip(options.user, a, b) });
-    let filter = Filter {
+    let mut filter = Filter {
         margin: check_length("margin", options.margin)?,
         self_margin: check_length("self_margin", options.self_margin)?,
         no_self: options.flags & BPA_NO_SELF != 0,
         no_world: options.flags & BPA_NO_WORLD != 0,
         skip: skip.as_ref().map(|skip| skip as _),
+        ..Filter::default()
     };
     let scene = &unsafe { input("scene", scene)? }.scene;
     ensure!(
@@ -205,5 +217,26 @@ pub(super) unsafe fn with_options(
         BPA_GUEST - 1
     );
     let guests = unsafe { array("guests", options.guests, options.guest_count)? };
+    if options.touch_count > 0 {
+        filter.touches = unsafe { array("touches", options.touches.cast(), options.touch_count)? };
+        check_touches(scene, filter.touches, guests.len())?;
+    }
     query(scene, guests, &filter, options.flags & BPA_SIGNED != 0)
+}
+
+fn check_touches(scene: &Scene, touches: &[[u32; 2]], guest_count: usize) -> Result<()> {
+    let is_guest = |id: u32| ((id ^ BPA_GUEST) as usize) < guest_count;
+    for (index, &[guest, other]) in touches.iter().enumerate() {
+        ensure!(
+            is_guest(guest),
+            Argument,
+            "touches[{index}].guest is {guest:#x}, not BPA_GUEST | the index of a guest"
+        );
+        ensure!(
+            is_guest(other) || scene.holds(other),
+            Argument,
+            "touches[{index}].other is {other}, which is no body's or guest's id"
+        );
+    }
+    Ok(())
 }

@@ -8,4 +8,4 @@ mod path;
 pub use bound::{Bound, Rate};
 pub use drift::{Drift, Screw, Swept};
 pub use glide::{FreeMotion, Glide, Instant, Motion};
-pub use path::Path;
+pub use path::{Bow, Path};

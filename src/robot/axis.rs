@@ -2,10 +2,7 @@
 //! (Rodrigues). It is worked out in f64 for one value, and in f32 for sixteen.
 
 use super::description::{Joint, JointKind};
-use super::instants::SHARES;
-use crate::math::{
-    Affine, Columns, Pose, Poses, Vectors, Wide, greater, lesser, sin_cos, sine_and_versine,
-};
+use crate::math::{Affine, Columns, Pose, Poses, Vectors, Wide, sin_cos, sine_and_versine};
 use crate::motion::{Glide, Path, Screw};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
@@ -14,7 +11,7 @@ use std::f64::consts::TAU;
 
 /// More turns in sixteen instants are not followed. Their rounding is then past the chain's reach,
 /// so the lanes decide nothing.
-const MAX_TURNS: f64 = 1e6;
+const MAX_TURNS: f32 = 1e6;
 
 #[derive(Clone, Debug)]
 #[repr(C)]
@@ -45,12 +42,9 @@ pub struct Sines<S: Simd>([Wide<S>; 2]);
 
 /// Whole turns come off in f64, so that a large angle keeps its precision.
 #[inline(always)]
-fn sines<S: Simd>(simd: S, first: f64, change: f64) -> [Wide<S>; 2] {
-    let (first, change) = (first * (1.0 / TAU), change * (1.0 / TAU));
-    sine_and_versine(Wide::load_array(simd, SHARES).mul_add(
-        lesser(greater(change, -MAX_TURNS), MAX_TURNS) as f32,
-        (first - first.round_ties_even()) as f32,
-    ))
+fn sines<S: Simd>(simd: S, path: &Path, times: [f64; 2]) -> [Wide<S>; 2] {
+    let turns = path.sampled(simd, times, 1.0 / TAU, |first| first - first.round_ties_even());
+    sine_and_versine(turns.max(-MAX_TURNS).min(MAX_TURNS))
 }
 
 /// The matrix of the cross product with `direction`.
@@ -106,11 +100,10 @@ impl Axis {
     /// Of a path at sixteen even instants of `times`.
     #[inline(always)]
     pub fn sines<S: Simd>(&self, simd: S, path: &Path, times: [f64; 2]) -> Sines<S> {
-        let [first, change] = path.terms(times);
         Sines(if self.slides {
-            [Wide::load_array(simd, SHARES).mul_add(change as f32, first as f32); 2]
+            [path.sampled(simd, times, 1.0, |first| first); 2]
         } else {
-            sines(simd, first, change)
+            sines(simd, path, times)
         })
     }
 
@@ -151,8 +144,10 @@ impl Rodrigues {
         let turn = cross(screw.axis);
         let sine = Pose { rotation: turn * first.rotation, position: screw.linear * (end - start) };
         let formula = Self::new(&first, &sine, &(turn * sine.rotation));
-        let turned = formula.turned(sines(simd, 0.0, screw.angular * (end - start)));
-        formula.slid(turned, Wide::load_array(simd, SHARES))
+        let [turn, slide] =
+            [screw.angular * (end - start), 1.0].map(|to| Path::new([0.0, to], None));
+        let turned = formula.turned(sines(simd, &turn, [0.0, 1.0]));
+        formula.slid(turned, slide.sampled(simd, [0.0, 1.0], 1.0, |first| first))
     }
 
     #[inline(always)]

@@ -12,16 +12,6 @@ use glam::{Affine3A, Mat3A};
 
 pub const INTERVALS: usize = WIDE - 1;
 
-/// How far through the time each instant is.
-pub const SHARES: [f32; WIDE] = {
-    let (mut shares, mut lane) = ([0.0; WIDE], 0);
-    while lane < WIDE {
-        shares[lane] = lane as f32 / INTERVALS as f32;
-        lane += 1;
-    }
-    shares
-};
-
 /// The last lane starts no interval.
 pub const STARTS: Lanes16 = (1 << INTERVALS) - 1;
 

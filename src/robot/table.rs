@@ -1,9 +1,9 @@
 //! Links a few joints apart are near each other in many states, and would cost most of a query. A
 //! table has a bit for each cell of those joints' values, set where the links were proved apart.
 
-use super::instants::{INTERVALS, SHARES};
+use super::instants::INTERVALS;
 use super::placement::Lanes16;
-use crate::math::{WIDE, Wide};
+use crate::math::WIDE;
 use crate::motion::Path;
 use arrayvec::ArrayVec;
 use fearless_simd::{i32x16, prelude::*};
@@ -40,7 +40,7 @@ pub struct Table {
     /// Gaps that rise, each with the cells that keep it.
     pub(super) levels: Vec<(f32, Box<Rows>)>,
     /// The pairs of links that it speaks for.
-    pub(super) links: Vec<[u32; 2]>,
+    pub links: Vec<[u32; 2]>,
 }
 
 impl Table {
@@ -51,7 +51,7 @@ impl Table {
         &self,
         margin: f32,
         time: f64,
-        path: impl Fn(u32) -> Option<&'p Path>,
+        path: impl Fn(u32) -> Option<&'p Path<'p>>,
     ) -> bool {
         let Some(rows) = self.rows(margin) else { return false };
         let mut index = 0;
@@ -74,7 +74,7 @@ impl Table {
         simd: S,
         margin: f32,
         times: [f64; 2],
-        path: impl Fn(u32) -> Option<&'p Path>,
+        path: impl Fn(u32) -> Option<&'p Path<'p>>,
     ) -> Lanes16 {
         let Some(rows) = self.rows(margin) else { return 0 };
         let mut indices = i32x16::splat(simd, 0);
@@ -86,12 +86,11 @@ impl Table {
             if !is_fine {
                 return 0;
             }
-            let [first, change] = path.terms(times);
-            let mut first = (first - scale.start) * scale.cells_per_unit;
-            let turns = if scale.slides { 0.0 } else { (first * (1.0 / CELLS as f64)).floor() };
-            first -= turns * CELLS as f64;
-            let change = (change * scale.cells_per_unit) as f32;
-            let mut places = Wide::load_array(simd, SHARES).mul_add(change, first as f32);
+            let mut places = path.sampled(simd, times, scale.cells_per_unit, |first| {
+                let first = first - scale.start * scale.cells_per_unit;
+                let turns = if scale.slides { 0.0 } else { (first * (1.0 / CELLS as f64)).floor() };
+                first - turns * CELLS as f64
+            });
             if scale.slides {
                 places = places.max(0.0).min(CELLS as f32 - 1.0);
             }

@@ -34,6 +34,8 @@ pub(super) struct Stored {
     pub is_allowed_by_default: bool,
     /// The larger of its own and what it inherits.
     pub padding: f64,
+    /// Half the largest of its pairs' own margins. With both sides so grown, such a pair is found.
+    pub halo: f32,
     pub tree: Option<Arc<Tree>>,
     /// A link's, or a body's once it has hung from a robot.
     pub cover: Option<Arc<Cover>>,
@@ -46,6 +48,8 @@ pub(super) struct Stored {
     /// In the world, and in its parent's frame. A link on its joint has no use for the second.
     pub pose: Affine,
     pub local: Affine,
+    /// Its pairs' own margins, in order of the other body's slot.
+    pub margins: Vec<(u32, f64)>,
     pub first_child: u32,
     next_sibling: u32,
     pub own_padding: f64,
@@ -84,10 +88,22 @@ pub struct Scene {
     pub(super) body_boxes: BoxTree,
     pub(super) link_boxes: BoxTree,
     pub(super) robot_count: usize,
+    /// Twice the pairs that have their own margin.
+    pub(super) margin_count: usize,
     pub(super) free: Vec<u32>,
     pub(super) slots: FxHashMap<u32, u32>,
     pub(super) names: HashMap<Arc<CStr>, u32>,
     next_id: u32,
+}
+
+/// Sets or removes a slot's entry, in a list that is in order of slots.
+pub(super) fn set_entry<T>(entries: &mut Vec<(u32, T)>, slot: u32, value: Option<T>) {
+    match (entries.binary_search_by_key(&slot, |entry| entry.0), value) {
+        (Err(place), Some(value)) => entries.insert(place, (slot, value)),
+        (Ok(place), Some(value)) => entries[place].1 = value,
+        (Ok(place), None) => drop(entries.remove(place)),
+        (Err(_), None) => {}
+    }
 }
 
 impl Stored {
@@ -101,6 +117,8 @@ impl Stored {
             link: 0,
             is_allowed_by_default: false,
             padding: 0.0,
+            halo: 0.0,
+            margins: Vec::new(),
             tree,
             cover: None,
             robot: None,
@@ -129,12 +147,7 @@ impl Stored {
     }
 
     pub fn set_rule(&mut self, slot: u32, rule: Option<Rule>) {
-        match (self.rules.binary_search_by_key(&slot, |entry| entry.0), rule) {
-            (Err(place), Some(rule)) => self.rules.insert(place, (slot, rule)),
-            (Ok(place), Some(rule)) => self.rules[place].1 = rule,
-            (Ok(place), None) => drop(self.rules.remove(place)),
-            (Err(_), None) => {}
-        }
+        set_entry(&mut self.rules, slot, rule);
     }
 
     /// The tree, unless there is nothing to collide with.
@@ -151,6 +164,7 @@ impl Scene {
             body_boxes: self.body_boxes.try_clone()?,
             link_boxes: self.link_boxes.try_clone()?,
             robot_count: self.robot_count,
+            margin_count: self.margin_count,
             next_id: self.next_id,
             ..Self::default()
         };
@@ -290,7 +304,9 @@ impl Scene {
         let (tree, pose) = (body.tree.as_deref().filter(|tree| !tree.is_empty()), body.pose.pose());
         body.obstacle = tree.map(|tree| Obstacle::new(tree, &pose));
         match tree {
-            Some(tree) => boxes.place(slot, tree.box_at(&pose).grown(body.padding)),
+            Some(tree) => {
+                boxes.place(slot, tree.box_at(&pose).grown(body.padding + f64::from(body.halo)))
+            }
             None => boxes.remove(slot),
         }
     }

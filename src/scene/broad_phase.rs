@@ -115,6 +115,17 @@ impl Packet {
 }
 
 impl Listing<'_> {
+    /// Grows the movers that have pairs with margins of their own, and no others.
+    #[inline(always)]
+    pub fn add_halos(&self, packets: &mut [Packet]) {
+        if self.scene.margin_count > 0 {
+            for mover in 0..self.movers.len() {
+                packets[mover / LANES].radii[mover % LANES] +=
+                    self.halo(mover as u32) * (1.0 + FEW);
+            }
+        }
+    }
+
     /// Movers against what rests, where a hit is likelier, and then against each other. Far links go first.
     #[inline(always)]
     pub fn broad_phase<S: Simd>(

@@ -50,6 +50,7 @@ impl Scene {
         // Children go first, while their robots are still there.
         for &slot in family.iter().rev() {
             self.let_go(slot);
+            self.forget_margins(slot);
             let link = self.body(slot).link as usize;
             self.robot_of_mut(slot).into_iter().for_each(|robot| robot.links[link].slot = NONE);
             let body = self.body_mut(slot);

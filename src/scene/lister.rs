@@ -304,9 +304,8 @@ impl<'l, 'a> Lister<'l, 'a> {
                 (Path::still(stored.value), frame.axis.is_some() && !stored.is_loose);
             let (drive, hold) = match (orders[index], &frame.axis) {
                 (Order::Joint(place), Some(axis)) => {
-                    let [from, to] = state.values.map(|values| values[place as usize]);
                     (path, is_on_joint) =
-                        (Path::line(from, to).geared(frame.multiplier, frame.offset), true);
+                        (state.path(place as usize).geared(frame.multiplier, frame.offset), true);
                     (Drive::Joint(axis), (first + frame.parent, None))
                 }
                 (Order::Pose(place), _) => {

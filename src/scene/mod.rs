@@ -2,8 +2,8 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `bodies`, `robot`, `edit` | What is stored, and changes to it |
-//! | `state`, `slot_map`, `movers`, `lister`, `kinematics`, `store` | What a state moves, and where to |
+//! | `bodies`, `robot`, `margins`, `edit` | What is stored, and changes to it |
+//! | `state`, `slot_map`, `movers`, `lister`, `kinematics`, `pair_motion`, `store` | What a state moves, and where to |
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
 //! | `posed`, `sampled` | The movers at one instant, and along a motion |
@@ -16,9 +16,11 @@ mod edit;
 mod gradients;
 mod kinematics;
 mod lister;
+mod margins;
 mod mask;
 mod movers;
 mod nearest;
+mod pair_motion;
 mod planes;
 mod posed;
 mod queries;

@@ -29,7 +29,7 @@ pub(super) enum Load<'a> {
 pub(super) struct Mover<'a> {
     pub drive: Drive<'a>,
     /// Its joint's, unless it is off that joint.
-    pub path: Path,
+    pub path: Path<'a>,
     /// The pose in the parent mover of the link that it hangs from, if that is another.
     pub mount: Option<&'a Affine>,
     pub load: Load<'a>,
@@ -156,7 +156,7 @@ impl<'a> Listing<'a> {
 
     /// The path of a frame's joint, in the robot whose movers start at `first`.
     #[inline(always)]
-    pub fn path(&self, first: u32, frame: u32) -> Option<&Path> {
+    pub fn path(&self, first: u32, frame: u32) -> Option<&Path<'a>> {
         let mover = &self.movers[(first + frame) as usize];
         mover.is_on_joint.then_some(&mover.path)
     }

@@ -59,8 +59,10 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
     fn has_point_in(&self, piece: &Piece, target: Option<&Target>, instant: usize) -> bool {
         let Some(target) = target.filter(|_| self.own.has_true_points) else { return false };
         let Candidate { pair, rounding, .. } = self.candidate;
-        let reach =
-            target.inner + pair.margin as f32 * (1.0 - FEW) - rounding - self.own.point_error;
+        let reach = target.inner + pair.margin as f32
+            - FEW * pair.margin.abs() as f32
+            - rounding
+            - self.own.point_error;
         piece.has_point_in(self.simd, &self.placement.pose(instant), &target.piece, reach)
     }
 
@@ -84,7 +86,9 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
         mut stuck: impl FnMut(usize) -> ControlFlow<usize>,
         wants_hits: bool,
     ) -> ControlFlow<usize, Lanes16> {
-        let gap = self.candidate.pair.margin as f32 * (1.0 + FEW) + bend + self.candidate.rounding;
+        let gap = self.candidate.pair.margin.max(0.0) as f32 * (1.0 + FEW)
+            + bend
+            + self.candidate.rounding;
         let mut unproved = 0;
         for (slot, open) in parts {
             let target = self.target(slot);

@@ -74,6 +74,7 @@ impl<'a> Posed<'_, 'a> {
                 }
                 packets.push(packet);
             }
+            listing.add_halos(&mut packets);
             let limits = Limits { filter: *filter, live: 1 };
             let (packets, looks_inside) = (&packets[..], true);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit };

@@ -12,6 +12,10 @@ use crate::with_simd;
 use std::ops::ControlFlow;
 
 impl<'a> Posed<'_, 'a> {
+    fn hits(&self, pair: &BodyPair) -> Result<bool> {
+        pair.ask(&self.poses_of(pair), |a, b| hits(a, b, pair.margin))
+    }
+
     /// Some pair that is within its margin.
     #[inline(always)]
     pub fn any_hit(&self, filter: &Filter) -> Result<Option<BodyPair<'a>>> {
@@ -55,9 +59,7 @@ impl<'a> Posed<'_, 'a> {
             };
             is_open |= flow == ControlFlow::Continue(1);
             count(Stage::ExactQuery, is_open.into());
-            if flow.is_break()
-                || is_open && pair.ask(&self.poses_of(pair), |a, b| hits(a, b, pair.margin))?
-            {
+            if flow.is_break() || is_open && self.hits(pair)? {
                 return Ok(Some(*pair));
             }
         }
@@ -74,7 +76,10 @@ impl<'a> Posed<'_, 'a> {
         let (mut last, mut flow) = (None, Ok(ControlFlow::Continue(())));
         self.search(filter, Depth::Bodies, &mut |Candidate { pair, .. }, _, _| {
             if last.replace(pair.ids()) != Some(pair.ids()) {
-                flow = visit(pair);
+                // No limit on a distance tells whether a negative margin is kept.
+                let is_near = if pair.margin < 0.0 { self.hits(pair) } else { Ok(true) };
+                flow = is_near
+                    .and_then(|it| if it { visit(pair) } else { Ok(ControlFlow::Continue(())) });
             }
             *flow.as_ref().unwrap_or(&ControlFlow::Break(()))
         })?;

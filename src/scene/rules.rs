@@ -1,8 +1,8 @@
 //! The rules for pairs of bodies: which are tested, and by what margin.
 
 use super::bodies::Stored;
-use super::kinematics::PairMotion;
-use super::movers::{Hold, Listing, Load, hold};
+use super::movers::{Hold, Listing, Load, Mover, hold};
+use super::pair_motion::PairMotion;
 use super::{GUEST, NONE, Scene};
 use crate::error::{Error, Result};
 use crate::math::Pose;
@@ -16,6 +16,10 @@ pub struct Filter<'a> {
     pub self_margin: f64,
     pub no_self: bool,
     pub no_world: bool,
+    /// Whether pairs take those margins even if they have their own.
+    pub is_uniform: bool,
+    /// Guests' ids, each with the id of a body that it may touch.
+    pub touches: &'a [[u32; 2]],
     pub skip: Option<&'a dyn Fn(u32, u32) -> bool>,
 }
 
@@ -35,9 +39,9 @@ pub(super) struct Party<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct BodyPair<'a> {
     pub parties: [Party<'a>; 2],
-    /// Zero in a self pair.
+    /// Zero in a self pair, and in one that has its own margin.
     pub paddings: [f64; 2],
-    /// With the paddings.
+    /// With the paddings. A pair's own may be negative.
     pub margin: f64,
 }
 
@@ -50,7 +54,13 @@ fn are_kin(sides: [Option<&Stored>; 2]) -> bool {
 impl Filter<'_> {
     /// With one margin for all pairs.
     pub(super) fn within(&self, margin: f64) -> Self {
-        Self { margin, self_margin: margin, ..*self }
+        Self { margin, self_margin: margin, is_uniform: true, ..*self }
+    }
+
+    /// What a pair that has its own margin is tested with.
+    #[inline(always)]
+    pub(super) fn own_margin(&self, own: f64, is_self: bool) -> f64 {
+        if self.is_uniform { self.margin(is_self) } else { own }
     }
 
     /// With no paddings.
@@ -89,6 +99,25 @@ impl<'a> Listing<'a> {
     pub fn slot_of(&self, mover: u32, link: u32) -> u32 {
         let mover = &self.movers[mover as usize];
         mover.robot.map_or(mover.slot, |(robot, _)| robot.links[link as usize].slot)
+    }
+
+    /// The margin of its own that a body has with one of a mover's links.
+    #[inline(always)]
+    pub fn own_margin(&self, slot: u32, (mover, link): (u32, u32)) -> Option<f64> {
+        let own = self.scene.bodies.get(slot as usize)?.margin_with(self.slot_of(mover, link));
+        own.filter(|_| self.movers[mover as usize].guest == NONE)
+    }
+
+    /// The largest `Stored::halo` of a mover's links.
+    pub fn halo(&self, mover: u32) -> f32 {
+        let halo = |link| self.scene.body(self.slot_of(mover, link)).halo;
+        match self.movers[mover as usize] {
+            Mover { load: Load::Covered(cover), .. } => {
+                cover.links.iter().map(|it| halo(it.link)).fold(0.0, f32::max)
+            }
+            Mover { load: Load::Bare(_), guest: NONE, .. } => halo(0),
+            _ => 0.0,
+        }
     }
 
     #[inline(always)]
@@ -133,14 +162,24 @@ impl<'a> Listing<'a> {
                 rule.is_some_and(Rule::allows)
                     || self.state.is_empty() && a.tree.is_unbounded() && b.tree.is_unbounded()
             }
-            ([Some(body), _], false, true) => a.slot == b.slot || body.is_allowed_by_default,
-            _ => false,
+            ([Some(body), _], false, true) => {
+                a.slot == b.slot
+                    || body.is_allowed_by_default
+                    || filter.touches.contains(&[b.id, a.id])
+            }
+            _ => filter.touches.contains(&[a.id, b.id]) || filter.touches.contains(&[b.id, a.id]),
         };
         if is_allowed
             || filter.leaves_out(is_self)
             || filter.skip.is_some_and(|skip| skip(a.id, b.id))
         {
             return None;
+        }
+        if let Some(own) =
+            a.stored.and_then(|body| body.margin_with(b.slot)).filter(|_| b.id & GUEST == 0)
+        {
+            let margin = filter.own_margin(own, is_self);
+            return Some(BodyPair { parties: [a, b], paddings: [0.0; 2], margin });
         }
         let paddings = sides.map(|side| side.filter(|_| !is_self).map_or(0.0, |body| body.padding));
         let margin = filter.margin(is_self) + paddings[0] + paddings[1];

@@ -166,6 +166,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
         with_simd!(simd => {
             let mut kept = ArrayVec::new();
             self.place(simd, self.times(pass), &mut kept, &mut packets);
+            listing.add_halos(&mut packets);
             let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept: &kept };
             let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit };

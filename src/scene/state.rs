@@ -3,7 +3,7 @@
 use crate::ensure;
 use crate::error::Result;
 use crate::math::MAX_COORDINATE;
-use crate::motion::Glide;
+use crate::motion::{Bow, Glide, Path};
 use crate::shape::Tree;
 
 #[derive(Clone, Copy, Default)]
@@ -12,6 +12,8 @@ pub struct State<'a> {
     pub joints: &'a [u32],
     /// The joints' first values and their last.
     pub values: [&'a [f64]; 2],
+    /// One for each joint, or none if they go straight.
+    pub bows: &'a [Bow],
     pub guests: &'a [Guest<'a>],
     /// Of the bodies in the world, and then of the guests in their parents' frames.
     pub glides: &'a [Glide],
@@ -23,7 +25,12 @@ pub struct Guest<'a> {
     pub parent: u32,
 }
 
-impl State<'_> {
+impl<'a> State<'a> {
+    #[inline(always)]
+    pub(super) fn path(&self, joint: usize) -> Path<'a> {
+        Path::new(self.values.map(|values| values[joint]), self.bows.get(joint))
+    }
+
     /// Whether it lists no body or joint, so that every pair counts.
     pub(super) fn is_empty(&self) -> bool {
         self.bodies.is_empty() && self.joints.is_empty()

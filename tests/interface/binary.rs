@@ -25,8 +25,9 @@ fn struct_layouts() {
         open_shells 40, min 48, max 72);
     pin!(bpa_state, 48: bodies 0, poses 8, body_count 16, joints 24, values 32, joint_count 40);
     pin!(bpa_guest, 72: tree 0, offset 8, parent 64, flags 68);
-    pin!(bpa_options, 56: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
-        skip 40, user 48);
+    pin!(bpa_options, 72: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
+        skip 40, user 48, touches 56, touch_count 64);
+    pin!(bpa_touch, 8: guest 0, other 4);
     pin!(bpa_pair, 104: body_a 0, body_b 4, contact 8);
     pin!(bpa_body, 88: name 0, tree 8, pose 16, padding 72, id 80, parent 84);
     pin!(bpa_joint_info, 80: size 0, link 8, parent 12, axis 16, lower 40, upper 48, multiplier 56,
@@ -69,8 +70,10 @@ fn exported_symbols() {
         last_error load query robot_add robot_joints scene_add scene_allow scene_attach \
         scene_bodies scene_body scene_clone scene_distance scene_find scene_free \
         scene_gradients scene_joint scene_joint_values \
-        scene_mask_cloud scene_move scene_new scene_pad scene_pairs scene_query scene_query_many \
-        scene_remove scene_rule scene_set_tree scene_sweep scene_sweep_many sweep tree_info version";
+        scene_mask_cloud scene_move scene_new scene_pad scene_pair_margin scene_pairs \
+        scene_query scene_query_many \
+        scene_remove scene_reset_pair_margin \
+        scene_rule scene_set_tree scene_sweep scene_sweep_many sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
     let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let mut exported: Vec<_> =

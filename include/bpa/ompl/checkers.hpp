@@ -186,8 +186,12 @@ class ValidityChecker : public ::ompl::base::StateValidityChecker {
       return model_.scene->distance(sample.state(), some).contact.distance;
     };
     return detail::or_else(0.0, [&] {
-      if (options.margin == options.self_margin) return gap(0) - options.margin;
-      return std::min(gap(BPA_NO_SELF) - options.margin, gap(BPA_NO_WORLD) - options.self_margin);
+      const double least = options.margin == options.self_margin
+                               ? gap(0) - options.margin
+                               : std::min(gap(BPA_NO_SELF) - options.margin,
+                                          gap(BPA_NO_WORLD) - options.self_margin);
+      // A pair's own margin may be wider than those.
+      return least > 0 && !isValid(state) ? 0.0 : least;
     });
   }
 

@@ -9,6 +9,7 @@ pub(super) use candidate::{Candidate, Depth, Limits, Other, Visit};
 pub(super) use placed::{Placed, Stray, far_rounding};
 
 use super::NONE;
+use super::bodies::Stored;
 use super::broad_phase::{Meet, Packet};
 use super::movers::{Listing, Load};
 use super::rules::{Filter, Party};
@@ -16,7 +17,7 @@ use super::work::{Stage, count};
 use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
 use crate::math::{Pose, greater, lesser};
-use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
+use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Table, Verdict, View, bits};
 use crate::shape::{Shape, Tree};
 use crate::vectorized;
 use fearless_simd::Simd;
@@ -71,14 +72,16 @@ struct Meeting<'m> {
     /// With no paddings, which only some pairs take.
     margin: f32,
     is_padded: bool,
+    is_self: bool,
 }
 
 impl Meeting<'_> {
     #[inline(always)]
     fn slack(&self, margin: f32) -> Slack {
         Slack {
-            outer: margin * (1.0 + FEW) + self.bend + self.rounding,
-            inner: margin * (1.0 - FEW) - self.rounding,
+            // Only the exact engine proves a pair that overlaps.
+            outer: margin.max(0.0) * (1.0 + FEW) + self.bend + self.rounding,
+            inner: margin - FEW * margin.abs() - self.rounding,
         }
     }
 }
@@ -96,7 +99,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         let body = self.listing.scene.body(slot);
         let Some(obstacle) = &body.obstacle else { return ControlFlow::Continue(()) };
         let view = obstacle.view(self.origin);
-        let reach = self.reaches()[0] + body.padding as f32 + obstacle.radii.outer;
+        let reach = self.reaches()[0] + body.padding as f32 + body.halo + obstacle.radii.outer;
         let near = self.packets[first / LANES].near_box(
             self.simd,
             &obstacle.rotation,
@@ -116,7 +119,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
                 obstacle,
                 &view,
                 movers,
-                self.reaches[0] + body.padding as f32,
+                self.reaches[0] + body.padding as f32 + body.halo,
             ) {
                 return ControlFlow::Continue(());
             }
@@ -166,7 +169,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
             && let Some(table) = chain.table(movers[0] - later.first, movers[1] - later.first)
         {
             let proved =
-                self.placed.proved(table, later.first, self.limits.filter.self_margin as f32);
+                self.placed.proved(table, later.first, self.table_margin(table, movers[1]));
             (open, live) = (open & !proved, live & !proved);
             count(Stage::Table, u32::from(open == 0));
         }
@@ -183,12 +186,35 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
 
 impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     #[inline(always)]
-    fn padding(&self, viewer: Viewer, link: u32) -> f32 {
-        let slot = match viewer {
+    fn slot(&self, viewer: Viewer, link: u32) -> u32 {
+        match viewer {
             Viewer::Resting(slot) => slot,
             Viewer::Mover(mover) => self.listing.slot_of(mover, link),
-        };
-        self.listing.scene.bodies.get(slot as usize).map_or(0.0, |body| body.padding as f32)
+        }
+    }
+
+    #[inline(always)]
+    fn stored(&self, viewer: Viewer, link: u32) -> Option<&'a Stored> {
+        self.listing.scene.bodies.get(self.slot(viewer, link) as usize)
+    }
+
+    #[inline(always)]
+    fn padding(&self, viewer: Viewer, link: u32) -> f32 {
+        self.stored(viewer, link).map_or(0.0, |body| body.padding as f32)
+    }
+
+    /// The largest margin of the pairs that a table of a mover's robot speaks for.
+    #[inline(always)]
+    fn table_margin(&self, table: &Table, mover: u32) -> f32 {
+        let (listing, filter) = (self.listing, &self.limits.filter);
+        if listing.scene.margin_count == 0 {
+            return filter.self_margin as f32;
+        }
+        let margins = table.links.iter().map(|&[a, b]| {
+            let own = listing.own_margin(listing.slot_of(mover, a), (mover, b));
+            own.map_or(filter.self_margin, |own| filter.own_margin(own, true))
+        });
+        margins.fold(0.0, greater) as f32
     }
 
     #[inline(always)]
@@ -226,6 +252,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             rounding: stray.rounding(&Stray::default(), cover.reach, far_rounding(self.origin)),
             live,
             margin: lesser(filter.margin(is_self), VAST.into()) as f32,
+            is_self,
             is_padded: !is_self && padding + self.listing.most_padding > 0.0,
         })
     }
@@ -404,7 +431,16 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     /// For one of the viewer's links and one of the mover's.
     #[inline(always)]
     fn slack(&self, meeting: &Meeting, links: [u32; 2]) -> Slack {
-        let own = Viewer::Mover(meeting.movers[1]);
+        let (listing, own) = (self.listing, Viewer::Mover(meeting.movers[1]));
+        let is_guest = |it: u32| listing.movers[it as usize].guest != NONE;
+        if listing.scene.margin_count > 0
+            && !matches!(meeting.viewer, Viewer::Mover(it) if is_guest(it))
+            && let Some(margin) = listing
+                .own_margin(self.slot(meeting.viewer, links[0]), (meeting.movers[1], links[1]))
+        {
+            let margin = self.limits.filter.own_margin(margin, meeting.is_self);
+            return meeting.slack(lesser(margin, VAST.into()) as f32);
+        }
         let paddings = if meeting.is_padded {
             self.padding(meeting.viewer, links[0]) + self.padding(own, links[1])
         } else {
@@ -421,7 +457,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         } else {
             0.0
         };
-        meeting.slack(meeting.margin + paddings).outer
+        let mut margin = meeting.margin + paddings;
+        if self.listing.scene.margin_count > 0 {
+            margin =
+                self.stored(meeting.viewer, link).map_or(margin, |it| margin.max(2.0 * it.halo));
+        }
+        meeting.slack(margin).outer
     }
 }
 
