@@ -434,6 +434,48 @@ typedef struct bpa_rule {
   bool is_self;
 } bpa_rule;
 
+/**
+ * trajectory_msgs/JointTrajectory as ros2_control's joint trajectory controller follows it: straight
+ * pieces from positions alone, cubics with velocities, and quintics with accelerations too. Each array
+ * but times has point_count rows of joint_count. Values never wrap, and limits are not enforced.
+ *
+ * The controller reaches the first point by one more such piece, from where the robot then is. To
+ * prove that too, list it as a point. If the controller is set to work out velocities of its own
+ * (positions_upsampling), give those.
+ */
+typedef struct bpa_trajectory {
+  /**
+   * sizeof(bpa_trajectory).
+   */
+  uint32_t size;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+  /**
+   * As in a bpa_state.
+   */
+  const uint32_t *joints;
+  size_t joint_count;
+  /**
+   * They rise strictly, from any start and in any unit.
+   */
+  const double *times;
+  const double *positions;
+  /**
+   * May be NULL, if accelerations is too.
+   */
+  const double *velocities;
+  /**
+   * May be NULL.
+   */
+  const double *accelerations;
+  /**
+   * At least 1. A lone point is tested as a state.
+   */
+  size_t point_count;
+} bpa_trajectory;
+
 typedef struct bpa_mesh {
   /**
    * x, y and z of each vertex, at any alignment.
@@ -715,7 +757,12 @@ int32_t bpa_scene_allow(struct bpa_scene *scene,
  * pair with no paddings.
  *
  * With a margin of -d, the pair is clear only where a move of at most d parts it, so a body may
- * rest on another. Along a sweep that move may change.
+ * rest on another. A body that is squeezed between two sides of the other is a hit, and for
+ * shapes that are not convex, so may be one whose only way out is hard to find.
+ *
+ * Along a sweep that move may change, even from one side of a wall to the other. So a body can
+ * pass through a wall if the two together are thinner than 2 d, and in no other case. A sweep stops
+ * where the depth is d, less at most the tolerance; first then gives a point that the two share.
  */
 BPA_API
 int32_t bpa_scene_pair_margin(struct bpa_scene *scene,
@@ -867,6 +914,21 @@ int32_t bpa_scene_rule(const struct bpa_scene *scene,
                        uint32_t body_a,
                        uint32_t body_b,
                        struct bpa_rule *out);
+
+/**
+ * bpa_scene_sweep's proof along a trajectory's curve, with the same tolerance, which is a length.
+ * *time is in the trajectory's own times: on BPA_CLEAR the last, and on BPA_HIT the end of what is
+ * proved clear, rounded down. Each piece may take the work of one sweep. Past that the result is
+ * BPA_ERROR_LIMIT, with the time proved. Other errors leave the first time, or 0 if the trajectory
+ * itself is at fault. All of it is checked before any is swept. time and first may be NULL.
+ */
+BPA_API
+int32_t bpa_scene_sweep_trajectory(const struct bpa_scene *scene,
+                                   const struct bpa_trajectory *trajectory,
+                                   const struct bpa_options *options,
+                                   double tolerance,
+                                   double *time,
+                                   struct bpa_pair *first);
 
 /**
  * Builds a mesh's tree, copying its input. Degenerate triangles are kept as segments and points.

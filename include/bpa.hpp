@@ -309,6 +309,31 @@ class States {
   size_t size_ = 0;
 };
 
+/// Timed points of some joints: their positions, and maybe their velocities and accelerations, row
+/// after row. It only points to its arguments, which must outlive it.
+struct Trajectory : bpa_trajectory {
+  Trajectory(const bpa_trajectory& trajectory) : bpa_trajectory(trajectory) {}
+  Trajectory(Span<uint32_t> joint_ids, Span<double> point_times, Span<double> point_positions,
+             Span<double> point_velocities = {}, Span<double> point_accelerations = {})
+      : bpa_trajectory{sizeof(bpa_trajectory),
+                       0,
+                       joint_ids.data,
+                       joint_ids.size,
+                       point_times.data,
+                       point_positions.data,
+                       point_velocities.size ? point_velocities.data : nullptr,
+                       point_accelerations.size ? point_accelerations.data : nullptr,
+                       point_times.size} {
+    const size_t count = point_count * joint_count;
+    detail::require(point_positions.size == count,
+                    "each point of a trajectory needs one position for each joint");
+    detail::require(!velocities || point_velocities.size == count,
+                    "a trajectory needs one velocity for each position, or none");
+    detail::require(!accelerations || point_accelerations.size == count,
+                    "a trajectory needs one acceleration for each position, or none");
+  }
+};
+
 /// bpa_options, with any callable as `skip`.
 struct Options {
   uint32_t flags = 0;
@@ -469,6 +494,14 @@ class Scene {
                            bpa_pair* first = nullptr) const {
     return run(options, [&](auto* raw) {
       return bpa_scene_sweep(get(), &from, &to, raw, tolerance, time, first);
+    });
+  }
+  /// `time` is in the trajectory's own times.
+  [[nodiscard]] bool sweep_trajectory(const Trajectory& trajectory, const Options& options = {},
+                                      double tolerance = 0, double* time = nullptr,
+                                      bpa_pair* first = nullptr) const {
+    return run(options, [&](auto* raw) {
+      return bpa_scene_sweep_trajectory(get(), &trajectory, raw, tolerance, time, first);
     });
   }
   /// Sets `results` to one BPA_CLEAR or BPA_HIT a row, and allocates only if it must grow. True if

@@ -88,5 +88,6 @@ void bench_scenes(Run& run);
 void bench_robots(Run& run);
 void bench_signed_pairs(Run& run);
 void bench_cliffs(Run& run);
+void bench_gaps(Run& run);
 
 }  // namespace bench

@@ -14,6 +14,7 @@ mod scene;
 mod scene_query;
 mod scene_read;
 mod state;
+mod trajectory;
 mod tree;
 mod types;
 
@@ -27,5 +28,6 @@ pub use scene::*;
 pub use scene_query::*;
 pub use scene_read::*;
 pub use state::*;
+pub use trajectory::*;
 pub use tree::*;
 pub use types::*;

@@ -178,7 +178,12 @@ pub unsafe extern "C" fn bpa_scene_allow(
 /// pair with no paddings.
 ///
 /// With a margin of -d, the pair is clear only where a move of at most d parts it, so a body may
-/// rest on another. Along a sweep that move may change.
+/// rest on another. A body that is squeezed between two sides of the other is a hit, and for
+/// shapes that are not convex, so may be one whose only way out is hard to find.
+///
+/// Along a sweep that move may change, even from one side of a wall to the other. So a body can
+/// pass through a wall if the two together are thinner than 2 d, and in no other case. A sweep stops
+/// where the depth is d, less at most the tolerance; first then gives a point that the two share.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_pair_margin(
     scene: *mut bpa_scene,

@@ -22,6 +22,17 @@ pub struct Screw {
     pub slide: Rate,
 }
 
+/// What gathers the screws between two bodies. Add the body's own from the innermost out, then the
+/// viewer's from the outermost in.
+pub trait Carried {
+    fn carried_by(&mut self, screw: &Screw);
+
+    fn seen_from(&mut self, screw: &Screw);
+
+    /// Into the frame that `pose` is given in.
+    fn move_by(&mut self, pose: &Pose);
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Drift {
     /// The moving body lies within `radius` of this point.
@@ -33,10 +44,34 @@ pub struct Drift {
     pub velocity: DVec3,
     pub angular: DVec3,
     bound: Bound,
+    /// Of all the turns together.
+    turns: Rate,
+}
+
+impl Carried for Drift {
+    #[inline(always)]
+    fn carried_by(&mut self, screw: &Screw) {
+        self.turn(screw, 1.0);
+        self.velocity += screw.linear;
+        self.bound.slide(screw.slide);
+    }
+
+    #[inline(always)]
+    fn seen_from(&mut self, screw: &Screw) {
+        self.velocity -= screw.linear;
+        self.bound.slide(screw.slide);
+        self.turn(screw, -1.0);
+    }
+
+    #[inline(always)]
+    fn move_by(&mut self, pose: &Pose) {
+        self.centre = pose.apply(self.centre);
+        (self.velocity, self.angular) =
+            (pose.rotation * self.velocity, pose.rotation * self.angular);
+    }
 }
 
 impl Drift {
-    /// A body at rest. Add its own screws from the innermost out, then the viewer's from the outermost in.
     #[inline(always)]
     pub fn still(tree: &Tree, pose: &Pose, half: f64) -> Self {
         let (centre, radius) = (pose.apply(tree.bounds.centre()), 0.5 * tree.diagonal);
@@ -47,21 +82,8 @@ impl Drift {
             velocity: DVec3::ZERO,
             angular: DVec3::ZERO,
             bound: Bound::default(),
+            turns: Rate::default(),
         }
-    }
-
-    #[inline(always)]
-    pub fn carried_by(&mut self, screw: &Screw) {
-        self.turn(screw, 1.0);
-        self.velocity += screw.linear;
-        self.bound.slide(screw.slide);
-    }
-
-    #[inline(always)]
-    pub fn seen_from(&mut self, screw: &Screw) {
-        self.velocity -= screw.linear;
-        self.bound.slide(screw.slide);
-        self.turn(screw, -1.0);
     }
 
     /// Only the motion so far changes the distance to the axis.
@@ -70,8 +92,19 @@ impl Drift {
         let tangent = screw.axis.cross(self.centre - screw.pivot);
         let radius = tangent.length() + self.radius + self.bound.speed * self.half;
         self.bound.turn(screw.turn, radius);
+        self.turns = self.turns + screw.turn;
         self.velocity += tangent * (screw.angular * sign);
         self.angular += screw.axis * (screw.angular * sign);
+    }
+
+    /// Moves the body within what carries it. Each point gains the motion of `shift` as it is turned.
+    pub fn shift_body(&mut self, shift: DVec3) {
+        let mut gain = Bound::default();
+        gain.turn(self.turns, shift.length());
+        self.bound.speed += gain.speed;
+        self.bound.acceleration += gain.acceleration;
+        self.velocity += self.angular.cross(shift);
+        self.centre += shift;
     }
 
     #[inline(always)]
@@ -89,6 +122,12 @@ impl Drift {
         )
     }
 
+    /// About the farthest that a point could go in the whole motion, however slow it is just now.
+    #[inline(always)]
+    pub fn longest_way(&self) -> f64 {
+        self.bound.speed
+    }
+
     /// How far a point may stray from its straight line.
     #[inline(always)]
     pub fn bend(&self) -> f64 {
@@ -103,17 +142,6 @@ impl Drift {
         let bending = 0.5 * self.bound.acceleration
             / (self.radius + 0.1 * self.bound.speed * self.half + f64::MIN_POSITIVE);
         2.0 * share / (rate + (rate * rate + 4.0 * bending * share).sqrt())
-    }
-
-    /// In the frame that `pose` is given in.
-    #[inline(always)]
-    pub fn moved(&self, pose: &Pose) -> Self {
-        Self {
-            centre: pose.apply(self.centre),
-            velocity: pose.rotation * self.velocity,
-            angular: pose.rotation * self.angular,
-            ..*self
-        }
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Free bodies, and what a proof asks of any two that move.
 
-use super::{Drift, Rate, Screw};
+use super::{Carried, Chain, Drift, Rate, Screw};
 use crate::math::{Pose, sin_cos};
 use crate::shape::Tree;
 use glam::{DQuat, DVec3};
@@ -16,6 +16,9 @@ pub trait Motion {
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant;
 
     fn poses(&self, time: f64) -> [Pose; 2];
+
+    /// Adds what carries the mover at `time` to an empty chain, in the frame of the poses.
+    fn follow(&self, time: f64, mover: usize, chain: &mut Chain);
 }
 
 /// A straight line and the shorter slerp.
@@ -82,6 +85,14 @@ pub struct FreeMotion<'a> {
     pub glides: [Glide; 2],
 }
 
+impl FreeMotion<'_> {
+    #[inline(always)]
+    fn carry(&self, time: f64, mover: usize, carried: &mut impl Carried) {
+        carried.carried_by(&self.glides[mover].screw(time));
+        carried.seen_from(&self.glides[1 - mover].screw(time));
+    }
+}
+
 impl Motion for FreeMotion<'_> {
     fn poses(&self, time: f64) -> [Pose; 2] {
         [self.glides[0].pose(time), self.glides[1].pose(time)]
@@ -90,8 +101,11 @@ impl Motion for FreeMotion<'_> {
     fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
         let poses = self.poses(time);
         let mut drift = Drift::still(self.trees[mover], &poses[mover], half);
-        drift.carried_by(&self.glides[mover].screw(time));
-        drift.seen_from(&self.glides[1 - mover].screw(time));
+        self.carry(time, mover, &mut drift);
         Instant { poses, drift }
+    }
+
+    fn follow(&self, time: f64, mover: usize, chain: &mut Chain) {
+        self.carry(time, mover, chain);
     }
 }

@@ -1,11 +1,17 @@
 //! Motions over the times 0 to 1, and the one bound on them.
 
 mod bound;
+mod chain;
 mod drift;
 mod glide;
 mod path;
+mod shifted;
+mod spline;
 
 pub use bound::{Bound, Rate};
-pub use drift::{Drift, Screw, Swept};
+pub use chain::{Bounds, Chain};
+pub use drift::{Carried, Drift, Screw, Swept};
 pub use glide::{FreeMotion, Glide, Instant, Motion};
 pub use path::{Bow, Path};
+pub use shifted::Shifted;
+pub use spline::Spline;

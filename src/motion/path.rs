@@ -28,7 +28,6 @@ pub struct Bow {
 impl Bow {
     /// Of the cubic with these velocities at the times 0 and 1, or the quintic with accelerations too.
     #[inline(always)]
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn new(change: f64, velocities: [f64; 2], accelerations: Option<[f64; 2]>) -> Self {
         let (first, last) = (velocities[0] - change, change - velocities[1]);
         let rise = last - first;

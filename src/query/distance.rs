@@ -2,9 +2,10 @@
 
 use super::convex::{Measured, Signed, is_convex, signed_hulls};
 use super::depth::{depth, onto_parts};
+use super::hit::hits;
 use super::nearest::nearest;
 use super::primitives::Primitives;
-use super::{Contact, Nearest, hits};
+use super::{Contact, Nearest};
 use crate::error::Result;
 use crate::walk::{Body, tolerance};
 

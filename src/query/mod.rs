@@ -1,15 +1,18 @@
 //! The questions about two bodies. Each is the one descent with its own action at the leaves.
 
+mod closeup;
 mod contact;
 mod convex;
 mod depth;
 mod direct;
 mod distance;
+mod envelope;
 mod hit;
 mod inside;
 mod manifold;
 mod nearest;
 mod pace;
+mod parting;
 mod primitives;
 mod proof;
 mod sweep;
@@ -17,7 +20,8 @@ mod sweep;
 pub use contact::Contact;
 pub use direct::Direct;
 pub use distance::{DistanceOptions, distance};
-pub use hit::{any_contact, contacts, hits};
+pub use hit::{any_contact, contacts};
 pub use manifold::manifold;
 pub use nearest::{Nearest, surface_distance};
+pub use parting::hits;
 pub use sweep::Sweep;

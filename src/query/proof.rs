@@ -4,6 +4,7 @@
 //! the bend, comes within the margin. Because that follows each part's own direction, a long slide
 //! at a tiny gap is one interval.
 
+use super::closeup::Closeup;
 use crate::convex::{Goal, Part, Primitive, Separation, separate};
 use crate::math::{Pose, Tolerance};
 use crate::motion::{Drift, Instant, Motion, Swept};
@@ -48,6 +49,10 @@ pub struct Interval<'a> {
     pub tolerance: Tolerance,
     /// How many tests of parts to make; with 0, no tree is opened.
     pub allowance: u32,
+    /// Gives parts that fail a second chance.
+    pub closeup: Option<&'a Closeup>,
+    /// Whether the mover is the envelope of a body, whose seeds may be anywhere in it.
+    pub is_envelope: bool,
 }
 
 impl Interval<'_> {
@@ -68,7 +73,7 @@ impl Interval<'_> {
                     self.test(
                         &Pair::new(lidded[0], lidded[1], self.tolerance),
                         0.0,
-                        Some(other),
+                        (!self.is_envelope).then_some(other),
                         &mut attempt,
                     )?;
                 }
@@ -106,6 +111,14 @@ impl Interval<'_> {
                 *tests += 1;
                 if swept_gap(&parts[1 - self.mover], &parts[self.mover], &drift, goal) > goal.far {
                     return ControlFlow::Continue(margin.into());
+                }
+                if let Some(closeup) = self.closeup {
+                    let frame = self.bodies[1 - self.mover].pose.relative(pair.host.pose);
+                    let [still, moving] =
+                        [1 - self.mover, self.mover].map(|i| parts[i].moved(&frame));
+                    if closeup.keeps_apart(&still, &moving, margin + 0.5 * touch, touch) {
+                        return ControlFlow::Continue(margin.into());
+                    }
                 }
                 let parts =
                     [0, 1].map(|i| parts[i].moved(&self.bodies[i].pose.relative(pair.host.pose)));

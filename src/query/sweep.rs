@@ -1,22 +1,32 @@
 //! The one advancement routine: it proves a motion clear, interval by interval. The parts that
 //! spoil a proof are chased to their contact, if they have one; if not, the interval is halved.
 
+use super::closeup::Closeup;
+use super::envelope::{Cylinder, Envelope};
 use super::hit::hits;
 use super::inside::is_enclosed;
-use super::pace::Pace;
+use super::pace::{INTERVAL_WORK, Pace};
+use super::parting::Parting;
 use super::proof::{Attempt, Chase, Interval, Proof};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
-use crate::motion::{Instant, Motion};
+use crate::motion::{Chain, Instant, Motion, Shifted};
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
+use glam::DVec3;
 
-/// Work is counted in tests of two parts. An interval costs a few more of its own.
+/// Work is counted in tests of two parts.
 const MAX_WORK: u32 = 8_000_000;
-const INTERVAL_WORK: u32 = 16;
 /// Each pair of bodies brings this much, so that a large scene of easy pairs never runs out.
 const PAIR_WORK: u32 = 16 * INTERVAL_WORK;
+/// What the search for a move costs, beyond what its sweep brings.
+const MOVE_WORK: u32 = 2 * PAIR_WORK;
+
+/// Under a negative margin, each move is followed until the gap is this share of the smaller diagonal,
+/// and is given up on if that is within `STALL` such gaps. Together they are the tolerance of a query.
+const LEAST_ROOM: f64 = 1e-7;
+const STALL: f64 = 4.0;
 
 /// What a sweep is asked, and what is left of its allowance of work.
 #[derive(Clone, Copy)]
@@ -28,6 +38,8 @@ pub struct Sweep {
     work_left: u32,
     /// How far the motion was proved when the work ran out.
     pub proved: f64,
+    /// The last move that kept two bodies apart under a negative margin. It likely serves again.
+    shift: DVec3,
 }
 
 impl Sweep {
@@ -37,12 +49,97 @@ impl Sweep {
             wants_first,
             work_left: MAX_WORK,
             proved: 0.0,
+            shift: DVec3::ZERO,
         })
+    }
+
+    /// For the next piece of a trajectory, which has an allowance of its own.
+    pub fn restart(&mut self) {
+        (self.work_left, self.proved) = (MAX_WORK, 0.0);
     }
 
     /// A time between `start` and `end` at which the gap is within the tolerance of the margin, if
     /// there is one. If the first contact is wanted, the motion is proved up to it.
+    #[inline(always)]
     pub fn run(
+        &mut self,
+        trees: [&Tree; 2],
+        motion: &dyn Motion,
+        margin: f64,
+        times: [f64; 2],
+    ) -> Result<Option<f64>> {
+        if margin < 0.0 {
+            self.run_shifted(trees, motion, -margin, times)
+        } else {
+            self.run_apart(trees, motion, margin, times)
+        }
+    }
+
+    /// For a negative margin. The larger body is moved by at most `longest` in its own frame, and
+    /// that motion is proved as far as it goes. There another move takes over, if there is one.
+    #[inline(never)]
+    fn run_shifted(
+        &mut self,
+        trees: [&Tree; 2],
+        motion: &dyn Motion,
+        longest: f64,
+        [start, end]: [f64; 2],
+    ) -> Result<Option<f64>> {
+        self.proved = start;
+        let body = usize::from(trees[1].diagonal > trees[0].diagonal);
+        // Finds a move at a time. `find` works in the frame of the poses.
+        let choose = |time, shift, find: &dyn Fn(&Parting, DVec3) -> Result<Option<DVec3>>| {
+            let poses = motion.poses(time);
+            let [a, b] = [1 - body, body].map(|it| Body::new(trees[it], &poses[it]));
+            let found = find(&Parting { a, b, longest }, b.pose.rotation * shift)?;
+            Result::Ok(found.map(|shift| b.pose.unrotate(shift)))
+        };
+        let afresh =
+            |parting: &Parting, _| parting.any()?.map(|it| parting.roomiest(it)).transpose();
+        let mut next = choose(start, self.shift.clamp_length_max(longest), &|parting, last| {
+            let serves = last != DVec3::ZERO && parting.is_clear_after(last)?;
+            if serves { Ok(Some(last)) } else { afresh(parting, last) }
+        })?;
+        let poses = motion.poses(start);
+        let touch =
+            tolerance(Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1]))?.touch;
+        let room = LEAST_ROOM * trees[1 - body].diagonal + 8.0 * touch;
+        let mut stalls = 0;
+        while let Some(shift) = next {
+            let from = self.proved;
+            let mut leg = Self { tolerance: room, wants_first: true, shift, ..*self };
+            leg.work_left = leg.work_left.saturating_sub(MOVE_WORK);
+            let stop = leg.check_work().and_then(|()| {
+                leg.run_apart(trees, &Shifted { motion, body, shift }, 0.0, [from, end])
+            });
+            *self = Self { tolerance: self.tolerance, wants_first: self.wants_first, ..leg };
+            let Some(time) = stop? else { return Ok(None) };
+            self.proved = time;
+            let stall = time_to_travel(motion, 1 - body, time, STALL * room, end - start);
+            stalls = if time - from > stall { 0 } else { stalls + 1 };
+            next = match stalls {
+                // After a stall at the start, the move may only have been a poor one.
+                0 | 1 => choose(time, shift, &|parting, last| parting.roomiest(last).map(Some))?,
+                // No move near this one will do, but quite another may.
+                2 => choose(end.min(time + 2.0 * stall), shift, &afresh)?,
+                _ => None,
+            };
+        }
+        Ok(Some(self.proved))
+    }
+
+    fn check_work(&self) -> Result<()> {
+        ensure!(
+            self.work_left > 0,
+            Limit,
+            "the sweep ran out of work at time {}; the bodies turn too near each other for too long",
+            self.proved
+        );
+        Ok(())
+    }
+
+    /// For a margin that is not negative.
+    fn run_apart(
         &mut self,
         trees: [&Tree; 2],
         motion: &dyn Motion,
@@ -98,26 +195,34 @@ impl Sweep {
         let allowed_gap = if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * smaller };
         let (mut pace, mut stop) = (Pace::new(trees, end - start), None);
         while self.proved < end {
-            ensure!(
-                self.work_left > 0,
-                Limit,
-                "the sweep ran out of work at time {}; the bodies turn too near each other for too long",
-                self.proved
-            );
+            self.check_work()?;
+            if pace.envelope_is_due()
+                && self.prove_by_envelope(trees, motion, margin, &pace, end)?
+            {
+                break;
+            }
             let (until, mover) = (pace.until(self.proved, end), pace.mover);
             let half = 0.5 * (until - self.proved);
             let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
-            let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.top_speed());
+            let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.longest_way());
+            let closeup = if pace.is_close() && drift.bend() > 0.0 {
+                Closeup::new(motion, mover, [self.proved, until], &poses, &drift)
+            } else {
+                None
+            };
             let interval = Interval {
                 bodies,
                 mover,
                 drift: &drift,
                 tolerance,
                 allowance: pace.allowance(&drift),
+                closeup: closeup.as_ref(),
+                is_envelope: false,
             };
             let Attempt { proof, tests } = interval.prove(margin);
             self.work_left = self.work_left.saturating_sub(tests).saturating_sub(INTERVAL_WORK);
+            pace.spend(tests);
             let blocker = match proof {
                 Proof::Clear => {
                     self.proved = until;
@@ -137,13 +242,9 @@ impl Sweep {
             match chase {
                 Chase::Contact(time) if !self.wants_first => return Ok(Some(time)),
                 Chase::Contact(time) => {
-                    end = back_off(
-                        motion,
-                        mover,
-                        time,
-                        self.proved,
-                        0.9 * allowed_gap - tolerance.touch,
-                    );
+                    let gap = 0.9 * allowed_gap - tolerance.touch;
+                    let early = time_to_travel(motion, mover, time, gap, time - self.proved);
+                    end = (time - early).max(self.proved);
                     stop = Some(end);
                     pace.shorten(0.75 * (end - self.proved));
                 }
@@ -161,13 +262,59 @@ impl Sweep {
         }
         Ok(stop)
     }
+
+    /// Tries to prove all that is left up to `end` at once, with the envelope of either body.
+    #[inline(never)]
+    fn prove_by_envelope(
+        &mut self,
+        trees: [&Tree; 2],
+        motion: &dyn Motion,
+        margin: f64,
+        pace: &Pace,
+        end: f64,
+    ) -> Result<bool> {
+        let half = 0.5 * (end - self.proved);
+        let Instant { poses, drift } = motion.at(self.proved + half, half, pace.mover);
+        let bodies = [0, 1].map(|it| Body::new(trees[it], &poses[it]));
+        let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.longest_way());
+        for mover in [pace.mover, 1 - pace.mover] {
+            let mut chain = Chain::still(half);
+            motion.follow(self.proved + half, mover, &mut chain);
+            let Some(envelope) = Envelope::new(trees[mover], &poses[mover], &chain) else {
+                continue;
+            };
+            let mut is_clear = |Cylinder { tree, pose, drift }: &Cylinder| {
+                let (mut bodies, allowance) = (bodies, self.work_left);
+                bodies[mover] = Body::new(tree, pose);
+                let interval = Interval {
+                    bodies,
+                    mover,
+                    drift,
+                    tolerance,
+                    allowance,
+                    closeup: None,
+                    is_envelope: true,
+                };
+                // The cylinder is rounded as it is made, and again as it is tested.
+                let Attempt { proof, tests } = interval.prove(margin + tolerance.touch);
+                self.work_left = self.work_left.saturating_sub(tests);
+                matches!(proof, Proof::Clear)
+            };
+            if envelope.is_loosely_clear(&mut is_clear)
+                || pace.may_measure(trees[mover]) && envelope.is_closely_clear(&mut is_clear)
+            {
+                self.proved = end;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
-/// The earliest time since `start` from which nothing travels more than `allowed_gap` by `contact`.
-fn back_off(motion: &dyn Motion, mover: usize, contact: f64, start: f64, allowed_gap: f64) -> f64 {
-    let within = |half: f64| {
-        allowed_gap / (motion.at(contact, half, mover).drift.top_speed() + f64::MIN_POSITIVE)
-    };
-    let guess = within(0.0).min(contact - start);
-    (contact - guess.min(within(guess))).max(start)
+/// How long, up to `longest`, no point travels more than `length` either way from `time`.
+fn time_to_travel(motion: &dyn Motion, mover: usize, time: f64, length: f64, longest: f64) -> f64 {
+    let within =
+        |half: f64| length / (motion.at(time, half, mover).drift.top_speed() + f64::MIN_POSITIVE);
+    let guess = within(0.0).min(longest);
+    guess.min(within(guess))
 }

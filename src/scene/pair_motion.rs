@@ -3,7 +3,7 @@
 use super::INLINE;
 use super::movers::{Drive, Hold, Listing, Mover};
 use crate::math::{Affine, Pose};
-use crate::motion::{Drift, Instant, Motion, Screw};
+use crate::motion::{Carried, Chain, Drift, Instant, Motion, Screw};
 use crate::shape::Tree;
 use crate::with_simd;
 use fearless_simd::Simd;
@@ -31,11 +31,17 @@ pub(super) struct PairMotion<'m, 'a> {
     pub holds: [Hold<'a>; 2],
 }
 
-impl Motion for PairMotion<'_, '_> {
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
-        let mut viewers = SmallVec::<[&Mover; INLINE]>::new();
-        let mut poses = self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY));
-        let mut drift = Drift::still(self.trees[mover], &poses[mover].pose(), half);
+impl PairMotion<'_, '_> {
+    /// In the frames of the movers that they hang from.
+    #[inline(always)]
+    fn mounts(&self) -> [Affine; 2] {
+        self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY))
+    }
+
+    /// Gathers the screws between the bodies, starting in the frame of the mover's mount. Gives the poses.
+    #[inline(always)]
+    fn carry(&self, time: f64, mover: usize, carried: &mut impl Carried) -> [Pose; 2] {
+        let (mut viewers, mut poses) = (SmallVec::<[&Mover; INLINE]>::new(), self.mounts());
         with_simd!(simd => {
             for (side, own) in self.listing.way(self.holds.map(|hold| hold.0)) {
                 if side != mover {
@@ -43,25 +49,37 @@ impl Motion for PairMotion<'_, '_> {
                     continue;
                 }
                 let local = own.local(time);
-                (poses[mover], drift) = (local.times(simd, &poses[mover]), drift.moved(&local.pose()));
+                poses[mover] = local.times(simd, &poses[mover]);
+                carried.move_by(&local.pose());
                 if let Some(screw) = own.screw(simd, &local, time) {
-                    drift.carried_by(&screw);
+                    carried.carried_by(&screw);
                 }
             }
             let mut viewer = Affine::IDENTITY;
             for other in viewers.iter().rev() {
                 viewer = viewer.times(simd, &other.local(time));
                 if let Some(screw) = other.screw(simd, &viewer, time) {
-                    drift.seen_from(&screw);
+                    carried.seen_from(&screw);
                 }
             }
             poses[1 - mover] = viewer.times(simd, &poses[1 - mover]);
         });
-        Instant { poses: poses.map(|pose| pose.pose()), drift }
+        poses.map(|pose| pose.pose())
+    }
+}
+
+impl Motion for PairMotion<'_, '_> {
+    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+        let mut drift = Drift::still(self.trees[mover], &self.mounts()[mover].pose(), half);
+        Instant { poses: self.carry(time, mover, &mut drift), drift }
+    }
+
+    fn follow(&self, time: f64, mover: usize, chain: &mut Chain) {
+        self.carry(time, mover, chain);
     }
 
     fn poses(&self, time: f64) -> [Pose; 2] {
-        let mut poses = self.holds.map(|hold| *hold.1.unwrap_or(&Affine::IDENTITY));
+        let mut poses = self.mounts();
         with_simd!(simd => for (side, mover) in self.listing.way(self.holds.map(|hold| hold.0)) {
             poses[side] = mover.local(time).times(simd, &poses[side]);
         });

@@ -28,6 +28,8 @@ fn struct_layouts() {
     pin!(bpa_options, 72: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
         skip 40, user 48, touches 56, touch_count 64);
     pin!(bpa_touch, 8: guest 0, other 4);
+    pin!(bpa_trajectory, 64: size 0, flags 4, joints 8, joint_count 16, times 24, positions 32,
+        velocities 40, accelerations 48, point_count 56);
     pin!(bpa_pair, 104: body_a 0, body_b 4, contact 8);
     pin!(bpa_body, 88: name 0, tree 8, pose 16, padding 72, id 80, parent 84);
     pin!(bpa_joint_info, 80: size 0, link 8, parent 12, axis 16, lower 40, upper 48, multiplier 56,
@@ -73,7 +75,8 @@ fn exported_symbols() {
         scene_mask_cloud scene_move scene_new scene_pad scene_pair_margin scene_pairs \
         scene_query scene_query_many \
         scene_remove scene_reset_pair_margin \
-        scene_rule scene_set_tree scene_sweep scene_sweep_many sweep tree_info version";
+        scene_rule scene_set_tree scene_sweep scene_sweep_many scene_sweep_trajectory \
+        sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
     let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let mut exported: Vec<_> =

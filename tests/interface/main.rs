@@ -17,6 +17,7 @@ mod gradients;
 mod input;
 mod library;
 mod meshes;
+mod pair_margins;
 mod proofs;
 mod real_time;
 #[cfg(feature = "reference")]
@@ -26,3 +27,6 @@ mod scene_parts;
 mod scenes;
 mod setting;
 mod shells;
+#[cfg(feature = "files")]
+mod trajectories;
+mod turns;

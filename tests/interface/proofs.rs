@@ -80,15 +80,14 @@ fn many_easy_pairs_do_not_use_up_a_sweep_s_work() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "aarch64", ignore = "too slow under emulation")]
 fn a_sweep_that_runs_out_of_work_gives_the_time_proved() {
-    let (floor, mut time) = (Tree::halfspace(), 0.0);
-    let disc = Tree::built(|out| unsafe { bpa_build_cylinder(1.0, 0.1, out) });
-    // Nearly a half turn at a gap that only just is one.
-    let (from, to) =
-        (at(0.0, 0.0, 0.05 + 4e-11), pose(DVec3::Z * (0.05 + 4e-11), DQuat::from_rotation_z(3.1)));
-    let far = pose(DVec3::ZERO, DQuat::from_rotation_z(-3.1));
+    let (cone, mut time) = (Tree::built(|out| unsafe { bpa_build_cone(1.0, 1.0, out) }), 0.0);
+    // Nearly a half turn beside a bead, at a gap that only just is one.
+    let (bead, place) = (Tree::sphere(1e-3), at(0.5, 0.0, (1e-3 + 3e-13) * 2f64.sqrt()));
+    let to = pose(DVec3::ZERO, DQuat::from_rotation_z(3.1));
     let status =
-        unsafe { bpa_sweep(disc.0, &from, &to, floor.0, &ORIGIN, &far, 0.0, 0.0, &mut time) };
+        unsafe { bpa_sweep(cone.0, &ORIGIN, &to, bead.0, &place, &place, 0.0, 0.0, &mut time) };
     assert_eq!(status, BPA_ERROR_LIMIT, "{time}");
     assert!(time > 0.0 && time < 1.0, "{time}");
 }

@@ -81,6 +81,24 @@ fn ask_all_scene_queries(scene: &Scene, from: &bpa_state, to: &bpa_state, option
         checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, null_mut(), null_mut()));
         checked(bpa_scene_query_many(scene.0, from, 1, options, &mut 0));
         checked(bpa_scene_sweep_many(scene.0, from, to, 1, options, 0.0, &mut 0));
+        let lone_point = bpa_trajectory {
+            size: size_of::<bpa_trajectory>() as u32,
+            joints: from.joints,
+            joint_count: from.joint_count,
+            times: &0.0,
+            positions: from.values,
+            velocities: to.values,
+            point_count: 1,
+            ..zeroed()
+        };
+        checked(bpa_scene_sweep_trajectory(
+            scene.0,
+            &lone_point,
+            options,
+            0.0,
+            &mut time,
+            &mut zeroed(),
+        ));
     }
 }
 
@@ -96,6 +114,14 @@ fn scene_queries() {
     let (scene, ids) = Scene::of(&bodies);
     let ends =
         [(); 2].map(|()| ids.iter().map(|_| random_pose(&mut random, 20.0)).collect::<Vec<_>>());
+    for place in 0..10 {
+        // A tolerated overlap takes a search for depth, on top of the stack of a sweep.
+        let (other, mut id) = (trees[9 - place].0, BPA_NONE);
+        checked(unsafe {
+            bpa_scene_add(scene.0, std::ptr::null(), other, &ends[0][place], &mut id)
+        });
+        checked(unsafe { bpa_scene_pair_margin(scene.0, ids[place], id, -2.0) });
+    }
     assert_real_time(|| {
         for (moving, guest_count) in [(0, 0), (1, 1), (10, 1), (MOVING_BODIES, 0)] {
             let [from, to] = ends.each_ref().map(|poses| state(&ids[..moving], &poses[..moving]));

@@ -51,7 +51,7 @@ impl Setting {
         Tree::cloud(&cloud(&scaled, radius * self.scale, shape))
     }
 
-    fn pose(&self, own: bpa_pose) -> bpa_pose {
+    pub fn pose(&self, own: bpa_pose) -> bpa_pose {
         let position = self.origin + self.turn * DVec3::from(own.position) * self.scale;
         pose(position, self.turn * DQuat::from_array(own.orientation))
     }

@@ -1,0 +1,132 @@
+//! The turns and slides that carry one body as another sees it, kept one by one. A drift bounds the
+//! whole body in every direction. This bounds a part of it, along one direction.
+
+use super::{Bound, Carried, Rate, Screw};
+use crate::math::Pose;
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+/// Enough for two arms on a mobile base. A longer chain has only its drift.
+const MAX_STEPS: usize = 24;
+
+/// A turn about an axis through `pivot`, or with none, a slide.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    pivot: Option<DVec3>,
+    /// Of unit length, or zero for a slide that is at rest and so shows no direction.
+    axis: DVec3,
+    /// At the instant.
+    velocity: f64,
+    rate: Rate,
+}
+
+/// Holds within `half` of an instant.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    /// From the body to its viewer.
+    steps: ArrayVec<Step, MAX_STEPS>,
+    is_whole: bool,
+    pub half: f64,
+}
+
+/// Bounds on how some points move.
+pub struct Bounds {
+    pub bound: Bound,
+    /// On the product of any acceleration with the direction that was asked about.
+    pub along: f64,
+}
+
+impl Carried for Chain {
+    fn carried_by(&mut self, screw: &Screw) {
+        self.turn(screw, 1.0);
+        self.slide(screw, 1.0);
+    }
+
+    fn seen_from(&mut self, screw: &Screw) {
+        self.slide(screw, -1.0);
+        self.turn(screw, -1.0);
+    }
+
+    fn move_by(&mut self, pose: &Pose) {
+        for step in &mut self.steps {
+            step.pivot = step.pivot.map(|pivot| pose.apply(pivot));
+            step.axis = pose.rotation * step.axis;
+        }
+    }
+}
+
+impl Chain {
+    pub fn still(half: f64) -> Self {
+        Self { steps: ArrayVec::new(), is_whole: true, half }
+    }
+
+    /// Whether it had room for every step. If not, it bounds nothing.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    fn turn(&mut self, screw: &Screw, sign: f64) {
+        let (pivot, velocity) = (Some(screw.pivot), screw.angular * sign);
+        self.push(Step { pivot, axis: screw.axis, velocity, rate: screw.turn });
+    }
+
+    fn slide(&mut self, screw: &Screw, sign: f64) {
+        let (axis, speed) = (screw.linear.normalize_or_zero(), screw.linear.length());
+        self.push(Step { pivot: None, axis, velocity: speed * sign, rate: screw.slide });
+    }
+
+    fn push(&mut self, step: Step) {
+        if !step.rate.is_still() {
+            let rate = near(step.rate, step.velocity, self.half);
+            self.is_whole &= self.steps.try_push(Step { rate, ..step }).is_ok();
+        }
+    }
+
+    /// A point and the direction of the fastest turn's axis.
+    pub fn main_axis(&self) -> Option<(DVec3, DVec3)> {
+        let turns = self.steps.iter().filter(|step| step.pivot.is_some());
+        let fastest = turns.max_by(|a, b| a.rate.speed.total_cmp(&b.rate.speed))?;
+        Some((fastest.pivot?, fastest.axis))
+    }
+
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        let of = |step: &Step| step.pivot.map_or(step.axis, |pivot| step.axis.cross(point - pivot));
+        self.steps.iter().map(|step| of(step) * step.velocity).sum()
+    }
+
+    /// How far any of the turns, or all, can take the tip of `vector`.
+    pub fn tilt(&self, vector: DVec3) -> f64 {
+        let turns = self.steps.iter().filter(|step| step.pivot.is_some());
+        turns.map(|step| step.rate.speed * step.axis.cross(vector).length()).sum::<f64>()
+            * self.half
+    }
+
+    /// For the points within `radius` of the hull of `corners`. `direction` is fixed to the viewer.
+    ///
+    /// All that a turn adds to an acceleration is square to its axis, and all that a slide adds is
+    /// along its own. So each counts by a sine or a cosine, which the turns change by at most the tilt.
+    pub fn bounds(&self, corners: &[DVec3], radius: f64, direction: DVec3) -> Bounds {
+        let (mut bound, mut along) = (Bound::default(), 0.0);
+        let (tilt, length) = (self.tilt(direction), direction.length());
+        for &Step { pivot, axis, rate, .. } in &self.steps {
+            let mut gain = Bound { acceleration: 0.0, ..bound };
+            let share = if let Some(pivot) = pivot {
+                let squares = corners.iter().map(|&it| axis.cross(it - pivot).length_squared());
+                let reach = squares.fold(0.0, f64::max).sqrt() + radius;
+                gain.turn(rate, reach + bound.speed * self.half);
+                axis.cross(direction).length()
+            } else {
+                gain.slide(rate);
+                if axis == DVec3::ZERO { length } else { axis.dot(direction).abs() }
+            };
+            along += gain.acceleration * length.min(share + tilt);
+            bound = Bound { acceleration: bound.acceleration + gain.acceleration, ..gain };
+        }
+        Bounds { bound, along }
+    }
+}
+
+/// A whole path's rate, within `half` of an instant at which it has `velocity`.
+fn near(rate: Rate, velocity: f64, half: f64) -> Rate {
+    Rate { speed: rate.speed.min(velocity.abs() + rate.acceleration * half), ..rate }
+}
