@@ -101,6 +101,13 @@
  */
 #define BPA_SIGNED 1
 
+#define BPA_FIXED 0
+
+/**
+ * As BPA_FIXED, but it is quicker for a state to give the link a pose.
+ */
+#define BPA_FLOATING 4
+
 #define BPA_REVOLUTE 1
 
 #define BPA_CONTINUOUS 2
@@ -133,7 +140,7 @@
 #define BPA_REASON_ALWAYS_TOUCHING 4
 
 /**
- * bpa_scene_allow.
+ * bpa_scene_allow, or a pair given to bpa_robot_build.
  */
 #define BPA_REASON_CALLER 5
 
@@ -322,6 +329,56 @@ typedef struct bpa_pair {
   uint32_t body_b;
   struct bpa_contact contact;
 } bpa_pair;
+
+/**
+ * A link, and the joint that it hangs by. All zeros but for the origin's quaternion make a bare frame
+ * that is fixed to the root.
+ */
+typedef struct bpa_link {
+  /**
+   * UTF-8. Each may be NULL or "", for none.
+   */
+  const char *name;
+  const char *joint_name;
+  /**
+   * NULL for a bare frame. The scene shares it.
+   */
+  const struct bpa_tree *tree;
+  /**
+   * In the parent's frame, with the joint at 0. The root's is in the world.
+   */
+  struct bpa_pose origin;
+  /**
+   * In the link's frame, and normalised. This and the next four are read only for a joint that moves.
+   */
+  double axis[3];
+  /**
+   * They may be infinite, and are not read for BPA_CONTINUOUS.
+   */
+  double lower;
+  double upper;
+  /**
+   * With a leader, the joint's value is multiplier times the leader's, plus offset.
+   */
+  double multiplier;
+  double offset;
+  /**
+   * The index of an earlier link. It is not read for the root.
+   */
+  uint32_t parent;
+  /**
+   * BPA_FIXED, as the root's must be, BPA_REVOLUTE, BPA_CONTINUOUS, BPA_PRISMATIC or BPA_FLOATING.
+   */
+  uint32_t type;
+  /**
+   * The index of a link whose joint moves and has no leader, or 0 for none.
+   */
+  uint32_t leader;
+  /**
+   * 0.
+   */
+  uint32_t flags;
+} bpa_link;
 
 typedef struct bpa_joint {
   const char *name;
@@ -700,6 +757,22 @@ int32_t bpa_sweep(const struct bpa_tree *a,
                   double margin,
                   double tolerance,
                   double *time);
+
+/**
+ * Adds a robot from a model that the caller has already loaded. It is as quick to query as one from
+ * bpa_robot_add. Its links, up to 2048 and root first, become bodies with consecutive ids from the
+ * root's. root may be NULL.
+ *
+ * allowed holds two indices of links for each of allowed_count pairs. Every other pair is tested,
+ * even neighbours. Queries are slower if two links with only fixed joints between them are tested.
+ */
+BPA_API
+int32_t bpa_robot_build(struct bpa_scene *scene,
+                        const struct bpa_link *links,
+                        size_t link_count,
+                        const uint32_t *allowed,
+                        size_t allowed_count,
+                        uint32_t *root);
 
 BPA_API int32_t bpa_scene_new(struct bpa_scene **out);
 

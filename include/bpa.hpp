@@ -396,6 +396,13 @@ class Scene {
     uint32_t out = BPA_NONE;
     return detail::created(bpa_robot_add(get(), &source, &base, &out), out);
   }
+  /// Takes two indices of links for each allowed pair, and returns the root body.
+  uint32_t build_robot(Span<bpa_link> links, Span<uint32_t> allowed = {}) {
+    detail::require(allowed.size % 2 == 0, "an allowed pair needs two links");
+    uint32_t out = BPA_NONE;
+    return detail::created(
+        bpa_robot_build(get(), links.data, links.size, allowed.data, allowed.size / 2, &out), out);
+  }
   void remove(uint32_t body) { check(bpa_scene_remove(get(), body)); }
   void attach(uint32_t body, uint32_t parent) { check(bpa_scene_attach(get(), body, parent)); }
   void pad(uint32_t body, double padding) { check(bpa_scene_pad(get(), body, padding)); }

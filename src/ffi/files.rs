@@ -2,14 +2,13 @@
 
 use super::{
     BPA_MESH_SURFACE, BPA_NONE, array, bpa_pose, bpa_scene, bpa_tree, build, change, check_flags,
-    output, read_pose, read_text, required, sized,
+    output, read_pose, read_text, required, sized, utf8,
 };
+use crate::ensure;
 use crate::error::Result;
 use crate::io::{load, robot};
-use crate::{ensure, fail};
 use glam::DVec3;
 use libc::c_char;
-use std::ffi::CStr;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,10 +27,6 @@ pub struct bpa_robot_source {
     /// Folders that hold meshes or packages.
     pub search_paths: *const *const c_char,
     pub search_path_count: usize,
-}
-
-fn utf8<'a>(name: &str, text: &'a CStr) -> Result<&'a str> {
-    text.to_str().map_err(|_| fail!(Argument, "{name} is {text:?}, which is not UTF-8"))
 }
 
 unsafe fn read_path(name: &str, path: *const c_char) -> Result<PathBuf> {

@@ -87,6 +87,10 @@ pub(super) unsafe fn read_text<'a>(text: *const c_char) -> Option<&'a CStr> {
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })
 }
 
+pub(super) fn utf8<'a>(name: &str, text: &'a CStr) -> Result<&'a str> {
+    text.to_str().map_err(|_| fail!(Argument, "{name} is {text:?}, which is not UTF-8"))
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_new(out: *mut *mut bpa_scene) -> i32 {
     unsafe { create(out, || Ok(bpa_scene::default())) }

@@ -175,7 +175,7 @@ pub const BPA_REASON_ADJACENT: u32 = 2;
 pub const BPA_REASON_RIGID: u32 = 3;
 /// With no SRDF: the links touched in every state that was tried.
 pub const BPA_REASON_ALWAYS_TOUCHING: u32 = 4;
-/// bpa_scene_allow.
+/// bpa_scene_allow, or a pair given to bpa_robot_build.
 pub const BPA_REASON_CALLER: u32 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

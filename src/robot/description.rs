@@ -1,4 +1,4 @@
-//! A robot as its files describe it.
+//! A robot as its files or its caller describe it.
 
 use super::rule::Rule;
 use crate::math::Pose;
@@ -6,7 +6,9 @@ use crate::shape::Tree;
 use glam::DVec3;
 use std::sync::Arc;
 
-/// The root link is first, parents come before children, and names differ.
+pub const MAX_LINKS: usize = 2048;
+
+/// The root link is first, parents come before children, and names differ unless they are empty.
 #[derive(Debug, Default)]
 pub struct Description {
     pub links: Vec<Link>,

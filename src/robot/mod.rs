@@ -29,9 +29,7 @@ mod touching;
 pub use axis::{Axis, Rodrigues};
 pub use ball::Ball;
 pub use cover::{Cover, Geometry};
-pub use description::{Description, Joint, JointKind};
-#[cfg(feature = "files")]
-pub use description::{Link, Mimic};
+pub use description::{Description, Joint, JointKind, Link, MAX_LINKS, Mimic};
 pub use fit::Effort;
 pub use instant::Instant;
 pub use instants::{INTERVALS, STARTS, Track};

@@ -1,6 +1,9 @@
 //! Whether one pair of bodies is tested, and why.
 
-#[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the readers make robots"))]
+#[cfg_attr(
+    not(feature = "files"),
+    allow(dead_code, reason = "only the readers give some of these")
+)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     /// Only fixed joints lie between them.

@@ -31,7 +31,8 @@ impl Scene {
         let (model, count) = (Arc::new(Model::new(description)?), description.links.len());
         let (mut bodies, mut links) = (reserved::<Stored>(count)?, reserved(count)?);
         for (index, link) in description.links.iter().enumerate() {
-            let mut body = Stored::new(Some(c_name(&link.name)?), link.tree.clone(), link.origin);
+            let name = (!link.name.is_empty()).then(|| c_name(&link.name)).transpose()?;
+            let mut body = Stored::new(name, link.tree.clone(), link.origin);
             let mimic = link.joint.as_ref().and_then(|joint| joint.mimic);
             let value = mimic.map_or(0.0, |mimic| mimic.offset);
             let frame = &model.separate.frames[index];

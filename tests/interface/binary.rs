@@ -34,6 +34,8 @@ fn struct_layouts() {
     pin!(bpa_body, 88: name 0, tree 8, pose 16, padding 72, id 80, parent 84);
     pin!(bpa_joint_info, 80: size 0, link 8, parent 12, axis 16, lower 40, upper 48, multiplier 56,
         offset 64, leader 72, flags 76);
+    pin!(bpa_link, 152: name 0, joint_name 8, tree 16, origin 24, axis 80, lower 104, upper 112,
+        multiplier 120, offset 128, parent 136, leader 144, flags 148);
     pin!(bpa_rule, 8: reason 0, allowed 4, is_self 5);
     pin!(bpa_joint, 32: name 0, lower 8, upper 16, id 24);
     #[cfg(feature = "files")]
@@ -52,6 +54,7 @@ fn constants() {
     assert_eq!([BPA_SIGNED, BPA_NO_SELF, BPA_NO_WORLD], [1, 2, 4]);
     assert_eq!([BPA_NONE, BPA_GUEST], [0xffff_ffff, 0x8000_0000]);
     assert_eq!([BPA_REVOLUTE, BPA_CONTINUOUS, BPA_PRISMATIC], [1, 2, 3]);
+    assert_eq!([BPA_FIXED, BPA_FLOATING], [0, 4]);
     assert_eq!([BPA_REASON_NONE, BPA_REASON_SRDF, BPA_REASON_ADJACENT], [0, 1, 2]);
     assert_eq!([BPA_REASON_RIGID, BPA_REASON_ALWAYS_TOUCHING, BPA_REASON_CALLER], [3, 4, 5]);
     assert_eq!(bpa_version(), BPA_VERSION);
@@ -69,7 +72,7 @@ fn output(command: &mut Command) -> String {
 fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
         build_group build_halfspace build_hull build_sphere contacts deform distance free \
-        last_error load query robot_add robot_joints scene_add scene_allow scene_attach \
+        last_error load query robot_add robot_build robot_joints scene_add scene_allow scene_attach \
         scene_bodies scene_body scene_clone scene_distance scene_find scene_free \
         scene_gradients scene_joint scene_joint_values \
         scene_mask_cloud scene_move scene_new scene_pad scene_pair_margin scene_pairs \

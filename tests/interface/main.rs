@@ -7,6 +7,7 @@ mod batches;
 mod binary;
 #[cfg(feature = "reference")]
 mod brute_force;
+mod built_robots;
 mod cases;
 #[cfg(feature = "reference")]
 mod convex;

@@ -12,7 +12,7 @@ use super::xml::{Document, Element};
 use crate::error::{Error, Result};
 use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::push;
-use crate::robot::{Joint, JointKind, Mimic};
+use crate::robot::{Joint, JointKind, MAX_LINKS, Mimic};
 use crate::{ensure, fail};
 use collisions::read_collisions;
 use glam::DVec3;
@@ -22,7 +22,6 @@ use std::collections::HashMap;
 
 /// Of a URDF or an SRDF.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
-pub const MAX_LINKS: usize = 2048;
 /// Drake lets a joint hang from this link without declaring it.
 const WORLD: &str = "world";
 
