@@ -62,7 +62,7 @@ install_vamp() {
 install_peers() {
   install_packages cmake make ninja-build pkg-config git file dpkg-dev iproute2 python3-pip \
     libeigen3-dev libfcl-dev liboctomap-dev libassimp-dev zlib1g-dev libyaml-cpp-dev \
-    liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev libtinyxml2-dev pdqsort-dev \
+    libembree-dev liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev libtinyxml2-dev pdqsort-dev \
     libroscpp-dev libsensor-msgs-dev libstd-msgs-dev libvisualization-msgs-dev libtf2-ros-dev \
     python3-rosmaster catkin ament-cmake colcon python3-colcon-bash python3-colcon-cmake \
     python3-colcon-library-path python3-colcon-output python3-colcon-recursive-crawl \

@@ -101,6 +101,16 @@
  */
 #define BPA_SIGNED 1
 
+/**
+ * The ray starts in a solid.
+ */
+#define BPA_RAY_INSIDE 1
+
+/**
+ * The ray enters a solid mesh by a hole or a crack that counts as closed.
+ */
+#define BPA_RAY_HOLE 2
+
 #define BPA_FIXED 0
 
 /**
@@ -329,6 +339,42 @@ typedef struct bpa_pair {
   uint32_t body_b;
   struct bpa_contact contact;
 } bpa_pair;
+
+typedef struct bpa_ray {
+  double origin[3];
+  /**
+   * Of any length but 0; it is normalised.
+   */
+  double direction[3];
+  /**
+   * How far to look. It may be INFINITY.
+   */
+  double limit;
+} bpa_ray;
+
+typedef struct bpa_ray_hit {
+  /**
+   * INFINITY for a miss, whose body is BPA_NONE and whose other fields are 0.
+   */
+  double distance;
+  /**
+   * The surface's, of unit length and facing the ray. In a solid it points back along the ray.
+   */
+  double normal[3];
+  /**
+   * A scene's body or guest, else BPA_NONE.
+   */
+  uint32_t body;
+  /**
+   * As in bpa_contact.
+   */
+  uint32_t shape;
+  uint32_t part;
+  /**
+   * 0, BPA_RAY_INSIDE or BPA_RAY_HOLE.
+   */
+  uint32_t flags;
+} bpa_ray_hit;
 
 /**
  * A link, and the joint that it hangs by. All zeros but for the origin's quaternion make a bare frame
@@ -757,6 +803,33 @@ int32_t bpa_sweep(const struct bpa_tree *a,
                   double margin,
                   double tolerance,
                   double *time);
+
+/**
+ * The first hit of each of count rays, within its limit. BPA_HIT if any ray hit. Both sides of a
+ * triangle count, and so does touching: no ray slips between two triangles that share an edge, and
+ * one that starts on a surface or in a solid has distance 0. It is a query, and allocates nothing.
+ * After an error every distance is 0. Many rays in one call are quicker than one at a time.
+ */
+BPA_API
+int32_t bpa_cast_rays(const struct bpa_tree *tree,
+                      const struct bpa_pose *pose,
+                      const struct bpa_ray *rays,
+                      size_t count,
+                      struct bpa_ray_hit *hits);
+
+/**
+ * bpa_cast_rays for every body and guest of a scene in a state, moved or not. Rays meet true
+ * surfaces: margins, paddings and the rules for pairs play no part. BPA_NO_SELF leaves out robots
+ * and all that hangs from them, and BPA_NO_WORLD the other bodies. skip is asked of bodies,
+ * with BPA_NONE for the second id: use it to leave out a sensor's own housing.
+ */
+BPA_API
+int32_t bpa_scene_cast_rays(const struct bpa_scene *scene,
+                            const struct bpa_state *state,
+                            const struct bpa_options *options,
+                            const struct bpa_ray *rays,
+                            size_t count,
+                            struct bpa_ray_hit *hits);
 
 /**
  * Adds a robot from a model that the caller has already loaded. It is as quick to query as one from

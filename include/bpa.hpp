@@ -264,6 +264,13 @@ bool contacts(const bpa_tree* a, const Pose& pose_a, const bpa_tree* b, const Po
   return check(bpa_sweep(a, &from_a, &to_a, b, &from_b, &to_b, margin, tolerance, time));
 }
 
+/// Sets `hits` to each ray's first, and allocates only if it must grow. True if any ray hit.
+inline bool cast_rays(const bpa_tree* tree, const Pose& pose, Span<bpa_ray> rays,
+                      std::vector<bpa_ray_hit>& hits) {
+  hits.resize(rays.size);
+  return check(bpa_cast_rays(tree, &pose, rays.data, rays.size, hits.data()));
+}
+
 /// Joint values and world poses to try. It only points to its arguments, which must outlive it.
 struct State : bpa_state {
   State() : bpa_state{} {}
@@ -527,6 +534,18 @@ class Scene {
       return bpa_scene_sweep_many(get(), from.get(), to.get(), from.size(), raw, tolerance,
                                   results.data());
     });
+  }
+  /// Sets `hits` to each ray's first, and allocates only if it must grow. True if any ray hit.
+  /// After a throw, no ray reads as a miss.
+  bool cast_rays(const State& state, Span<bpa_ray> rays, std::vector<bpa_ray_hit>& hits,
+                 const Options& options = {}) const try {
+    hits.resize(rays.size);
+    return run(options, [&](auto* raw) {
+      return bpa_scene_cast_rays(get(), &state, raw, rays.data, rays.size, hits.data());
+    });
+  } catch (...) {
+    for (bpa_ray_hit& hit : hits) hit = {0, {}, BPA_NONE, 0, 0, 0};
+    throw;
   }
   /// The self-filter. `touched` has room for one flag a point.
   bool mask_cloud(const State& state, const bpa_cloud& cloud, const Pose& pose, double margin,

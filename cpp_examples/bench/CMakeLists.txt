@@ -16,6 +16,16 @@ else()
   bpa_missing(bench_coal Coal)
 endif()
 
+# Debian 12 has Embree 3, and later systems have 4.
+find_package(embree QUIET)
+if(embree_FOUND)
+  target_sources(bench PRIVATE rays.cpp)
+  target_link_libraries(bench PRIVATE embree)
+  target_compile_definitions(bench PRIVATE BPA_BENCH_EMBREE=${embree_VERSION_MAJOR})
+else()
+  bpa_missing(bench_embree Embree)
+endif()
+
 add_test(NAME bench COMMAND bench --quick --plot "${CMAKE_CURRENT_BINARY_DIR}/speed.svg")
 set_tests_properties(bench PROPERTIES
   ENVIRONMENT "BPA_DATA_DIR=${BPA_DATA_DIR};BPA_ROBOT_DATA_DIR=${BPA_ROBOT_DATA_DIR}")

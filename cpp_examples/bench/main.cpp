@@ -113,6 +113,9 @@ int run_all(int count, char** arguments) try {
 #ifdef BPA_BENCH_COAL
   bench_convex(run);
 #endif
+#ifdef BPA_BENCH_EMBREE
+  bench_rays(run);
+#endif
   for (const auto section : {bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots,
                              bench_signed_pairs, bench_cliffs, bench_gaps}) {
     section(run);

@@ -57,6 +57,18 @@ void pairs_are_queried() {
   EXPECT(bpa::sweep(cube, {-3, 0, 0}, {3, 0, 0}, cube, {3, 0, 0}, {-3, 0, 0}, 0, 0, &time));
   EXPECT_NEAR(time, 5.0 / 12, 1e-4);
   EXPECT(!bpa::sweep(cube, {-3, 2, 0}, {3, 2, 0}, cube, {}, {}));
+
+  const std::vector<bpa_ray> rays{{{0, 0, 0}, {1, 0, 0}, 9}, {{0, 0, 0}, {0, 1, 0}, 9}};
+  std::vector<bpa_ray_hit> hits;
+  EXPECT(bpa::cast_rays(cube, {3, 0, 0}, rays, hits) && std::isinf(hits[1].distance));
+  EXPECT_NEAR(hits[0].distance, 2.5, 1e-9);
+  bpa::Scene scene;
+  const uint32_t body = scene.add("", cube);
+  EXPECT(scene.cast_rays({body, bpa::Pose(0, 3, 0)}, rays, hits) && hits[1].body == body);
+  bpa::Options throwing;
+  throwing.skip = [](uint32_t, uint32_t) -> bool { throw std::runtime_error("planted"); };
+  EXPECT_THROWS("planted", scene.cast_rays({}, rays, hits, throwing));
+  EXPECT(hits[0].distance == 0 && hits[1].distance == 0);
 }
 
 void failures_throw() {

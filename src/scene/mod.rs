@@ -7,7 +7,7 @@
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
 //! | `posed`, `sampled` | The movers at one instant, and along a motion |
-//! | `queries`, `contacts`, `nearest`, `gradients`, `mask`, `sweep` | The questions, which the exact engine finishes |
+//! | `queries`, `contacts`, `nearest`, `gradients`, `mask`, `rays`, `sweep` | The questions, which the exact engine finishes |
 
 mod bodies;
 mod broad_phase;
@@ -24,6 +24,7 @@ mod pair_motion;
 mod planes;
 mod posed;
 mod queries;
+mod rays;
 mod robot;
 mod rules;
 mod sampled;
@@ -39,6 +40,7 @@ mod work;
 pub use bodies::Scene;
 pub use contacts::BodyContact;
 pub use gradients::row_length;
+pub use rays::Cast;
 pub use robot::c_name;
 pub use rules::Filter;
 pub use state::{Guest, State};

@@ -1,7 +1,8 @@
 //! Cavities: closed shells that lie wholly in a solid and are wound against it.
 
-use super::ray::{Budget, Crossing, Ray, rays};
+use super::ray::{Budget, Crossing, rays};
 use super::shells::{Groups, Shells, Topology, Welded};
+use super::sight::Ray;
 use super::{Tag, Tree};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};

@@ -116,6 +116,12 @@ impl Mesh {
         LaneSet::first(self.count - leaf as usize * LANES)
     }
 
+    /// A leaf's triangles.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S, leaf: u32) -> [Vectors<Lanes<S>>; 3] {
+        self.leaves[leaf as usize].triangles(simd)
+    }
+
     #[inline(always)]
     pub fn tag(&self, slot: u32) -> Tag {
         self.leaves[slot as usize / LANES].tags[slot as usize % LANES]

@@ -1,5 +1,6 @@
 //! What a tree's leaves hold.
 
+mod cast;
 mod cavities;
 mod cloud;
 mod convex;
@@ -13,6 +14,7 @@ mod nearest;
 mod ray;
 mod repeats;
 mod shells;
+mod sight;
 mod solid;
 mod split;
 mod strays;
@@ -20,11 +22,13 @@ mod support;
 #[cfg(test)]
 mod tests;
 
+pub use cast::{Caster, Label, RayHit, Shot, Surface};
 pub use cloud::{Cloud, CloudInput, element};
 pub use convex::{ConvexMesh, Foot};
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use mesh::{Mesh, Tag};
+pub use sight::Ray;
 pub use solid::Solid;
 
 use crate::convex::{Form, Part, Primitive};

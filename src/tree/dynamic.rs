@@ -76,6 +76,10 @@ impl BoxTree {
             + bytes_of(&self.unbounded)
     }
 
+    pub(super) fn unbounded(&self) -> &[u32] {
+        &self.unbounded
+    }
+
     /// Inserts or moves an item.
     pub fn place(&mut self, item: u32, bounds: Aabb) {
         let home = self.homes[item as usize];

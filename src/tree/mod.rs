@@ -6,18 +6,22 @@ mod hierarchy;
 mod list;
 mod node;
 mod search;
+mod slabs;
 mod slack;
 mod turned;
 #[cfg(test)]
 pub mod validate;
+mod wave;
 
 pub use dynamic::BoxTree;
 pub use hierarchy::{Hierarchy, Splitter};
 pub use list::BoxList;
 pub use node::{Aabbs, Node};
 pub use search::{Nodes, search};
+pub use slabs::Slabs;
 pub use slack::SLACK;
 pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};
+pub use wave::{Probe, WAVE};
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.
 pub const MAX_HEIGHT: usize = 16;

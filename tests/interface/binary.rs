@@ -36,6 +36,8 @@ fn struct_layouts() {
         offset 64, leader 72, flags 76);
     pin!(bpa_link, 152: name 0, joint_name 8, tree 16, origin 24, axis 80, lower 104, upper 112,
         multiplier 120, offset 128, parent 136, leader 144, flags 148);
+    pin!(bpa_ray, 56: origin 0, direction 24, limit 48);
+    pin!(bpa_ray_hit, 48: distance 0, normal 8, body 32, shape 36, part 40, flags 44);
     pin!(bpa_rule, 8: reason 0, allowed 4, is_self 5);
     pin!(bpa_joint, 32: name 0, lower 8, upper 16, id 24);
     #[cfg(feature = "files")]
@@ -71,15 +73,13 @@ fn output(command: &mut Command) -> String {
 #[test]
 fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
-        build_group build_halfspace build_hull build_sphere contacts deform distance free \
-        last_error load query robot_add robot_build robot_joints scene_add scene_allow scene_attach \
-        scene_bodies scene_body scene_clone scene_distance scene_find scene_free \
-        scene_gradients scene_joint scene_joint_values \
-        scene_mask_cloud scene_move scene_new scene_pad scene_pair_margin scene_pairs \
-        scene_query scene_query_many \
-        scene_remove scene_reset_pair_margin \
-        scene_rule scene_set_tree scene_sweep scene_sweep_many scene_sweep_trajectory \
-        sweep tree_info version";
+        build_group build_halfspace build_hull build_sphere cast_rays contacts deform distance \
+        free last_error load query robot_add robot_build robot_joints scene_add scene_allow \
+        scene_attach scene_bodies scene_body scene_cast_rays scene_clone scene_distance \
+        scene_find scene_free scene_gradients scene_joint scene_joint_values scene_mask_cloud \
+        scene_move scene_new scene_pad scene_pair_margin scene_pairs scene_query \
+        scene_query_many scene_remove scene_reset_pair_margin scene_rule scene_set_tree \
+        scene_sweep scene_sweep_many scene_sweep_trajectory sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
     let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let mut exported: Vec<_> =

@@ -20,6 +20,7 @@ mod library;
 mod meshes;
 mod pair_margins;
 mod proofs;
+mod rays;
 mod real_time;
 #[cfg(feature = "reference")]
 mod reference;

@@ -79,6 +79,8 @@ fn ask_all_scene_queries(scene: &Scene, from: &bpa_state, to: &bpa_state, option
         checked(bpa_scene_pairs(scene.0, from, options, Some(count::<_, 0>), user(&mut calls)));
         checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, &mut time, &mut zeroed()));
         checked(bpa_scene_sweep(scene.0, from, to, options, 0.0, null_mut(), null_mut()));
+        let ray = bpa_ray { origin: [0.1; 3], direction: [1.0, 2.0, 3.0], limit: UNLIMITED };
+        checked(bpa_scene_cast_rays(scene.0, from, options, &ray, 1, &mut zeroed()));
         checked(bpa_scene_query_many(scene.0, from, 1, options, &mut 0));
         checked(bpa_scene_sweep_many(scene.0, from, to, 1, options, 0.0, &mut 0));
         let lone_point = bpa_trajectory {
