@@ -11,7 +11,7 @@ use crate::math::lanes::{LANES, Lanes, TINY};
 use crate::math::{Floats, Vectors, greater};
 use crate::three;
 use fearless_simd::{mask32x8, prelude::*};
-use glam::{DMat3, Mat3A, Vec3A, Vec3Swizzles};
+use glam::{DMat3, DVec3, Mat3A, Vec3A, Vec3Swizzles};
 
 /// Nearly all pairs need under half as many.
 const MAX_STEPS: usize = 24;
@@ -139,6 +139,7 @@ pub fn rough_start<S: Simd>(
     a: &PlacedPolytope<S>,
     b: &PlacedPolytope<S>,
     goal: Goal,
+    guess: Option<DVec3>,
 ) -> Option<Start> {
     let unit = 1.0 / (a.polytope.radius + b.polytope.radius);
     let radii =
@@ -152,7 +153,10 @@ pub fn rough_start<S: Simd>(
     let (near, far) = ((greater(goal.near, 0.0) * unit) as f32, (goal.far * unit) as f32 + error);
     let difference = Difference { a, b, radii, axes, offset, far };
 
-    let guess = difference.guess();
+    let guess = match guess {
+        Some(guess) => to_a * guess.as_vec3a(),
+        None => difference.guess(),
+    };
     // Two sides about as long as the guess. The first direction does not wait for the second's root.
     let (size, [x, y, z]) = (guess.abs(), guess.to_array());
     let across =

@@ -4,11 +4,11 @@
 //! between near ties. Nothing rests on how the points are joined, so it is exact for any of them.
 
 use super::cells::{Cells, List, TIE};
-use super::{Block, Convex, Vertex};
+use super::{Block, Convex, NOTHING, Vertex};
 use crate::error::Result;
 use crate::math::lanes::Lanes;
 use crate::math::{Vectors, WIDE, Wide, greater};
-use crate::memory::{bytes_of, collected};
+use crate::memory::{bytes_of, collected, filled};
 use fearless_simd::{mask32x16, prelude::*, u32x16};
 use glam::{DMat3, DVec3, Vec3A};
 
@@ -25,8 +25,6 @@ pub struct Polytope {
     pub(super) spine: Spine,
     /// The vertices over `radius`: all of them, or each cell's in turn.
     list: List,
-    /// The same points, one by one.
-    points: Vec<[f32; 4]>,
     cells: Option<Cells>,
     /// The low bits of a height that name its point's place among those that are measured.
     place_mask: u32,
@@ -41,11 +39,15 @@ pub(super) struct Spine {
 }
 
 impl Polytope {
-    /// `centre` is inside, and `axes` are those of a close box. Nothing if no cells sort the points.
+    /// `centre` is inside, and `axes` are those of a close box. Nothing if the points are all one, or if
+    /// no cells sort them.
     pub fn new(points: &[DVec3], centre: DVec3, axes: DMat3) -> Result<Option<Self>> {
         let vertices = collected(points.iter().map(|point| point - centre))?;
         let radius =
             vertices.iter().map(|vertex| vertex.length_squared()).fold(0.0, greater).sqrt();
+        if radius < NOTHING {
+            return Ok(None);
+        }
         let reach = |vertex: &DVec3| axes.transpose_mul_vec3(*vertex).abs() / radius;
         let half = vertices.iter().map(reach).fold(DVec3::ZERO, DVec3::max);
         let width = half.element_sum() - half.max_element() - half.min_element();
@@ -59,16 +61,11 @@ impl Polytope {
             (cells.longest(), list, Some(cells))
         };
         let place_mask = (longest * WIDE).next_power_of_two() as u32 - 1;
-        let point = |place: usize| list.blocks[place / WIDE].point(place).extend(0.0).to_array();
-        let points = collected((0..list.indices.len()).map(point))?;
-        Ok(Some(Self { points, spine, vertices, centre, radius, list, cells, place_mask }))
+        Ok(Some(Self { spine, vertices, centre, radius, list, cells, place_mask }))
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.vertices)
-            + bytes_of(&self.points)
-            + self.list.bytes()
-            + self.cells.as_ref().map_or(0, Cells::bytes)
+        bytes_of(&self.vertices) + self.list.bytes() + self.cells.as_ref().map_or(0, Cells::bytes)
     }
 
     /// At `pose`, and scaled about its centre.
@@ -104,6 +101,13 @@ impl Polytope {
         f64::from(top.reduce_max() + TIE) * self.radius
     }
 
+    /// For each vertex, whether it may be the farthest along some direction.
+    pub fn may_be_farthest(&self) -> Result<Vec<bool>> {
+        let mut is_listed = filled(false, self.vertices.len())?;
+        self.list.indices.iter().for_each(|&index| is_listed[index as usize] = true);
+        Ok(is_listed)
+    }
+
     /// How far `rough_support` may fall short, as a share of the radius.
     #[inline(always)]
     pub(super) fn rough_error(&self) -> f32 {
@@ -122,7 +126,9 @@ impl Polytope {
         let [top, _] = Block::highest(blocks, direction, self.place_mask);
         let place = (top.reduce_max().to_bits() & self.place_mask) as usize;
         (
-            Vectors(crate::three!(i => Lanes::splat(simd, self.points[first..][place][i]))),
+            Vectors(
+                crate::three!(i => Lanes::splat(simd, blocks[place / WIDE].0[i][place % WIDE])),
+            ),
             (first + place) as u32,
         )
     }

@@ -6,8 +6,7 @@
 
 use super::Contact;
 use crate::convex::{
-    Convex, Features, Form, Goal, Placed, PlacedPolytope, Primitive, Separation, Side, Start,
-    Vertex, nearest_features, rough_start, signed_features,
+    Convex, Features, Form, Goal, Hull, Placed, Primitive, Separation, Side, signed_features,
 };
 use crate::error::Result;
 use crate::math::{Pose, Tolerance};
@@ -69,7 +68,7 @@ impl<'a> Member<'a> {
         match self.kind {
             Kind::Mesh(mesh) => {
                 let scale = if layer == Layer::Inner { mesh.inner_scale } else { 1.0 };
-                Hull::Mesh(mesh.hull.at(simd, &self.body.pose.rotation, self.position, scale))
+                Hull::Polytope(mesh.hull.at(simd, &self.body.pose.rotation, self.position, scale))
             }
             Kind::Primitive(Primitive { form, half, .. }) => Hull::Primitive(Placed {
                 centre: self.position,
@@ -96,77 +95,6 @@ impl<'a> Member<'a> {
                 mesh.foot(vertices, pose.unapply(point), pose.unrotate(normal), accuracy)
             }
         }
-    }
-}
-
-enum Hull<'a, S> {
-    Mesh(PlacedPolytope<'a, S>),
-    Primitive(Placed<'a>),
-}
-
-impl<S: Simd> Hull<'_, S> {
-    #[inline(always)]
-    fn centre(&self) -> DVec3 {
-        match self {
-            Self::Mesh(polytope) => polytope.centre,
-            Self::Primitive(placed) => placed.centre,
-        }
-    }
-
-    /// Nothing if they are proved to be past the goal.
-    #[inline(always)]
-    fn start(&self, other: &Self, goal: Goal) -> Option<Start> {
-        match (self, other) {
-            (Self::Mesh(a), Self::Mesh(b)) => rough_start(a, b, goal),
-            _ => Some(Start::Guess(other.centre() - self.centre())),
-        }
-    }
-
-    /// How the cores lie, unless they are proved to be past the goal.
-    #[inline(always)]
-    fn nearest(mut self, mut other: Self, goal: Goal) -> Option<(Separation, Features)> {
-        if let Some(found) = self.by_plane(&other) {
-            return Some(found);
-        }
-        let start = self.start(&other, goal)?;
-        if let (Self::Mesh(a), Self::Mesh(b), Some([of_a, of_b])) =
-            (&mut self, &mut other, start.features())
-        {
-            (a.likely, b.likely) = (Some(of_a), Some(of_b));
-        }
-        Some(nearest_features(&self, &other, start, goal))
-    }
-
-    /// With a half-space, the other's lowest vertex is the whole answer.
-    #[inline(always)]
-    fn by_plane(&self, other: &Self) -> Option<(Separation, Features)> {
-        let (plane, mesh, is_swapped) = match (self, other) {
-            (Self::Primitive(plane), mesh) if plane.form == Form::HalfSpace => (plane, mesh, false),
-            (mesh, Self::Primitive(plane)) if plane.form == Form::HalfSpace => (plane, mesh, true),
-            _ => return None,
-        };
-        let lowest = mesh.vertex(-plane.axes.z_axis);
-        let found = Separation::from_plane(plane.axes.z_axis, plane.centre, &lowest.point);
-        Some((if is_swapped { found.swapped() } else { found }, [[lowest.index; 3]; 2]))
-    }
-}
-
-impl<S: Simd> Convex for Hull<'_, S> {
-    #[inline(always)]
-    fn support(&self, direction: DVec3) -> DVec3 {
-        self.vertex(direction).point
-    }
-
-    #[inline(always)]
-    fn vertex(&self, direction: DVec3) -> Vertex {
-        match self {
-            Self::Mesh(polytope) => polytope.vertex(direction),
-            Self::Primitive(placed) => placed.vertex(direction),
-        }
-    }
-
-    fn is_polytope(&self) -> bool {
-        !matches!(self, Self::Primitive(Placed { form: Form::Cylinder | Form::Cone, .. }))
     }
 }
 
@@ -243,7 +171,7 @@ impl<'a> ConvexPair<'a> {
         let goal = Goal { near, far: near + self.slack(), accuracy: self.tolerance.accuracy };
         with_simd!(simd => {
             let (a, b) = (self.a.core(simd, Layer::Inner), self.b.core(simd, Layer::Inner));
-            let Some((inner, _)) = a.nearest(b, goal) else { return Some(false) };
+            let Some((inner, _)) = a.nearest(b, goal, None) else { return Some(false) };
             if inner.lower > goal.far || inner.distance <= near {
                 return Some(inner.distance <= near);
             }
@@ -258,7 +186,7 @@ impl<'a> ConvexPair<'a> {
         let goal = Goal { near: self.tolerance.touch, ..goal }.grown(self.radii());
         with_simd!(simd => {
             let (a, b) = (self.a.core(simd, Layer::Outer), self.b.core(simd, Layer::Outer));
-            let Some((cores, features)) = a.nearest(b, goal) else { return Measured::Beyond };
+            let Some((cores, features)) = a.nearest(b, goal, None) else { return Measured::Beyond };
             self.measured(cores.grown(self.a.radius(), self.b.radius()), Some(features), cutoff)
         })
     }
@@ -273,7 +201,7 @@ impl<'a> ConvexPair<'a> {
                 Some((found, features)) => (found, Some(features)),
                 None => {
                     let sides = || [self.a.side(1.0), self.b.side(-1.0)];
-                    let Some(start) = a.start(&b, goal) else { return Signed::Measured(Measured::Beyond) };
+                    let Some(start) = a.start(&b, goal, None) else { return Signed::Measured(Measured::Beyond) };
                     signed_features(&a, &b, start, goal, sides)
                 }
             };

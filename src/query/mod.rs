@@ -13,6 +13,7 @@ mod manifold;
 mod nearest;
 mod pace;
 mod parting;
+mod patches;
 mod primitives;
 mod proof;
 mod sweep;

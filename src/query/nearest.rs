@@ -16,6 +16,9 @@ pub struct Nearest {
     pub is_hit: bool,
 }
 
+/// How a search ended, and the nearest parts that it found.
+pub(super) type NearestParts = (Walked, Option<(Slots, Separation)>);
+
 /// Nothing if the bodies are more than `limit` apart.
 pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
     let tolerance = tolerance(a, b)?;
@@ -31,8 +34,11 @@ pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
             Some(Measured::AtMost(bound)) => cutoff = cutoff.min(bound),
             None => {}
         }
-        let (walked, best) = pair.nearest_parts(&mut cutoff);
+        // Boxes are quicker to tell whether triangles touch.
+        let by_patches = if cutoff > tolerance.touch { pair.nearest_patches(cutoff) } else { None };
+        let (walked, best) = by_patches.unwrap_or_else(|| pair.nearest_parts(&mut cutoff));
         if let Some((slots, separation)) = best {
+            cutoff = pair.to_beat(separation.distance, cutoff);
             nearest = Some(pair.contact(slots, &separation));
         }
         match walked {
@@ -65,7 +71,7 @@ impl Pair<'_> {
 
     /// The nearest parts within `cutoff`, which it lowers. The walk stops at parts that touch.
     #[inline(always)]
-    fn nearest_parts(&self, cutoff: &mut f64) -> (Walked, Option<(Slots, Separation)>) {
+    fn nearest_parts(&self, cutoff: &mut f64) -> NearestParts {
         let (touch, accuracy) = (self.tolerance.touch, self.tolerance.accuracy);
         let mut best: Option<(Slots, Separation)> = None;
         let walked = self.walk(*cutoff, |slots| {

@@ -323,6 +323,7 @@ impl Model {
 /// Every link with geometry has a cover, if only of its outline.
 fn link_cover(tree: Option<&Tree>, size: f32) -> Result<Option<Arc<Cover>>> {
     let Some(tree) = tree.filter(|tree| !tree.is_empty()) else { return Ok(None) };
+    tree.add_patches()?;
     Ok(Some(Arc::new(
         Cover::fit(tree, Effort::link(size))?.unwrap_or_else(|| Cover::outlined(tree)),
     )))

@@ -12,8 +12,8 @@ use crate::with_simd;
 use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
-/// An exact distance costs about this many searches for a plane.
-const PATIENCE: u32 = 8;
+/// The exact engine rules a pair out for the cost of about this many searches for a plane.
+const PATIENCE: u32 = 2;
 /// The share of their overshoot that is added to the gap of balls, to guess which pair is nearest.
 const USUAL_OVERSHOOT: f32 = 0.3;
 /// The nearest pair is mostly among the few that are near at all, so those are listed first: within

@@ -1,5 +1,6 @@
 //! Triangles in leaves of eight: building them, and moving their vertices.
 
+use super::patches::{Patch, patch_bytes};
 use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
@@ -92,6 +93,7 @@ pub struct Mesh {
     exact: Vec<[DVec3; 3]>,
     pub solid: Option<Solid>,
     pub(super) convex: Option<Box<ConvexMesh>>,
+    pub(super) patches: OnceLock<Vec<Patch>>,
     /// The slots of the seeds, if there are a few. Among many, the nodes' marks find them.
     pub seeds: Option<BoxList>,
     /// The weight of each patch, once the tags have it.
@@ -147,6 +149,7 @@ impl Mesh {
             + self.weights.as_ref().map_or(0, bytes_of)
             + caps.map_or(0, |caps| caps.census().bytes)
             + rest
+            + self.patches.get().map_or(0, patch_bytes)
             + self.convex.as_ref().map_or(0, |convex| convex.bytes())
             + self
                 .seeds

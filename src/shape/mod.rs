@@ -11,6 +11,7 @@ mod hull;
 mod input;
 mod mesh;
 mod nearest;
+mod patches;
 mod ray;
 mod repeats;
 mod shells;
@@ -28,6 +29,7 @@ pub use convex::{ConvexMesh, Foot};
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use mesh::{Mesh, Tag};
+pub use patches::Piece;
 pub use sight::Ray;
 pub use solid::Solid;
 

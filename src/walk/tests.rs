@@ -6,7 +6,7 @@ use crate::convex::{Goal, Primitive, Separation};
 use crate::math::Pose;
 use crate::math::lanes::LANES;
 use crate::motion::Drift;
-use crate::query::{contacts, hits};
+use crate::query::{DistanceOptions, contacts, distance, hits};
 use crate::shape::{CloudInput, MeshInput, Points, Shape, Tree};
 use fastrand::Rng;
 use glam::{DQuat, DVec3, dvec3};
@@ -240,5 +240,63 @@ fn no_pair_is_dropped_near_or_among_far_parts() {
         // The guest's own far part comes to the host.
         let turn = pose_near(DVec3::ZERO, 0.5, &mut random);
         assert_reached(&a, &b, &turn.shifted(-(turn.rotation * stray)), &mut random);
+    }
+}
+
+#[test]
+fn patches_give_the_nearest_triangles_and_seldom_need_a_descent() {
+    let mut random = Rng::with_seed(7);
+    let flat: Vec<_> = sheet(6, 0.6).iter().map(|corner| corner.with_z(0.0)).collect();
+    let specks = [[DVec3::Z * 0.3; 15], [DVec3::X * 0.4; 15]].concat();
+    let (mut apart, mut descents) = (0, 0);
+    for offset in [DVec3::ZERO, dvec3(3e3, -1e4, 20.0)] {
+        let moved = |corners: &[DVec3]| corners.iter().map(|it| it + offset).collect::<Vec<_>>();
+        let rough = mesh(&moved(&sheet(18, 1.0)), &[]);
+        for other in [mesh(&sheet(4, 0.7), &specks), mesh(&flat, &[])] {
+            [&rough, &other].iter().for_each(|tree| tree.add_patches().unwrap());
+            for _ in 0..25 {
+                let pose = pose_near(offset, 0.7, &mut random);
+                let pair = pair(&rough, &other, &pose);
+                let [hosts, guests] =
+                    [pair.host, pair.guest].map(|it| it.tree.census().parts as u32);
+                let all =
+                    (0..hosts * guests).map(|both| measured(&pair, [both % hosts, both / hosts]));
+                let least = all.map(|it| it.distance).fold(f64::INFINITY, f64::min);
+                let within = |limit| {
+                    distance(pair.host, pair.guest, DistanceOptions::unsigned(limit)).unwrap()
+                };
+                WORK.set(0);
+                let found = within(least + 1e-6).unwrap();
+                assert!((found.contact.distance - least).abs() < 1e-6, "{found:?} {least}");
+                assert_eq!(found.is_hit, least < 1e-7);
+                if !found.is_hit {
+                    (apart, descents) = (apart + 1, descents + usize::from(WORK.get() > 0));
+                    assert!(within(least - 1e-6).is_none());
+                }
+            }
+        }
+    }
+    assert!(apart > 50 && 10 * descents < apart, "{descents} of {apart}");
+}
+
+#[test]
+fn patches_do_not_hide_a_mesh_inside_a_solid() {
+    // A pyramid whose base is pushed in.
+    let dented = |scale: f64| {
+        let rim = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y, DVec3::X];
+        let faces =
+            rim.windows(2).flat_map(|it| [it[0], it[1], DVec3::Z, it[1], it[0], 0.3 * DVec3::Z]);
+        let corners: Vec<[f64; 3]> = faces.map(|corner| (corner * scale).into()).collect();
+        let (vertices, is_surface) = (Points::packed(&corners), false);
+        let tree =
+            Tree::mesh(&MeshInput { vertices, indices: None, triangle_count: 8, is_surface });
+        tree.inspect(|tree| tree.add_patches().unwrap()).unwrap()
+    };
+    let (large, small) = (dented(1.0), dented(0.05));
+    for (height, is_inside) in [(0.6, true), (0.1, false)] {
+        let pose = Pose::at(DVec3::Z * height);
+        let (a, b) = (Body::new(&large, &Pose::IDENTITY), Body::new(&small, &pose));
+        let found = distance(a, b, DistanceOptions::unsigned(0.01)).unwrap();
+        assert_eq!(found.map(|it| it.is_hit), is_inside.then_some(true));
     }
 }
