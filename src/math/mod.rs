@@ -22,13 +22,13 @@ pub use vectors::Vectors;
 
 /// `f64::max` in one instruction: it gives `b` if either is NaN.
 #[inline(always)]
-pub fn greater(a: f64, b: f64) -> f64 {
+pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
 /// Likewise `f64::min`.
 #[inline(always)]
-pub fn lesser(a: f64, b: f64) -> f64 {
+pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 

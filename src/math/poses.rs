@@ -30,6 +30,12 @@ impl<S: Simd> Poses<S> {
         Affine3A::from_cols(x, y, z, self.position.lane(lane))
     }
 
+    /// One of them in all lanes.
+    #[inline(always)]
+    pub fn spread(&self, lane: usize) -> Self {
+        Self { axes: three!(i => self.axes[i].spread(lane)), position: self.position.spread(lane) }
+    }
+
     #[inline(always)]
     pub fn apply(&self, points: Vectors<Wide<S>>) -> Vectors<Wide<S>> {
         points.combine_onto(&self.axes, self.position)

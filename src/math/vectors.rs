@@ -3,7 +3,7 @@
 //! Products are fused with sums wherever the processor can, so the last bit varies with it.
 
 use super::lanes::{LANES, Lanes, TINY, load, transposed, widen, with_lane};
-use super::{Aabb, Arrangement, Both, Floats};
+use super::{Aabb, Arrangement, Both, Floats, Wide};
 use crate::three;
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
@@ -22,6 +22,18 @@ impl<S: Simd> Vectors<Lanes<S>> {
     #[inline(always)]
     pub fn load(simd: S, values: &[[f32; LANES]; 3]) -> Self {
         Self(three!(i => load(simd, &values[i])))
+    }
+
+    /// One lane in all of sixteen.
+    #[inline(always)]
+    pub fn spread_wide(&self, lane: usize) -> Vectors<Wide<S>> {
+        Vectors(three!(i => Wide::splat(self.simd(), self.0[i].lane(lane))))
+    }
+
+    /// One lane of `values` in all.
+    #[inline(always)]
+    pub fn picked(simd: S, values: &[[f32; LANES]; 3], lane: usize) -> Self {
+        Self(three!(i => Lanes::splat(simd, values[i][lane])))
     }
 
     #[inline(always)]
@@ -89,6 +101,12 @@ impl<L: Floats> Vectors<L> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3A {
         Vec3A::from_array(three!(i => self.0[i].lane(lane)))
+    }
+
+    /// One lane in all.
+    #[inline(always)]
+    pub fn spread(&self, lane: usize) -> Self {
+        self.rearranged(Arrangement::Spread(lane))
     }
 
     /// The box around all lanes.

@@ -3,6 +3,7 @@
 mod bound;
 mod chain;
 mod drift;
+mod frame_bound;
 mod glide;
 mod path;
 mod shifted;
@@ -11,6 +12,7 @@ mod spline;
 pub use bound::{Bound, Rate};
 pub use chain::{Bounds, Chain};
 pub use drift::{Carried, Drift, Screw, Swept};
+pub use frame_bound::FrameBound;
 pub use glide::{FreeMotion, Glide, Instant, Motion};
 pub use path::{Bow, Path};
 pub use shifted::Shifted;

@@ -43,6 +43,7 @@ pub struct Sweep {
 }
 
 impl Sweep {
+    #[inline(always)]
     pub fn new(tolerance: f64, wants_first: bool) -> Result<Self> {
         Ok(Self {
             tolerance: check_length("tolerance", tolerance)?,

@@ -92,6 +92,14 @@ impl Balls {
         moved
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Ball> {
+        (0..self.count).map(|lane| Ball {
+            centre: three!(i => self.centres[i][lane]).into(),
+            outer: self.outer[lane],
+            inner: self.inner[lane],
+        })
+    }
+
     /// A ball in each lane.
     #[inline(always)]
     pub fn centres<S: Simd>(&self, simd: S) -> Vectors<Wide<S>> {

@@ -3,6 +3,7 @@
 use super::ball::{Ball, Balls};
 use super::piece::Piece;
 use super::placement::{Lanes16, Placement, bits};
+use super::probes::Probes;
 use super::rounded_box::RoundedBox;
 use crate::error::Result;
 use crate::math::{Pose, WIDE};
@@ -58,6 +59,8 @@ pub struct Cover {
     pub ball: Ball,
     /// Of that ball.
     pub reach: f32,
+    /// None for a mere outline, and where no ball is inside.
+    pub probes: Option<Box<Probes>>,
     pub links: SmallVec<[LinkCover; 1]>,
     /// The links' balls, if there are several.
     pub bounds: Vec<Balls>,
@@ -97,7 +100,12 @@ impl Cover {
             reach: link.ball.reach(),
             links: SmallVec::from_buf([link]),
             bounds: Vec::new(),
+            probes: None,
         }
+    }
+
+    pub fn probed(self) -> Result<Self> {
+        Ok(Self { probes: Probes::choose(&self.links)?, ..self })
     }
 
     /// How many times `near` must be asked.
@@ -138,13 +146,13 @@ impl Cover {
             links.push(own);
         }
         if links.len() <= 1 {
-            return Ok(links.pop().map(Self::of_one));
+            return links.pop().map(|link| Self::of_one(link).probed()).transpose();
         }
         let clusters = links.iter().flat_map(|link| &link.geometries).flat_map(|it| &it.clusters);
         let ball = Ball::around(clusters.map(|cluster| cluster.ball));
         let bounds = collected(links.chunks(WIDE).map(|links| {
             Balls::new(&links.iter().map(|link| link.ball).collect::<ArrayVec<_, WIDE>>())
         }))?;
-        Ok(Some(Self { ball, reach: ball.reach(), links, bounds }))
+        Self { ball, reach: ball.reach(), links, bounds, probes: None }.probed().map(Some)
     }
 }

@@ -60,6 +60,11 @@ fn not_positive<S: Simd>(clearance: Wide<S>) -> Lanes16 {
     !clearance.simd_gt(0.0).to_bitmask() as Lanes16 & STARTS
 }
 
+#[inline(always)]
+pub fn least_lane<S: Simd>(values: Wide<S>) -> usize {
+    values.simd_eq(values.reduce_min()).to_bitmask().trailing_zeros() as usize % WIDE
+}
+
 /// The square of a radius, with its sign: a negative one reaches nothing.
 #[inline(always)]
 pub fn signed_square(radius: f32) -> f32 {
@@ -115,7 +120,7 @@ impl<S: Simd> Tally<S> {
             return Verdict::CLEAR;
         }
         let least = self.excess.reduce_min();
-        let deepest = self.excess.simd_eq(least).to_bitmask().trailing_zeros() as usize % WIDE;
+        let deepest = least_lane(self.excess);
         let gap = ((radius + slack.outer).powi(2) + least).max(0.0).sqrt() - radius;
         Verdict { hit, open, gap, deepest: deepest as u8 }
     }

@@ -60,8 +60,8 @@ pub struct Mount {
 pub struct Chain {
     pub frames: Vec<Frame>,
     pub mounts: Vec<Mount>,
-    /// For each link whose joint a state may list, its frame.
-    pub frames_of_joints: Vec<Option<u32>>,
+    /// For each link whose joint a state may list, its frame, and else a number past them all.
+    pub frames_of_joints: Vec<u32>,
     /// The frames that hold a tested pair of links.
     partners: BitMatrix,
     /// For each frame, its tables with earlier ones.
@@ -115,7 +115,10 @@ impl Chain {
         let (partners, tables) = (BitMatrix::new(frames.len())?, filled(Vec::new(), frames.len())?);
         let is_free = |link: &Link| link.joint.as_ref().is_some_and(|joint| joint.mimic.is_none());
         let frames_of_joints = collected(
-            links.iter().zip(&mounts).map(|(link, mount)| is_free(link).then_some(mount.frame)),
+            links
+                .iter()
+                .zip(&mounts)
+                .map(|(link, mount)| if is_free(link) { mount.frame } else { u32::MAX }),
         )?;
         Ok(Self { frames, mounts, frames_of_joints, partners, tables })
     }

@@ -114,10 +114,10 @@ impl<S: Simd> Prisms<S> {
     #[inline(always)]
     fn distances(&self, lane: usize, points: Vectors<Wide<S>>) -> [Wide<S>; 2] {
         let beside = greatest(three!(i => {
-            points.dot_onto(spread(&self.sides[i].0, lane), points.filled(-self.sides[i].1.lane(lane)))
+            points.dot_onto(self.sides[i].0.spread_wide(lane), points.filled(-self.sides[i].1.lane(lane)))
         }));
         let height =
-            points.dot_onto(spread(&self.normal, lane), points.filled(-self.height.lane(lane)));
+            points.dot_onto(self.normal.spread_wide(lane), points.filled(-self.height.lane(lane)));
         let thickness = self.thickness.lane(lane);
         let (above, outside) = ((height.abs() - thickness).max(0.0), beside.max(0.0));
         let (most, is_over) =
@@ -125,11 +125,6 @@ impl<S: Simd> Prisms<S> {
         let upper = is_over.select(most * most, points.filled(f32::INFINITY));
         [above.mul_add(above, outside * outside), upper]
     }
-}
-
-#[inline(always)]
-fn spread<S: Simd>(vectors: &Vectors<Lanes<S>>, lane: usize) -> Vectors<Wide<S>> {
-    Vectors(three!(i => Wide::splat(vectors.simd(), vectors.0[i].lane(lane))))
 }
 
 /// Eight parts. A point is its box, grown by a radius.
@@ -156,7 +151,7 @@ impl<S: Simd> Leaf<S> {
 
 #[inline(always)]
 fn squared_distances<S: Simd>(boxes: &Aabbs<S>, lane: usize, points: Vectors<Wide<S>>) -> Wide<S> {
-    let offsets = points - points.max(spread(&boxes.min, lane)).min(spread(&boxes.max, lane));
+    let offsets = points - points.max(boxes.min.spread_wide(lane)).min(boxes.max.spread_wide(lane));
     offsets.dot(offsets)
 }
 

@@ -41,6 +41,8 @@ pub(super) trait Meet {
     fn reaches(&self) -> [f32; 2];
     /// `movers` are those of a packet whose first is `first`.
     fn resting(&mut self, slot: u32, first: usize, movers: LaneSet) -> ControlFlow<()>;
+    /// Follows the last of those.
+    fn rested(&mut self) -> ControlFlow<()>;
     /// The earlier comes first.
     fn movers(&mut self, pair: [u32; 2]) -> ControlFlow<()>;
 }
@@ -97,12 +99,12 @@ impl Packet {
         lane: usize,
         reach: f32,
     ) -> LaneSet {
-        let own =
-            |rows: &[[f32; LANES]; 3]| Vectors(three!(i => Lanes::splat(simd, rows[i][lane])));
-        let mut gaps = Vectors::load(simd, &self.centres) - own(&other.centres);
+        let mut gaps =
+            Vectors::load(simd, &self.centres) - Vectors::picked(simd, &other.centres, lane);
         if !M::IS_INSTANT {
-            gaps =
-                (gaps.abs() - (Vectors::load(simd, &self.halves) + own(&other.halves))).positive();
+            gaps = (gaps.abs()
+                - (Vectors::load(simd, &self.halves) + Vectors::picked(simd, &other.halves, lane)))
+            .positive();
         }
         self.within(LaneSet::first(LANES), gaps, reach + other.radii[lane])
     }
@@ -150,6 +152,9 @@ impl Listing<'_> {
                     return Ok(flow);
                 }
             }
+        }
+        if meet.rested().is_break() {
+            return Ok(ControlFlow::Break(()));
         }
         if self.movers.len() > CROWD {
             return self.crowd(simd, packets, meet);

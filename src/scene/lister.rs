@@ -7,7 +7,8 @@ use super::slot_map::{Entries, SlotMap};
 use super::{GUEST, INLINE, NONE, Scene, State};
 use crate::error::{Error, Result};
 use crate::fail;
-use crate::memory::{fill, make_room};
+use crate::math::Affine;
+use crate::memory::make_room;
 use crate::motion::Path;
 use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
@@ -25,16 +26,6 @@ struct Lister<'l, 'a> {
     units: usize,
 }
 
-/// What a state says of a robot's frame, with a place among its joints or its bodies.
-#[derive(Clone, Copy, PartialEq)]
-enum Order {
-    Unlisted,
-    /// Not listed, but below a frame that moves.
-    Carried,
-    Joint(u32),
-    Pose(u32),
-}
-
 /// A unit that a state names, and where among its joints and its bodies.
 struct Mention {
     unit: u32,
@@ -43,26 +34,32 @@ struct Mention {
     is_listed: bool,
 }
 
+#[derive(Default)]
 struct Mentions<'m> {
-    all: &'m mut SmallVec<[Mention; INLINE]>,
+    all: &'m mut [Mention],
     places: SlotMap<'m>,
 }
 
 impl Mentions<'_> {
     #[inline(always)]
-    fn of(&mut self, unit: u32) -> Result<&mut Mention> {
-        let place = self.places.get_or_insert(unit, self.all.len() as u32) as usize;
-        if place == self.all.len() {
-            make_room(self.all, 1)?;
-            self.all.push(Mention { unit, joints: 0..0, bodies: 0..0, is_listed: false });
-        }
-        Ok(&mut self.all[place])
-    }
-
-    #[inline(always)]
     fn get(&mut self, unit: u32) -> Option<&mut Mention> {
         self.all.get_mut(self.places.get(unit) as usize)
     }
+}
+
+/// A unit's mention, which is added if it has none.
+#[inline(always)]
+fn mention<'m>(
+    all: &'m mut SmallVec<[Mention; INLINE]>,
+    places: &mut SlotMap,
+    unit: u32,
+) -> Result<&'m mut Mention> {
+    let place = places.get_or_insert(unit, all.len() as u32) as usize;
+    if place == all.len() {
+        make_room(all, 1)?;
+        all.push(Mention { unit, joints: 0..0, bodies: 0..0, is_listed: false });
+    }
+    Ok(&mut all[place])
 }
 
 fn extend(places: &mut Range<u32>, more: Range<u32>) {
@@ -145,41 +142,75 @@ impl Scene {
 }
 
 impl<'l, 'a> Lister<'l, 'a> {
-    #[inline(never)]
+    /// Most states hold the joints of one robot and no more, and need no sorting by unit.
+    #[inline(always)]
     fn list(&mut self, entries: &mut Entries) -> Result<()> {
+        let state = self.state;
+        if !state.joints.is_empty() && state.bodies.is_empty() {
+            let (unit, robot, end) = self.run_of_joints(0)?;
+            if end == state.joints.len() {
+                state.check_values()?;
+                let mention =
+                    Mention { unit, joints: 0..end as u32, bodies: 0..0, is_listed: true };
+                self.units = 1;
+                self.add_robot(unit, robot, WORLD, Some(&mention))?;
+                if !robot.carried.is_empty() {
+                    self.add_descendants(0, &mut Mentions::default())?;
+                }
+                return Ok(());
+            }
+        }
+        self.list_units(entries)
+    }
+
+    /// The robot of the joint at `place` and its slot, with the place of the next that is another's.
+    #[inline(always)]
+    fn run_of_joints(&self, place: usize) -> Result<(u32, &'a Robot, usize)> {
+        let (scene, ids) = (self.scene, &self.state.joints[place..]);
+        let slot = scene.slot(ids[0])?;
+        let robot = scene.robot_of(slot).ok_or_else(|| not_a_joint(ids[0]))?;
+        // A robot's ids are consecutive, so its other joints need no look-up.
+        let root = ids[0] - scene.body(slot).link;
+        let is_own = |id: &&u32| (id.wrapping_sub(root) as usize) < robot.links.len();
+        Ok((scene.body(slot).owner, robot, place + ids.iter().take_while(is_own).count()))
+    }
+
+    #[inline(never)]
+    fn list_units(&mut self, entries: &mut Entries) -> Result<()> {
         let (scene, state) = (self.scene, self.state);
         let mut all = SmallVec::new();
         let count = state.bodies.len() + state.joints.len().min(scene.robot_count);
-        let places = SlotMap::new(entries, count.min(scene.bodies.len()))?;
-        let mut mentions = Mentions { all: &mut all, places };
+        let mut places = SlotMap::new(entries, count.min(scene.bodies.len()))?;
         let mut place = 0;
-        while let Some(&id) = state.joints.get(place) {
-            let slot = scene.slot(id)?;
-            let robot = scene.robot_of(slot).ok_or_else(|| not_a_joint(id))?;
-            // A robot's ids are consecutive, so its other joints need no look-up.
-            let root = id - scene.body(slot).link;
-            let is_own = |id: &&u32| (id.wrapping_sub(root) as usize) < robot.links.len();
-            let end = place + state.joints[place..].iter().take_while(is_own).count();
-            extend(&mut mentions.of(scene.unit(slot))?.joints, place as u32..end as u32);
+        while place < state.joints.len() {
+            let (unit, _, end) = self.run_of_joints(place)?;
+            extend(&mut mention(&mut all, &mut places, unit)?.joints, place as u32..end as u32);
             place = end;
         }
         for (place, &id) in (0..).zip(state.bodies) {
             let slot = scene.slot(id)?;
-            let places = &mut mentions.of(scene.unit(slot))?.bodies;
+            let places = &mut mention(&mut all, &mut places, scene.unit(slot))?.bodies;
             if places.end > 0 && scene.body(slot).owner == NONE {
                 return Err(twice(id));
             }
             extend(places, place..place + 1);
         }
         state.check_values()?;
+        let mut mentions = Mentions { all: &mut all, places };
         for place in 0..mentions.all.len() {
             while !mentions.all[place].is_listed {
-                let (mut next, top) = (self.movers.len(), self.outermost(place, &mut mentions));
+                let (first, top) = (self.movers.len(), self.outermost(place, &mut mentions));
                 self.add_unit(top, WORLD, &mut mentions)?;
-                while next < self.movers.len() {
-                    next = self.add_children(next, &mut mentions)?;
-                }
+                self.add_descendants(first, &mut mentions)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Adds all that hangs from the movers from `next` on.
+    fn add_descendants(&mut self, mut next: usize, mentions: &mut Mentions) -> Result<()> {
+        while next < self.movers.len() {
+            next = self.add_children(next, mentions)?;
         }
         Ok(())
     }
@@ -266,76 +297,71 @@ impl<'l, 'a> Lister<'l, 'a> {
             || posed.clone().any(|(_, link)| model.merged.mounts[link].offset.is_some());
         let chain = if is_apart { &model.separate } else { &model.merged };
 
-        let mut orders = SmallVec::<[Order; INLINE]>::new();
-        let orders = fill(&mut orders, Order::Unlisted, chain.frames.len())?;
-        for (place, link) in own(state.joints, mention.map(|it| &it.joints)) {
-            let Some(frame) =
-                chain.frames_of_joints[link].filter(|_| robot.links[link].slot != NONE)
-            else {
-                scene.slot(state.joints[place])?;
-                return Err(not_a_joint(state.joints[place]));
-            };
-            if std::mem::replace(&mut orders[frame as usize], Order::Joint(place as u32))
-                != Order::Unlisted
-            {
-                return Err(twice(state.joints[place]));
-            }
-        }
-        for &(link, leader) in &model.followers {
-            orders[chain.mounts[link].frame as usize] = orders[chain.mounts[leader].frame as usize];
-        }
-        for (place, link) in posed {
-            let order = &mut orders[chain.mounts[link].frame as usize];
-            if std::mem::replace(order, Order::Pose(place as u32)) != Order::Unlisted {
-                return Err(twice(state.bodies[place]));
-            }
-        }
-
+        // Every frame starts on its joint, at rest. The state then moves some.
         make_room(self.movers, chain.frames.len())?;
         let (kin, first) = (scene.body(root).kin, first as u32);
-        for (index, frame) in chain.frames.iter().enumerate() {
+        self.movers.extend(chain.frames.iter().map(|frame| {
             let stored = &robot.links[frame.link as usize];
-            let is_carried = if index == 0 {
-                on.0 != NONE
-            } else {
-                orders[frame.parent as usize] != Order::Unlisted
-            };
-            let (mut path, mut is_on_joint) =
-                (Path::still(stored.value), frame.axis.is_some() && !stored.is_loose);
-            let (drive, hold) = match (orders[index], &frame.axis) {
-                (Order::Joint(place), Some(axis)) => {
-                    (path, is_on_joint) =
-                        (state.path(place as usize).geared(frame.multiplier, frame.offset), true);
-                    (Drive::Joint(axis), (first + frame.parent, None))
-                }
-                (Order::Pose(place), _) => {
-                    is_on_joint = false;
-                    (Drive::Glide(&state.glides[place as usize]), WORLD)
-                }
-                (_, Some(axis)) if is_carried && is_on_joint => {
-                    (Drive::Joint(axis), (first + frame.parent, None))
-                }
-                _ => match scene.bodies.get(stored.slot as usize) {
-                    Some(body) if is_carried => {
-                        let parent = model.links[frame.link as usize].parent;
-                        (Drive::Fixed(&body.local), parent.map_or(on, |it| hold(chain, first, it)))
-                    }
-                    body => (Drive::Fixed(&body.unwrap_or(scene.body(root)).pose), WORLD),
-                },
-            };
-            if is_carried && orders[index] == Order::Unlisted {
-                orders[index] = Order::Carried;
-            }
+            let drive = frame.axis.as_ref().map_or(Drive::Fixed(&Affine::IDENTITY), Drive::Joint);
             let load = frame.cover.as_deref().map_or(Load::Nothing, Load::Covered);
-            self.movers.push(Mover {
-                path,
+            Mover {
+                path: Path::still(stored.value),
                 untested: frame.untested,
                 robot: Some((robot, chain)),
                 first,
-                is_moved: orders[index] != Order::Unlisted,
-                is_on_joint,
-                ..Mover::new([stored.slot, kin], drive, load, hold)
-            });
+                is_moved: false,
+                is_on_joint: frame.axis.is_some() & !stored.is_loose,
+                ..Mover::new([stored.slot, kin], drive, load, (first + frame.parent, None))
+            }
+        }));
+        let movers = &mut self.movers[first as usize..];
+        for (place, link) in own(state.joints, mention.map(|it| &it.joints)) {
+            let mover = movers.get_mut(chain.frames_of_joints[link] as usize);
+            let Some(mover) = mover.filter(|mover| mover.slot != NONE) else {
+                scene.slot(state.joints[place])?;
+                return Err(not_a_joint(state.joints[place]));
+            };
+            if mover.is_moved {
+                return Err(twice(state.joints[place]));
+            }
+            (mover.path, mover.is_moved, mover.is_on_joint) = (state.path(place), true, true);
+        }
+        for &(link, leader) in &model.followers {
+            let [own, leader] = [link, leader].map(|link| chain.mounts[link].frame as usize);
+            if movers[leader].is_moved {
+                let path = movers[leader]
+                    .path
+                    .geared(chain.frames[own].multiplier, chain.frames[own].offset);
+                (movers[own].path, movers[own].is_moved, movers[own].is_on_joint) =
+                    (path, true, true);
+            }
+        }
+        for (place, link) in posed {
+            let mover = &mut movers[chain.mounts[link].frame as usize];
+            if mover.is_moved {
+                return Err(twice(state.bodies[place]));
+            }
+            (mover.drive, mover.parent) = (Drive::Glide(&state.glides[place]), NONE);
+            (mover.is_moved, mover.is_on_joint) = (true, false);
+        }
+        for index in 0..movers.len() {
+            if movers[index].is_moved {
+                continue;
+            }
+            let frame = &chain.frames[index];
+            let is_carried =
+                if index == 0 { on.0 != NONE } else { movers[frame.parent as usize].is_moved };
+            let mover = &mut movers[index];
+            mover.is_moved = is_carried;
+            (mover.drive, (mover.parent, mover.mount)) = match scene.bodies.get(mover.slot as usize)
+            {
+                _ if is_carried && mover.is_on_joint => continue,
+                Some(body) if is_carried => {
+                    let parent = model.links[frame.link as usize].parent;
+                    (Drive::Fixed(&body.local), parent.map_or(on, |it| hold(chain, first, it)))
+                }
+                body => (Drive::Fixed(&body.unwrap_or(scene.body(root)).pose), WORLD),
+            };
         }
         Ok(())
     }

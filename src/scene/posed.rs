@@ -7,7 +7,7 @@ use super::rules::{BodyPair, Filter};
 use super::search::{Depth, Limits, Placed, Search, Stray, Visit, far_rounding};
 use crate::error::Result;
 use crate::math::lanes::LANES;
-use crate::math::{Affine, Pose};
+use crate::math::{Affine, Pose, Poses};
 use crate::memory::make_room;
 use crate::robot::{Ball, Instant, Lanes16, Placement, RoundedBox, Table};
 use crate::{three, with_simd};
@@ -77,7 +77,7 @@ impl<'a> Posed<'_, 'a> {
             listing.add_halos(&mut packets);
             let limits = Limits { filter: *filter, live: 1 };
             let (packets, looks_inside) = (&packets[..], true);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit };
+            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit, waiting: Default::default() };
             listing.broad_phase(simd, packets, origin, &mut search).map(drop)
         })
     }
@@ -135,8 +135,13 @@ impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn near_box(&self, _: u32, _: &Mat3A, _: &RoundedBox, _: f32) -> Lanes16 {
-        1
+    fn near_box(&self, _: u32, _: &Mat3A, _: &RoundedBox, _: f32) -> (Lanes16, usize) {
+        (1, 0)
+    }
+
+    #[inline(always)]
+    fn pose_at(&self, _: u32, _: usize) -> Option<Poses<S>> {
+        None
     }
 
     #[inline(always)]

@@ -9,8 +9,10 @@ use crate::math::lanes::{LANES, out_of_line};
 use crate::math::rounding::{DOUBLE, STEP, VAST};
 use crate::math::{Pose, Poses, Vectors, Wide, greater, lesser};
 use crate::memory::make_room;
-use crate::motion::{Bound, Rate};
-use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, STARTS, Table, Track};
+use crate::motion::{FrameBound, Rate};
+use crate::robot::{
+    Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, STARTS, Table, Track, least_lane,
+};
 use crate::tree::Aabbs;
 use crate::{ensure, three, with_simd};
 use arrayvec::ArrayVec;
@@ -22,32 +24,22 @@ use std::ops::ControlFlow;
 /// The poses of more movers would not fit the stack, so those are worked out when they are wanted.
 const KEPT: usize = 56;
 /// The most that the joints above a mover turn in one pass, in all. It gives an arm a bend of a few mm.
-const TURN_PER_PASS: f64 = 4.0;
+const TURN_PER_PASS: f32 = 4.0;
 /// Past this many, passes just get longer.
-const MAX_PASSES: f64 = 256.0;
+const MAX_PASSES: f32 = 256.0;
 
 /// Of all the drives from the world down to a mover, over the whole motion.
 #[derive(Clone, Copy, Default)]
-struct Drives {
-    turn: Rate,
-    slide: Rate,
-    /// How far its origin goes from the pivots of those that turn, and from the listing's origin.
-    arm: f64,
-    reach: f64,
+pub(super) struct Sway {
+    bound: FrameBound,
+    /// How far its origin goes from the listing's.
+    reach: f32,
     /// Of rounding, in its kinematics.
-    steps: f64,
+    steps: f32,
     /// Movers with the same move as one; 0 is rest.
     driver: u32,
-}
-
-/// What the passes need of that.
-#[derive(Clone, Copy)]
-pub(super) struct Sway {
-    /// Of the mover's ball.
+    /// Of its ball.
     acceleration: f32,
-    reach: f32,
-    steps: f32,
-    driver: u32,
 }
 
 pub(super) type Sways = SmallVec<[Sway; INLINE]>;
@@ -57,84 +49,88 @@ pub(super) struct Sampled<'l, 'a> {
     origin: DVec3,
     sways: &'l [Sway],
     pub passes: u32,
+    /// The time of one.
+    span: f64,
     bend_per_acceleration: f32,
+}
+
+/// More passes than `least`, and the time of one. Out of line, so that one pass waits for no division.
+#[inline(never)]
+fn cut(least: f32) -> (u32, f64) {
+    let passes = least.min(MAX_PASSES) as u32 + 1;
+    (passes, 1.0 / f64::from(passes))
 }
 
 impl<'l, 'a> Sampled<'l, 'a> {
     /// Bounds each mover's motion, as if all the joints above it were one, and chooses the passes.
-    #[inline(never)]
+    #[inline(always)]
     pub fn new(listing: &'l Listing<'a>, sways: &'l mut Sways) -> Result<Self> {
         /// Each radian adds four units to the rounding of an angle. Past `MAX_TURNS`, that leaves nothing proved.
-        const STEPS_PER_RADIAN: f64 = 0.125;
+        const STEPS_PER_RADIAN: f32 = 0.125;
         /// And the f64 of a joint's value rounds too.
         const STEPS_PER_VALUE: f64 = DOUBLE / STEP as f64;
         let (movers, origin) = (listing.movers, listing.origin());
+        let (mut fastest, mut turn, mut travel, mut size, mut farthest) =
+            (0.0, 0.0, 0.0, f32::MIN_POSITIVE, 0.0);
         make_room(sways, movers.len())?;
-        let (mut all, mut drives) = (SmallVec::<[Drives; INLINE]>::new(), Drives::default());
-        make_room(&mut all, movers.len())?;
-        let (mut passes, mut travel, mut size, mut farthest) = (0.0, 0.0, f64::MIN_POSITIVE, 0.0);
+        let mut sway = Sway::default();
         for (index, mover) in movers.iter().enumerate() {
             if (mover.parent as usize).wrapping_add(1) != index {
-                drives = all.get(mover.parent as usize).copied().unwrap_or_default();
+                sway = sways.get(mover.parent as usize).copied().unwrap_or_default();
             }
-            let ([turn, slide], length) = (mover.rates(), mover.length(origin));
-            drives.arm += if drives.turn.is_still() { 0.0 } else { length };
-            (drives.turn, drives.slide, drives.reach) =
-                (drives.turn + turn, drives.slide + slide, drives.reach + length);
-            drives.driver =
-                if (turn + slide).is_still() { drives.driver } else { index as u32 + 1 };
-            drives.steps +=
-                1.0 + STEPS_PER_RADIAN * turn.speed + STEPS_PER_VALUE * mover.path.reach();
-            let (mut bound, radius) =
-                (Bound::default(), drives.arm + mover.ball().map_or(0.0, |ball| f64::from(ball.1)));
-            bound.slide(drives.slide);
-            bound.turn(drives.turn, radius);
-            passes = greater(
-                passes,
-                greater(turn.speed * (1.0 / MAX_TURN), drives.turn.speed * (1.0 / TURN_PER_PASS)),
-            );
-            (travel, size, farthest) = (
-                greater(travel, drives.slide.speed),
-                greater(size, radius),
-                greater(farthest, drives.reach),
-            );
-            all.push(drives);
-            sways.push(Sway {
-                acceleration: bound.acceleration as f32,
-                reach: drives.reach as f32,
-                steps: lesser(drives.steps, f64::from(2.0 / STEP)) as f32,
-                driver: drives.driver,
-            });
+            let ([own, slide], length) = match mover.drive {
+                Drive::Joint(axis) if !axis.slides => {
+                    ([mover.path.rate(), Rate::default()], axis.length)
+                }
+                // The origin is the first mover's.
+                Drive::Fixed(_) if index == 0 => Default::default(),
+                _ => (mover.rates(), mover.length(origin)),
+            };
+            sway.bound.offset(length as f32);
+            if !slide.is_still() {
+                sway.bound.slide(slide);
+                (sway.driver, travel) = (index as u32 + 1, greater(travel, sway.bound.travel));
+            }
+            sway.bound.turn(own);
+            sway.driver = if own.is_still() { sway.driver } else { index as u32 + 1 };
+            sway.reach += length as f32;
+            sway.steps += STEPS_PER_RADIAN * own.speed as f32
+                + (1.0 + STEPS_PER_VALUE * mover.path.reach()) as f32;
+            let radius = mover.ball().map_or(0.0, |ball| ball.1);
+            sway.acceleration = sway.bound.acceleration_within(radius);
+            (fastest, turn) =
+                (greater(fastest, own.speed as f32), greater(turn, sway.bound.turn_speed));
+            (size, farthest) = (greater(size, radius), greater(farthest, sway.reach));
+            sways.push(sway);
         }
+        let passes = greater(fastest * (1.0 / MAX_TURN) as f32, turn * (1.0 / TURN_PER_PASS));
         ensure!(
-            farthest <= VAST.into(),
+            farthest <= VAST,
             Limit,
             "the motion takes a body {farthest:e} away; the limit is {VAST:e}"
         );
-        // An interval may slide about as far as a robot reaches. The exact engine takes the slide of
+        // An interval may slide about as far as a robot's link reaches. The exact engine takes the slide of
         // any other body in one step.
-        let span = if listing.robot_count > 0 { INTERVALS as f64 * size } else { f64::INFINITY };
-        let passes = if passes < 1.0 && travel < span {
-            1
+        let longest = if listing.robot_count > 0 { INTERVALS as f32 * size } else { f32::INFINITY };
+        let (passes, span) = if passes < 1.0 && travel < longest {
+            (1, 1.0)
         } else {
-            passes.max(travel / span).min(MAX_PASSES) as u32 + 1
+            cut(passes.max(travel / longest))
         };
-        let half = 0.5 / (passes as f32 * INTERVALS as f32);
-        Ok(Self { listing, origin, sways, passes, bend_per_acceleration: 0.5 * half * half })
+        let half = (span * (0.5 / INTERVALS as f64)) as f32;
+        Ok(Self { listing, origin, sways, passes, span, bend_per_acceleration: 0.5 * half * half })
     }
 
     /// Beyond the limits here, a ball is anywhere that it can reach already.
     #[inline(always)]
-    fn stray(&self, mover: usize) -> Stray {
-        let sway = &self.sways[mover];
+    fn stray(&self, sway: &Sway) -> Stray {
         let bend = sway.acceleration * self.bend_per_acceleration;
-        Stray { bend: if bend < VAST { bend } else { VAST }, reach: sway.reach, steps: sway.steps }
+        Stray { bend: lesser(bend, VAST), reach: sway.reach, steps: lesser(sway.steps, 2.0 / STEP) }
     }
 
     pub fn times(&self, pass: u32) -> [f64; 2] {
-        [pass, pass + 1].map(|edge| {
-            if self.passes == 1 { edge.into() } else { f64::from(edge) / f64::from(self.passes) }
-        })
+        let end = if pass + 1 == self.passes { 1.0 } else { f64::from(pass + 1) * self.span };
+        [f64::from(pass) * self.span, end]
     }
 
     /// Whether a viewer, or the world, sees a mover keep still.
@@ -169,7 +165,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
             listing.add_halos(&mut packets);
             let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept: &kept };
             let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit };
+            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit, waiting: Default::default() };
             listing.broad_phase(simd, packets, origin, &mut search)
         })
     }
@@ -193,10 +189,9 @@ impl<'l, 'a> Sampled<'l, 'a> {
                 }
             }
             let (mut packet, mut sines) = (Packet::default(), sines.iter());
-            let mut boxes = ArrayVec::<_, LANES>::new();
-            for (lane, mover) in movers.iter().enumerate() {
-                let parent = mover.parent as usize;
-                if mover.parent != NONE && parent + 1 != first + lane {
+            let mut tracks = ArrayVec::<_, LANES>::new();
+            for (index, (mover, sway)) in (first..).zip(movers.iter().zip(&self.sways[first..])) {
+                if mover.parent != NONE && mover.parent as usize + 1 != index {
                     poses = *self.poses(simd, kept, mover.parent, times, &mut None);
                 }
                 if let Drive::Joint(axis) = mover.drive
@@ -207,28 +202,23 @@ impl<'l, 'a> Sampled<'l, 'a> {
                     let locals = mover.locals(simd, times, self.origin);
                     poses = if mover.parent == NONE { locals } else { poses.times(&locals) };
                 }
-
-                let own = mover.ball();
+                let (lane, own) = (index % LANES, mover.ball());
                 let (ball, reach) = own.unwrap_or((Ball::hollow(Vec3A::ZERO, 0.0), 0.0));
-                let centres = poses.place(&ball.centre);
+                let (centres, stray) = (poses.place(&ball.centre), self.stray(sway));
+                tracks.push(centres);
                 if !kept.is_full() {
                     kept.push(Kept { poses, centres });
                 }
-                let halves = three!(i => centres.0[i].split());
-                boxes.push(
-                    Aabbs::point(Vectors(three!(i => halves[i].0)))
-                        .with(Vectors(three!(i => halves[i].1))),
-                );
-                let stray = self.stray(first + lane);
                 packet.radii[lane] =
                     ball.outer + stray.bend + stray.rounding(&Stray::default(), reach, far);
                 packet.loaded.0 |= u8::from(own.is_some()) << lane;
                 packet.moved.0 |= u8::from(own.is_some() & mover.is_moved) << lane;
             }
-            let Aabbs { min, max } = Aabbs::reduce_each(&std::array::from_fn(
-                #[inline(always)]
-                |lane| boxes[lane.min(boxes.len() - 1)],
-            ));
+            while !tracks.is_full() {
+                tracks.push(poses.position);
+            }
+            let Some(tracks) = tracks.first_chunk() else { unreachable!("it is full") };
+            let Aabbs { min, max } = Aabbs::around_each(tracks);
             packet.centres = three!(i => ((max.0[i] + min.0[i]) * 0.5).to_array());
             packet.halves = three!(i => ((max.0[i] - min.0[i]) * 0.5).to_array());
             packets.push(packet);
@@ -284,7 +274,7 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
 
     #[inline(always)]
     fn stray(&self, mover: u32) -> Stray {
-        self.sampled.stray(mover as usize)
+        self.sampled.stray(&self.sampled.sways[mover as usize])
     }
 
     #[inline(always)]
@@ -304,10 +294,22 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn near_box(&self, mover: u32, rotation: &Mat3A, core: &RoundedBox, radius: f32) -> Lanes16 {
-        let Some(kept) = self.kept.get(mover as usize) else { return STARTS };
+    fn near_box(
+        &self,
+        mover: u32,
+        rotation: &Mat3A,
+        core: &RoundedBox,
+        radius: f32,
+    ) -> (Lanes16, usize) {
+        let Some(kept) = self.kept.get(mover as usize) else { return (STARTS, 0) };
         let track = Track::new(kept.centres.combine(&Vectors::columns(self.simd, rotation)));
-        track.open(core.distances_squared(track.points), radius)
+        let squared = core.distances_squared(track.points);
+        (track.open(squared, radius), least_lane(squared))
+    }
+
+    #[inline(always)]
+    fn pose_at(&self, mover: u32, instant: usize) -> Option<Poses<S>> {
+        Some(self.kept.get(mover as usize)?.poses.spread(instant))
     }
 
     #[inline(always)]

@@ -15,11 +15,19 @@ pub struct SlotMap<'m> {
     others: &'m mut [(u32, u32)],
 }
 
+impl Default for SlotMap<'_> {
+    /// With room for one slot.
+    #[inline(always)]
+    fn default() -> Self {
+        Self { first: (NONE, NONE), others: &mut [] }
+    }
+}
+
 impl<'m> SlotMap<'m> {
     /// An empty one, with room for `count` slots.
     #[inline(always)]
     pub fn new(entries: &'m mut Entries, count: usize) -> Result<Self> {
-        let mut map = Self { first: (NONE, NONE), others: &mut [] };
+        let mut map = Self::default();
         if count > 1 {
             entries.clear();
             map.others = fill(entries, (NONE, NONE), (2 * count).next_power_of_two())?;

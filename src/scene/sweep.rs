@@ -21,6 +21,7 @@ const PARTS: u32 = 4;
 
 impl Scene {
     /// The time of the stop and, if wanted, the contact then.
+    #[inline(always)]
     pub fn sweep(
         &self,
         state: &State,
@@ -34,10 +35,12 @@ impl Scene {
             let sampled = Sampled::new(listing, &mut sways)?;
             let mut prover = Prover { sampled: &sampled, sweep, stop: None };
             prover.run(filter)?;
-            let Some((time, pair)) = prover.stop else { return Ok(ControlFlow::Continue(())) };
+            let Some((time, pair)) = &prover.stop else { return Ok(ControlFlow::Continue(())) };
 
-            found =
-                Some((time, if wants_contact { listing.contact_at(&pair, time)? } else { None }));
+            found = Some((*time, None));
+            if wants_contact {
+                found = Some((*time, listing.contact_at(pair, *time)?));
+            }
             Ok(ControlFlow::Break(()))
         })?;
         Ok(found)
@@ -82,7 +85,7 @@ impl<'a> Prover<'_, 'a> {
     }
 
     fn stop_at(&mut self, time: f64, pair: &BodyPair<'a>) {
-        if self.stop.is_none_or(|stop| time < stop.0) {
+        if self.stop.as_ref().is_none_or(|stop| time < stop.0) {
             self.stop = Some((time, *pair));
         }
     }

@@ -2,8 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
-    /// A mover's own ball against an obstacle or another mover.
-    Root,
+    /// A mover's inner balls against an obstacle, at one instant of a motion.
+    Probe,
     /// One shape's balls against another's, or against an obstacle.
     Balls,
     /// A pair of frames that its table proved.

@@ -1,8 +1,8 @@
 //! Up to eight numbered boxes in plain f32, so that one can change without the others.
 
 use super::Aabbs;
-use crate::math::lanes::{LANES, LaneSet, Lanes};
-use crate::math::{Aabb, Floats, Vectors};
+use crate::math::lanes::{LANES, LaneSet};
+use crate::math::{Aabb, Vectors};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -48,13 +48,12 @@ impl Branch {
         // Deep in a tree the probes have mostly parted, and then the children take the lanes.
         if lanes.0.is_power_of_two() {
             let lane = lanes.0.trailing_zeros() as usize;
-            let min = Vectors(three!(i => Lanes::splat(simd, probes.min.0[i].lane(lane))));
-            let max = Vectors(three!(i => Lanes::splat(simd, probes.max.0[i].lane(lane))));
+            let (min, max) = (probes.min.spread(lane), probes.max.spread(lane));
             return overlapping(&Aabbs { min, max }, &self.boxes(simd), self.lanes()).times(lanes);
         }
         for lane in 0..self.count().min(LANES) {
-            let min = Vectors(three!(i => Lanes::splat(simd, self.min[i][lane])));
-            let max = Vectors(three!(i => Lanes::splat(simd, self.max[i][lane])));
+            let (min, max) =
+                (Vectors::picked(simd, &self.min, lane), Vectors::picked(simd, &self.max, lane));
             near |= u64::from(overlapping(probes, &Aabbs { min, max }, lanes).0) << (LANES * lane);
         }
         near

@@ -4,7 +4,7 @@
 use super::slack::slack_within;
 use super::turned::quantise;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed};
-use crate::math::{Aabb, Vectors};
+use crate::math::{Aabb, Vectors, Wide};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -94,6 +94,30 @@ impl<S: Simd> Aabbs<S> {
     #[inline(always)]
     pub fn with(self, point: Vectors<Lanes<S>>) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    /// In each lane, the box around that entry's sixteen points.
+    #[inline(always)]
+    pub fn around_each(all: &[Vectors<Wide<S>>; LANES]) -> Self {
+        /// Takes each two lanes together, first of `a` and then of `b`.
+        #[inline(always)]
+        fn halved<S: Simd>(a: [Wide<S>; 2], b: [Wide<S>; 2]) -> [Wide<S>; 2] {
+            let (min, max) = (a[0].deinterleave(b[0]), a[1].deinterleave(b[1]));
+            [min.0.min(min.1), max.0.max(max.1)]
+        }
+        #[inline(always)]
+        fn paired<S: Simd>(a: Wide<S>, b: Wide<S>) -> [Wide<S>; 2] {
+            let (low, high) = (a.split().0.combine(b.split().0), a.split().1.combine(b.split().1));
+            [low.min(high), low.max(high)]
+        }
+        let ends = three!(i => {
+            let low = halved(paired(all[0].0[i], all[1].0[i]), paired(all[2].0[i], all[3].0[i]));
+            let high = halved(paired(all[4].0[i], all[5].0[i]), paired(all[6].0[i], all[7].0[i]));
+            let [min, max] = halved(low, high);
+            let (even, odd) = min.deinterleave(max);
+            (even.min(odd).split().0, even.max(odd).split().1)
+        });
+        Self { min: Vectors(three!(i => ends[i].0)), max: Vectors(three!(i => ends[i].1)) }
     }
 
     /// In each lane, the box around all of that entry's.

@@ -3,6 +3,7 @@
 mod candidate;
 mod parts;
 mod placed;
+mod probe;
 mod shapes;
 
 pub(super) use candidate::{Candidate, Depth, Limits, Other, Visit};
@@ -20,12 +21,16 @@ use crate::math::{Pose, greater, lesser};
 use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Table, Verdict, View, bits};
 use crate::shape::{Shape, Tree};
 use crate::vectorized;
+use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use glam::{Affine3A, DVec3};
 use std::ops::ControlFlow;
 
-/// From this many movers near one mesh or cloud, a ball around them all is tried first.
+/// From this many movers near one obstacle, they are tried all at once before each alone.
 const FLOCK: u32 = 3;
+
+/// An arm in clutter has about five pairs waiting.
+const MAX_WAITING: usize = 32;
 
 pub(super) struct Search<'s, 'a, 'f, S, P> {
     pub simd: S,
@@ -40,6 +45,8 @@ pub(super) struct Search<'s, 'a, 'f, S, P> {
     /// Whether the first instant is the one at which to look for movers inside solid meshes.
     pub looks_inside: bool,
     pub visit: &'s mut Visit<'s, 'a>,
+    /// Slots of what rests, each with a near mover and its open intervals.
+    pub waiting: ArrayVec<(u32, u32, Lanes16), MAX_WAITING>,
 }
 
 impl Listing<'_> {
@@ -100,13 +107,17 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         let Some(obstacle) = &body.obstacle else { return ControlFlow::Continue(()) };
         let view = obstacle.view(self.origin);
         let reach = self.reaches()[0] + body.padding as f32 + body.halo + obstacle.radii.outer;
-        let near = self.packets[first / LANES].near_box(
-            self.simd,
-            &obstacle.rotation,
-            &view.core,
-            reach,
-            movers,
-        );
+        let near = if Self::IS_INSTANT || movers.len() >= FLOCK {
+            self.packets[first / LANES].near_box(
+                self.simd,
+                &obstacle.rotation,
+                &view.core,
+                reach,
+                movers,
+            )
+        } else {
+            movers
+        };
         if near.is_empty() || !self.listing.rests(slot) {
             return ControlFlow::Continue(());
         }
@@ -129,28 +140,36 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         }
         for lane in bits(near.0) {
             let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
-            count(Stage::Root, 1);
-            let open = self.placed.near_box(
+            let (open, nearest) = self.placed.near_box(
                 mover as u32,
                 &obstacle.rotation,
                 &view.core,
                 radius + reach * (1.0 + FEW),
             );
-            let live = self.placed.moving([NONE, mover as u32], self.limits.live);
-            if open & live == 0 {
+            if open == 0 {
                 continue;
             }
-            if let Some(tree) = body.geometry().filter(|tree| self.skips_balls(mover as u32, tree))
-            {
-                self.meet_whole(Viewer::Resting(slot), mover as u32, tree, open & live)?;
-            } else {
-                out_of_line(
-                    self.simd,
-                    #[inline(always)]
-                    || self.meet_resting(slot, &view, mover as u32, live),
-                )?;
+            if Self::IS_INSTANT {
+                self.meet_resting(slot, &view, mover as u32, open)?;
+                continue;
+            }
+            self.probe((slot, obstacle, &view), mover as u32, nearest)?;
+            self.waiting.push((slot, mover as u32, open));
+            if self.waiting.is_full() {
+                self.rested()?;
             }
         }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn rested(&mut self) -> ControlFlow<()> {
+        for place in 0..self.waiting.len() {
+            let (slot, mover, open) = self.waiting[place];
+            let Some(obstacle) = &self.listing.scene.body(slot).obstacle else { continue };
+            self.meet_resting(slot, &obstacle.view(self.origin), mover, open)?;
+        }
+        self.waiting.clear();
         ControlFlow::Continue(())
     }
 
@@ -159,7 +178,6 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
         let (listing, reach) = (self.listing, self.reaches()[1]);
         let radii = movers.map(|it| self.packets[it as usize / LANES].radii[it as usize % LANES]);
         let mut live = self.placed.moving(movers, self.limits.live);
-        count(Stage::Root, 1);
         let mut open =
             live & self.placed.near_mover(movers, radii[0] + radii[1] + reach * (1.0 + FEW));
         let later = &listing.movers[movers[1] as usize];
@@ -257,14 +275,33 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         })
     }
 
-    #[inline(always)]
+    /// `open` are the intervals that the mover's own ball leaves.
+    #[inline(never)]
     fn meet_resting(
         &mut self,
         slot: u32,
         view: &View,
         mover: u32,
-        live: Lanes16,
+        open: Lanes16,
     ) -> ControlFlow<()> {
+        let live = self.placed.moving([NONE, mover], self.limits.live);
+        if open & live == 0 {
+            return ControlFlow::Continue(());
+        }
+        if self
+            .listing
+            .scene
+            .body(slot)
+            .geometry()
+            .is_some_and(|tree| self.skips_balls(mover, tree))
+        {
+            return self.meet_whole(Viewer::Resting(slot), mover, open & live);
+        }
+        vectorized!(self.simd, self.meet_body(slot, view, mover, live))
+    }
+
+    #[inline(always)]
+    fn meet_body(&mut self, slot: u32, view: &View, mover: u32, live: Lanes16) -> ControlFlow<()> {
         let body = self.listing.scene.body(slot);
         let mut cover = None;
         let meeting =
@@ -308,7 +345,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         if let Load::Bare(tree) = viewer.load
             && self.skips_balls(movers[1], tree)
         {
-            return self.meet_whole(Viewer::Mover(movers[0]), movers[1], tree, open);
+            return self.meet_whole(Viewer::Mover(movers[0]), movers[1], open);
         }
         let mut cover = None;
         let Some(mut meeting) =
@@ -403,29 +440,41 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     }
 
     /// Hands on a mover that skips its balls.
+    #[inline(always)]
+    fn meet_whole(&mut self, viewer: Viewer, mover: u32, open: Lanes16) -> ControlFlow<()> {
+        let verdict = Verdict { open, gap: 0.0, ..Verdict::CLEAR };
+        self.hand_on(viewer, (mover, 0), verdict, f64::NEG_INFINITY)
+    }
+
+    /// Hands on a verdict that leaves nothing for the pieces. It holds for margins from `least`.
     #[inline(never)]
-    fn meet_whole(
+    fn hand_on(
         &mut self,
         viewer: Viewer,
-        mover: u32,
-        other: &'a Tree,
-        open: Lanes16,
+        (mover, link): (u32, u32),
+        verdict: Verdict,
+        least: f64,
     ) -> ControlFlow<()> {
-        let parties = [self.party(viewer, 0), self.listing.party(mover, 0)];
-        let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
+        let parties = [self.party(viewer, 0), self.listing.party(mover, link)];
+        let pair = self.listing.pair(parties, &self.limits.filter);
+        let Some(pair) = pair.filter(|pair| pair.margin >= least) else {
             return ControlFlow::Continue(());
         };
         let candidate = Candidate {
             pair,
-            verdict: Verdict { open, gap: 0.0, ..Verdict::CLEAR },
+            verdict,
             movers: [NONE, mover],
             shape: [0; 2],
-            other: Other::Parts(other, DVec3::ZERO),
+            other: Other::Parts(parties[0].tree, DVec3::ZERO),
             frame: Affine3A::IDENTITY,
             rounding: 0.0,
             overshoot: 1.0,
         };
-        (self.visit)(&candidate, &Parts { hard: open, ..Parts::default() }, &mut self.limits)
+        (self.visit)(
+            &candidate,
+            &Parts { hard: verdict.open, ..Parts::default() },
+            &mut self.limits,
+        )
     }
 
     /// For one of the viewer's links and one of the mover's.

@@ -1,7 +1,7 @@
 //! What a search asks of the movers, whether they are at one instant or along sixteen.
 
-use crate::math::Pose;
 use crate::math::rounding::{DOUBLE, FLOOR, LAST_STEPS, STEP};
+use crate::math::{Pose, Poses};
 use crate::robot::{Ball, Lanes16, Placement, RoundedBox, Table};
 use fearless_simd::Simd;
 use glam::{DVec3, Mat3A};
@@ -40,6 +40,8 @@ pub trait Placed<S: Simd> {
         mover: u32,
         room: &'p mut Option<Self::Placement>,
     ) -> &'p Self::Placement;
+    /// One of its instants in all lanes, if it is worth a probe.
+    fn pose_at(&self, mover: u32, instant: usize) -> Option<Poses<S>>;
     fn stray(&self, mover: u32) -> Stray;
     /// Of a ball on a mover, as a viewer sees it.
     fn bend(&self, movers: [u32; 2], ball: &Ball) -> f32;
@@ -47,8 +49,15 @@ pub trait Placed<S: Simd> {
     fn moving(&self, movers: [u32; 2], live: Lanes16) -> Lanes16;
     /// Its pose in the world, if it has just one.
     fn still_pose(&self, mover: u32) -> Option<Pose>;
-    /// The intervals in which the centre of a mover's ball may be within `radius` of a box.
-    fn near_box(&self, mover: u32, rotation: &Mat3A, core: &RoundedBox, radius: f32) -> Lanes16;
+    /// The intervals in which the centre of a mover's ball may be within `radius` of a box, and
+    /// the instant at which it is nearest.
+    fn near_box(
+        &self,
+        mover: u32,
+        rotation: &Mat3A,
+        core: &RoundedBox,
+        radius: f32,
+    ) -> (Lanes16, usize);
     /// Likewise of another mover's.
     fn near_mover(&self, movers: [u32; 2], radius: f32) -> Lanes16;
     fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16;
