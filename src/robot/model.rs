@@ -15,8 +15,8 @@ use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// The most work on one table and on all of a robot's, which is about 40 and 200 ms.
-const TABLE_WORK: i64 = 400_000;
+/// The most work on one table and on all of a robot's, which is about 25 and 160 ms.
+const TABLE_WORK: i64 = 300_000;
 const ROBOT_WORK: i64 = 2_000_000;
 const MAX_TABLES: usize = 512;
 

@@ -4,10 +4,13 @@ use super::ball::Ball;
 use super::gjk::separating_direction;
 use super::rounded_box::RoundedBox;
 use crate::convex::Block;
+use crate::math::rounding::FEW;
 use crate::math::{Vectors, WIDE};
-use crate::three;
+use crate::{three, with_simd};
+use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec2, Vec3A};
+use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 /// A point's index takes the low bits of its dot product, so that one minimum finds both.
@@ -87,6 +90,34 @@ impl Piece {
         };
         let halves = self.halves.as_deref().map(|[a, b]| Arc::new([a.moved(by), b.moved(by)]));
         Self { core, pad: self.pad + error, ball: self.ball.moved(by), halves }
+    }
+
+    /// One that holds this at every angle about an axis: rings on a polygon around its profile.
+    pub fn revolved(&self, pivot: Vec3A, axis: Vec3A) -> Self {
+        const RINGS: usize = MAX_POINTS / WIDE;
+        // A polygon of `WIDE` sides holds a circle if its corners are this much farther out.
+        let widening = 1.0 / (PI / WIDE as f32).cos();
+        let (x, y) = axis.any_orthonormal_pair();
+        let spokes: [Vec3A; WIDE] = std::array::from_fn(|spoke| {
+            let Vec2 { x: cos, y: sin } = Vec2::from_angle(TAU * spoke as f32 / WIDE as f32);
+            (x * cos + y * sin) * widening
+        });
+        let sides: [(Vec2, f32); RINGS + 1] = std::array::from_fn(|side| {
+            let normal = Vec2::from_angle(PI * (side as f32 / RINGS as f32 - 0.5));
+            let heights = spokes.map(|spoke| {
+                let direction = spoke * normal.x + axis * normal.y;
+                (with_simd!(simd => self.support(simd, direction)) - pivot).dot(direction)
+            });
+            (normal, heights.into_iter().fold(f32::NEG_INFINITY, f32::max))
+        });
+        let mut points = ArrayVec::<_, MAX_POINTS>::new();
+        for (&(a, to_a), &(b, to_b)) in sides.iter().zip(&sides[1..]) {
+            let corner = (a.perp() * to_b - b.perp() * to_a) / a.perp_dot(b);
+            points.extend(spokes.map(|spoke| pivot + spoke * corner.x + axis * corner.y));
+        }
+        // Sides that meet at a shallow angle magnify the error of a support about six times.
+        let error = 8.0 * (INDEX_ERROR + FEW) * (self.ball.reach() + pivot.length());
+        Self::points(&points, self.pad + error)
     }
 
     /// Of the core.

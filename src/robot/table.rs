@@ -1,7 +1,7 @@
 //! Links a few joints apart are near each other in many states, and would cost most of a query. A
 //! table has a bit for each cell of those joints' values, set where the links were proved apart.
 
-use super::instants::INTERVALS;
+use super::instants::{INTERVALS, STARTS};
 use super::placement::Lanes16;
 use crate::math::WIDE;
 use crate::motion::Path;
@@ -34,16 +34,39 @@ pub struct Scale {
 
 pub type Rows = [u32; CELLS * CELLS];
 
+/// A gap, and the cells that keep it.
+pub type Level = (f32, Box<Rows>);
+
 #[derive(Debug)]
 pub struct Table {
-    pub(super) scales: ArrayVec<Scale, MAX_JOINTS>,
-    /// Gaps that rise, each with the cells that keep it.
-    pub(super) levels: Vec<(f32, Box<Rows>)>,
+    scales: ArrayVec<Scale, MAX_JOINTS>,
+    /// The widest gap that all cells keep, or less than none.
+    everywhere: f32,
+    /// With gaps that rise.
+    levels: Vec<Level>,
     /// The pairs of links that it speaks for.
     pub links: Vec<[u32; 2]>,
 }
 
 impl Table {
+    pub(super) fn new(
+        scales: ArrayVec<Scale, MAX_JOINTS>,
+        all: impl Iterator<Item = Level>,
+        links: Vec<[u32; 2]>,
+    ) -> Self {
+        let (mut levels, mut everywhere) = (Vec::<Level>::new(), -1.0);
+        for (gap, rows) in all.filter(|level| level.1.iter().any(|&row| row != 0)) {
+            if rows[..CELLS.pow(scales.len() as u32 - 1)].iter().all(|&row| row == u32::MAX) {
+                everywhere = gap;
+            }
+            match levels.last_mut() {
+                Some(last) if last.1 == rows => last.0 = gap,
+                _ => levels.push((gap, rows)),
+            }
+        }
+        Self { scales, everywhere, levels, links }
+    }
+
     /// Whether the links are more than `margin` apart at `time`. `path` gives that of a frame's joint,
     /// unless something else places the frame.
     #[inline(always)]
@@ -76,6 +99,10 @@ impl Table {
         times: [f64; 2],
         path: impl Fn(u32) -> Option<&'p Path<'p>>,
     ) -> Lanes16 {
+        if margin <= self.everywhere && self.scales.iter().all(|scale| path(scale.frame).is_some())
+        {
+            return STARTS;
+        }
         let Some(rows) = self.rows(margin) else { return 0 };
         let mut indices = i32x16::splat(simd, 0);
         for scale in self.scales.iter().rev() {

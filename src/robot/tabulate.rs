@@ -8,7 +8,7 @@ use super::cover::{Cover, Geometry};
 use super::instant::Instant;
 use super::piece::{Core, Guess, Piece};
 use super::placement::{Placement, Slack};
-use super::table::{CELLS, MAX_JOINTS, OVERLAP, Rows, Scale, Table};
+use super::table::{CELLS, Level, MAX_JOINTS, OVERLAP, Rows, Scale, Table};
 use crate::error::Result;
 use crate::math::rounding::{FLOOR, LAST_STEPS, STEP};
 use crate::math::{Vectors, Wide};
@@ -92,11 +92,15 @@ pub struct Tabulator<'a> {
     last: (Vec3A, Vec3A),
     /// How far that pivot goes from each joint's axis.
     arms: [f32; MAX_JOINTS],
+    /// How many joints are cut into cells. Any other is the last, and its pieces are revolved.
+    joints: usize,
+    /// The least side of a region that is tried, in cells.
+    finest: usize,
     rounding: f32,
     gap: f32,
     rows: Box<Rows>,
     /// In supports of pieces. When it runs out, the cells that remain are left unproved.
-    work: &'a mut i64,
+    work: i64,
 }
 
 impl<'a> Tabulator<'a> {
@@ -106,7 +110,7 @@ impl<'a> Tabulator<'a> {
         covers: [&'a Cover; 2],
         is_tested: impl Fn([u32; 2]) -> bool,
         size: f32,
-        work: &'a mut i64,
+        work: &mut i64,
     ) -> Result<Option<Table>> {
         let Some(scales) =
             steps.iter().map(Step::scale).collect::<Option<ArrayVec<_, MAX_JOINTS>>>()
@@ -127,34 +131,56 @@ impl<'a> Tabulator<'a> {
             }
         }
         let wanted = steps.iter().zip(&scales).map(|(step, scale)| step.wanted(scale)).collect();
-        let mut tabulator = Self {
+        let mut tabulator = Tabulator {
             steps,
             scales,
             wanted,
             geometries,
             last: (Vec3A::ZERO, Vec3A::ZERO),
             arms: [0.0; MAX_JOINTS],
+            joints: steps.len(),
+            finest: 1,
             rounding: 0.0,
             gap: 0.0,
             rows: Box::new([0; CELLS * CELLS]),
-            work,
+            work: *work,
         };
         let reach = tabulator.measure() + covers[0].reach + covers[1].reach;
         tabulator.rounding = STEP * (steps.len() as f32 + LAST_STEPS) * reach + FLOOR;
-        let pieces = tabulator.geometries.iter().map(|pair| pair.map(|geometry| &geometry.piece));
-        let front = collected(pieces.map(|pieces| tabulator.front(pieces, None)))?;
-        let mut levels: Vec<(f32, Box<Rows>)> = Vec::new();
-        for share in LEVELS {
-            (tabulator.gap, *tabulator.rows) = (share * size, [0; CELLS * CELLS]);
-            // What has no gap has no wider one.
-            tabulator.fill([0; MAX_JOINTS], CELLS, &front, levels.last().map(|level| &*level.1))?;
-            match levels.last_mut() {
-                _ if tabulator.rows.iter().all(|&row| row == 0) => break,
-                Some(last) if last.1 == tabulator.rows => last.0 = tabulator.gap,
-                _ => push(&mut levels, (tabulator.gap, tabulator.rows.clone()))?,
+        let (pivot, axis) = tabulator.last;
+        let is_revolved = steps.len() == MAX_JOINTS && !steps[MAX_JOINTS - 1].axis.slides;
+        let pairs = collected(tabulator.geometries.iter().map(|pair| pair.map(|it| &it.piece)))?;
+        let revolved = &pairs[..if is_revolved { pairs.len() } else { 0 }];
+        let revolved = collected(revolved.iter().map(|pair| pair[1].revolved(pivot, axis)))?;
+        let mut levels = LEVELS.map(|share| (share * size, Box::new([0; CELLS * CELLS])));
+        // Quick and rough ways go first, so that if the work runs out, only cells near contact are lost.
+        // A hand is mostly clear of its forearm however the wrist's last joint is turned.
+        if is_revolved {
+            let pairs = collected(pairs.iter().zip(&revolved).map(|(pair, it)| [pair[0], it]))?;
+            tabulator.joints -= 1;
+            (0..LEVELS.len())
+                .try_for_each(|level| tabulator.fill_level(&pairs, &mut levels[..=level]))?;
+            tabulator.joints += 1;
+        }
+        for level in 0..LEVELS.len() {
+            for finest in [2, 1].into_iter().skip(usize::from(steps.len() < MAX_JOINTS)) {
+                tabulator.finest = finest;
+                tabulator.fill_level(&pairs, &mut levels[..=level])?;
             }
         }
-        Ok(Some(Table { scales: tabulator.scales, levels, links }))
+        *work = tabulator.work;
+        Ok(Some(Table::new(tabulator.scales, levels.into_iter(), links)))
+    }
+
+    /// Adds to the last of `levels`. What has no gap has no wider one.
+    fn fill_level(&mut self, pairs: &[[&'a Piece; 2]], levels: &mut [Level]) -> Result<()> {
+        let Some(((gap, rows), narrower)) = levels.split_last_mut() else { return Ok(()) };
+        let front = collected(pairs.iter().map(|&pieces| self.front(pieces, None)))?;
+        self.gap = *gap;
+        std::mem::swap(&mut self.rows, rows);
+        self.fill([0; MAX_JOINTS], CELLS, &front, narrower.last().map(|level| &*level.1))?;
+        std::mem::swap(&mut self.rows, rows);
+        Ok(())
     }
 
     /// Finds the pivots, and gives the length of the way through them.
@@ -210,7 +236,9 @@ impl<'a> Tabulator<'a> {
         let mut poses = ArrayVec::from_iter([Affine3A::IDENTITY]);
         for (joint, step) in self.steps.iter().enumerate() {
             let before = poses.take();
-            for end in [0.0, side].into_iter().take(1 + usize::from(side > 0.0)) {
+            for end in
+                [0.0, side].into_iter().take(1 + usize::from(side > 0.0 && joint < self.joints))
+            {
                 let pose = step.pose(self.value(joint, start[joint] + end));
                 poses.extend(before.iter().map(|it| it * pose));
             }
@@ -219,7 +247,8 @@ impl<'a> Tabulator<'a> {
     }
 
     fn bend(&self, front: &Front, side: f64) -> f32 {
-        let turns = self.scales.iter().enumerate().filter(|(_, scale)| !scale.slides);
+        let turns =
+            self.scales[..self.joints].iter().enumerate().filter(|(_, scale)| !scale.slides);
         let bends = turns.map(|(joint, scale)| {
             let radius = self.arms[joint] + front.radii[usize::from(joint + 1 < self.steps.len())];
             let mut bound = Bound::default();
@@ -236,7 +265,7 @@ impl<'a> Tabulator<'a> {
             Guess::new(front.pieces, front.direction.unwrap_or_else(|| still.towards(centre)));
         let gap = self.gap + self.rounding + bend;
         let found = with_simd!(simd => still.separation(simd, moving, poses, gap, guess));
-        *self.work -= poses.len() as i64 + 1;
+        self.work -= poses.len() as i64 + 1;
         front.direction = found.or(front.direction);
         found.is_some()
     }
@@ -285,7 +314,7 @@ impl<'a> Tabulator<'a> {
             return Ok(front.is_empty());
         }
         let side = 0.5 * region.1;
-        for corner in 0..1 << self.steps.len() {
+        for corner in 0..1 << self.joints {
             let start = std::array::from_fn(|joint| {
                 region.0[joint] + side * f64::from(corner >> joint & 1)
             });
@@ -316,15 +345,22 @@ impl<'a> Tabulator<'a> {
         front: &[Front<'a>],
         narrower: Option<&Rows>,
     ) -> Result<()> {
-        let joints = self.steps.len();
-        let span =
-            |joint: usize| first[joint]..first[joint] + if joint < joints { side } else { 1 };
+        let joints = self.joints;
+        let span = |joint: usize| match joint {
+            _ if joint < joints => first[joint]..first[joint] + side,
+            _ if joint < self.steps.len() => 0..CELLS,
+            _ => 0..1,
+        };
         let bits = |joint: usize| u32::MAX >> (CELLS - side) << first[joint];
-        let rows = span(2).flat_map(|z| span(1).map(move |y| z * CELLS + y));
-        let is_wanted =
-            self.wanted.iter().enumerate().all(|(joint, wanted)| wanted & bits(joint) != 0)
-                && narrower.is_none_or(|proved| rows.clone().any(|row| proved[row] & bits(0) != 0));
-        if !is_wanted || *self.work <= 0 {
+        let [ys, zs] = [1, 2].map(span);
+        let rows = zs.flat_map(|z| ys.clone().map(move |y| z * CELLS + y));
+        let open = |row: usize| narrower.map_or(u32::MAX, |proved| proved[row]) & !self.rows[row];
+        let is_wanted = self.wanted[..joints]
+            .iter()
+            .enumerate()
+            .all(|(joint, wanted)| wanted & bits(joint) != 0)
+            && rows.clone().any(|row| open(row) & bits(0) != 0);
+        if !is_wanted || side < self.finest || self.work <= 0 {
             return Ok(());
         }
         let region = (first.map(|cell| cell as f64 - OVERLAP), side as f64 + 2.0 * OVERLAP);
