@@ -4,7 +4,7 @@ use super::ball::{Ball, HOLLOW};
 use super::cover::{CLUSTER, Geometry};
 use super::instants::{STARTS, Tally, Track, signed_square};
 use super::piece::Piece;
-use super::placement::{Lanes16, Slack, Verdict};
+use super::placement::{Lanes16, Placement, Slack, Verdict};
 use super::rounded_box::RoundedBox;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, load};
 use crate::math::rounding::FEW;
@@ -20,8 +20,8 @@ use std::ops::ControlFlow;
 /// Past this many open parts, the exact engine is quicker than the pieces.
 const MAX_PARTS: usize = 32;
 
-/// Likewise past this many leaves of a fine mesh or a dense cloud: along a motion, and at one instant.
-const MAX_LEAVES: [u32; 2] = [16, 3];
+/// Likewise past this many leaves of a fine mesh or a dense cloud: at one instant, and along a motion.
+const MAX_LEAVES: [u32; 2] = [3, 16];
 
 /// What the balls leave open against one tree.
 #[derive(Default)]
@@ -279,14 +279,20 @@ pub struct AmongParts<'t, S: Simd> {
     tree: &'t Tree,
     poses: Poses<S>,
     rounding: f32,
+    max_leaves: u32,
 }
 
 impl<'t, S: Simd> AmongParts<'t, S> {
-    /// `poses` are on the tree's axes, about `origin`.
+    /// `placement` is on the tree's axes, about `origin`.
     #[inline(always)]
-    pub fn new(tree: &'t Tree, poses: &Poses<S>, origin: DVec3) -> Self {
+    pub fn new<P: Placement<S>>(tree: &'t Tree, placement: &P, origin: DVec3) -> Self {
         let shift = (origin - tree.origin).as_vec3a();
-        Self { tree, poses: poses.shifted(&shift), rounding: FEW * shift.abs().max_element() }
+        Self {
+            tree,
+            poses: placement.widened().shifted(&shift),
+            rounding: FEW * shift.abs().max_element(),
+            max_leaves: MAX_LEAVES[P::ENDS - 1],
+        }
     }
 
     /// False if the ball is proved to stay more than `reach` from every part.
@@ -325,7 +331,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
             let centres = self.poses.track(&own.balls, ball).points;
             let mut descent = Descent::new(self.tree, centres, radius);
             descent.has_chords = false;
-            for _ in 0..MAX_LEAVES[usize::from(live == 1)] / 2 {
+            for _ in 0..self.max_leaves / 2 {
                 let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) else {
                     break;
                 };
@@ -360,7 +366,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
                 descent.next(live & !parts.hard, 0.0)
             {
                 leaves += 1;
-                if leaves > MAX_LEAVES[usize::from(live == 1)] {
+                if leaves > self.max_leaves {
                     parts.hard = live & STARTS;
                     return worst;
                 }

@@ -203,3 +203,25 @@ impl Guess {
         Self { direction, steps: if a.halves.is_some() || b.halves.is_some() { 8 } else { 20 } }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_revolved_piece_holds_its_points_at_every_angle_and_little_more() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut vector = || Vec3A::from_array([(); 3].map(|()| random.f32() - 0.5));
+    for _ in 0..50 {
+        let (points, pivot, axis) = ([(); 20].map(|()| vector()), vector(), vector().normalize());
+        let revolved = Piece::points(&points, 0.0).revolved(pivot, axis);
+        for direction in [(); 50].map(|()| vector().normalize()) {
+            let across = direction.cross(axis).length();
+            let heights = points.map(|point| {
+                let offset = point - pivot;
+                offset.dot(axis) * direction.dot(axis) + offset.cross(axis).length() * across
+            });
+            let most = heights.into_iter().fold(f32::MIN, f32::max);
+            let support = with_simd!(simd => revolved.support(simd, direction));
+            let excess = (support - pivot).dot(direction) + revolved.pad - most;
+            assert!((0.0..0.15).contains(&excess), "{excess}");
+        }
+    }
+}

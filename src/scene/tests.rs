@@ -68,8 +68,14 @@ struct Outcome {
 fn outcomes((scene, joints): &(Scene, [u32; 3]), filter: &Filter) -> [Outcome; 2] {
     let outcome = |is_hit| {
         let counts = COUNTS.take();
-        let stages =
-            [Stage::ExactSweep, Stage::ExactQuery, Stage::Plane, Stage::Balls, Stage::Table];
+        let stages = [
+            Stage::ExactSweep,
+            Stage::ExactQuery,
+            Stage::Plane,
+            Stage::Balls,
+            Stage::Table,
+            Stage::Probe,
+        ];
         Outcome { is_hit, stage: stages.into_iter().find(|&stage| counts[stage as usize] > 0) }
     };
     let state =
@@ -99,13 +105,33 @@ fn a_table_clears_near_links() {
 }
 
 #[test]
-fn balls_clear_a_gap_and_find_a_deep_hit() {
-    for (gap, is_hit) in [(0.06, false), (-0.02, true)] {
-        assert_eq!(
-            outcomes(&under_a_slab(DVec3::ZERO, gap), &Filter::default()),
-            both(is_hit, Stage::Balls)
-        );
-    }
+fn balls_clear_a_gap() {
+    assert_eq!(
+        outcomes(&under_a_slab(DVec3::ZERO, 0.06), &Filter::default()),
+        both(false, Stage::Balls)
+    );
+}
+
+#[test]
+fn a_probe_finds_a_motion_s_deep_hit() {
+    let [state, sweep] = outcomes(&under_a_slab(DVec3::ZERO, -0.02), &Filter::default());
+    assert_eq!(state, Outcome { is_hit: true, stage: Some(Stage::Balls) });
+    assert_eq!(sweep, Outcome { is_hit: true, stage: Some(Stage::Probe) });
+}
+
+#[test]
+fn a_pair_s_margin_leaves_the_other_pairs_to_their_table() {
+    let mut arm = under_a_slab(DVec3::ZERO, 5.0);
+    let far =
+        arm.0.add(None, Some(solid(Form::Box, DVec3::ONE)), Pose::at(DVec3::X * 9.0)).unwrap();
+    arm.0.set_pair_margin([arm.1[2], far], Some(2.0)).unwrap();
+    assert_eq!(outcomes(&arm, &Filter::default()), both(false, Stage::Table));
+
+    // The plates are 8 cm apart, so this self margin holds only where their own replaces it.
+    let filter = Filter { self_margin: 0.2, ..Filter::default() };
+    assert!(outcomes(&arm, &filter).iter().all(|outcome| outcome.is_hit));
+    arm.0.set_pair_margin([arm.1[0], arm.1[2]], Some(0.0)).unwrap();
+    assert_eq!(outcomes(&arm, &filter), both(false, Stage::Table));
 }
 
 #[test]

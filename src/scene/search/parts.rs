@@ -70,8 +70,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                     continue;
                 };
                 meeting.rounding += obstacle.rounding();
-                let poses =
-                    self.placed.placement(mover, &mut room).rotated(&obstacle.rotation).widened();
+                let poses = self.placed.placement(mover, &mut room).rotated(&obstacle.rotation);
                 let among = AmongParts::new(tree, &poses, view.origin);
                 for (link, ours) in meeting.cover.links.iter().enumerate() {
                     for (place, own) in ours.geometries.iter().enumerate() {
@@ -104,17 +103,17 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         origin: DVec3,
     ) -> ControlFlow<()> {
         vectorized!(self.simd, {
-            let (cover, poses) = (meeting.cover, placement.widened());
+            let cover = meeting.cover;
             let (reach, bare) =
                 (self.widest(meeting, 0), Slack { inner: -VAST, ..meeting.slack(0.0) });
             let mut near = [None; 2];
             for (near, tree) in near.iter_mut().zip(surfaces(tree)) {
                 if let Some(tree) = tree {
-                    let among = AmongParts::new(tree, &poses, origin);
+                    let among = AmongParts::new(tree, placement, origin);
                     *near = among.may_reach(&cover.ball, reach, meeting.live).then_some(among);
                 }
             }
-            let start = poses.lane(0);
+            let start = placement.pose(0);
             let encloses =
                 |point| tree.encloses(origin + start.transform_point3a(point).as_dvec3());
             let is_far = near.iter().all(Option::is_none);
