@@ -58,7 +58,7 @@ impl Hollow {
         let walls = Tree::of_triangles(faces.clone().chain(lids))?;
         let mut hollow = Self { walls, face_count: faces.clone().count() as u32, ball: 0.0 };
         let (spacing, mut passed) = (area / BALL_STARTS as f64, 0.0);
-        let mut starts = ArrayVec::<_, BALL_STARTS>::new();
+        let mut starts = ArrayVec::<(f64, DVec3), BALL_STARTS>::new();
         for corners @ [a, b, c] in faces {
             let (normal, area) = vector_area(corners).normalize_and_length();
             passed += area;
@@ -67,10 +67,16 @@ impl Hollow {
                 let middle = hollow
                     .way_across((a + b + c) / 3.0, -normal)
                     .map(|[near, far]| near.midpoint(far));
-                starts.extend(middle.map(|middle| (hollow.clearance(middle, u32::MAX).0, middle)));
+                let floor = starts.get(BALL_CLIMBS - 1).map_or(0.0, |start| start.0);
+                if let Some(middle) = middle {
+                    let radius = hollow.clearance(middle, u32::MAX, floor).0;
+                    starts.insert(
+                        starts.partition_point(|start| start.0 >= radius),
+                        (radius, middle),
+                    );
+                }
             }
         }
-        starts.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let balls = starts.iter().take(BALL_CLIMBS).map(|start| hollow.largest_ball_from(start.1));
         hollow.ball = balls.fold(0.0, f64::max);
         Ok(hollow)
@@ -88,39 +94,50 @@ impl Hollow {
         Some([start, start + direction * self.reach(start, direction)?])
     }
 
-    /// The distance from the nearest of the first `count` walls, and the way from it.
-    fn clearance(&self, point: DVec3, count: u32) -> (f64, DVec3) {
+    /// The distance from the nearest of the first `count` walls, and the way from it. Under `floor`
+    /// it is that of any wall so near.
+    fn clearance(&self, point: DVec3, count: u32, floor: f64) -> (f64, DVec3) {
         let speck = Primitive::sphere(0.0).at(Pose::at(point));
         let goal = Goal { near: 0.0, far: f64::INFINITY, accuracy: WELD * self.walls.diagonal };
-        let nearest =
-            self.walls.cheapest(point, self.walls.diagonal, &Budget::new(NEAREST_STEPS), |slot| {
+        let nearest = self.walls.cheapest(
+            point,
+            floor..self.walls.diagonal,
+            &Budget::new(NEAREST_STEPS),
+            |slot| {
                 (self.walls.part_index(slot) < count).then(|| {
                     let separation = Part::separation(&self.walls.part(slot, None), &speck, goal);
                     (separation.distance, separation.normal)
                 })
-            });
+            },
+        );
         nearest.unwrap_or((self.walls.diagonal, DVec3::ZERO))
     }
 
     fn largest_ball_from(&self, mut centre: DVec3) -> f64 {
         let mut largest = 0f64;
         for share in MOVES {
-            let (radius, away) = self.clearance(centre, u32::MAX);
+            let (radius, away) = self.clearance(centre, u32::MAX, 0.0);
             (largest, centre) = (largest.max(2.0 * radius), centre + away * (share * radius));
         }
         largest
     }
 
-    pub fn mouth(&self, lid: [DVec3; 3]) -> Mouth {
-        let ball_at = |spot: DVec3| (spot, 2.0 * self.clearance(spot, self.face_count).0);
-        let larger = |a: (DVec3, f64), b: (DVec3, f64)| if b.1 > a.1 { b } else { a };
+    /// Nothing if no ball over `least` fits about the lid's spots.
+    pub fn mouth(&self, lid: [DVec3; 3], least: f64) -> Option<Mouth> {
+        let larger = |best: (DVec3, f64), spot: DVec3| {
+            let ball = 2.0 * self.clearance(spot, self.face_count, 0.5 * best.1).0;
+            if ball > best.1 { (spot, ball) } else { best }
+        };
         let spots = spots_on(lid);
-        let mut best = spots.map(ball_at).into_iter().fold((spots[0], 0.0), larger);
+        let mut best = spots.into_iter().fold((spots[0], least), larger);
+        if best.1 <= least {
+            return None;
+        }
         for share in [0.25, 0.125, 0.0625] {
             let around = lid.iter().chain(&spots[2..]).map(move |&aim| best.0.lerp(aim, share));
-            best = around.map(ball_at).fold(best, larger);
+            best = around.fold(best, larger);
         }
-        Mouth { spot: best.0, normal: vector_area(lid).normalize(), ball: best.1 }
+        Some(Mouth { spot: best.0, normal: vector_area(lid).normalize(), ball: best.1 })
     }
 
     /// How far it is from `spot` on a lid to the wall behind it.

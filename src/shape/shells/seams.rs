@@ -128,10 +128,12 @@ pub fn find_seams(welded: &Welded, free: &[Border]) -> Result<Vec<Seam>> {
     // In the tree's order, each search finds the nodes of the last one in the cache.
     for short in (0..lips.len() as u32).map(|slot| tree.part_index(slot) as usize) {
         let (lip, budget) = (&lips[short], Budget::new(SEARCH_STEPS));
-        let best =
-            tree.cheapest(lip.at(0.5), DISAGREEMENT * WIDEST * lip.rim_size, &budget, |slot| {
-                seam(short, tree.part_index(slot) as usize).map(|seam| (seam.cost, seam))
-            });
+        let best = tree.cheapest(
+            lip.at(0.5),
+            0.0..DISAGREEMENT * WIDEST * lip.rim_size,
+            &budget,
+            |slot| seam(short, tree.part_index(slot) as usize).map(|seam| (seam.cost, seam)),
+        );
         best.map_or(Ok(()), |best| push(&mut seams, best.1))?;
     }
     seams.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.short.cmp(&b.short)));

@@ -16,6 +16,8 @@ use std::cell::RefCell;
 /// An opening closes if it is narrower than this share of its hollow. A half must close and a whole
 /// must not. Between them this leans to solid, for the covers of robots' heads and trunks.
 const NARROW: f64 = 0.82;
+/// The widest ball about a lid's spots is hardly less than this share of its widest anywhere.
+const AT_SPOTS: f64 = 0.5;
 /// Lids of this share of the faces' area leave no hollow wider than they are, as on a hemisphere.
 const WIDE_AREA: f64 = 0.5;
 /// Lids under this share of the faces' area, with a wall behind them at under this share of their
@@ -200,10 +202,9 @@ impl Surroundings<'_> {
         if kind == Kind::Tangle && is_small && self.patches.is_mostly_crowded(&rim, members) {
             widest.clear();
         }
-        // A ball on a lid is hardly twice as wide as the widest about its spots.
         widest.retain(|&mut lid| {
             let ball_at = |spot| ball_in_rim(spot, &rim, positions);
-            spots_on(lid).into_iter().any(|spot| ball_at(spot) > 0.5 * NARROW * least_width)
+            spots_on(lid).into_iter().any(|spot| ball_at(spot) > AT_SPOTS * NARROW * least_width)
         });
         if !widest.is_empty() {
             // Fewer faces than a tetrahedron's surround no hollow.
@@ -212,8 +213,9 @@ impl Surroundings<'_> {
             }
             let placed = lids.iter().map(|lid| lid.placed(positions));
             let hollow = Hollow::new(self.patches.triangles(members, sign), faces.area, placed)?;
+            let narrow = NARROW * hollow.ball.max(least_width);
             let is_wide = |&Mouth { spot, normal, ball }: &Mouth| {
-                ball > NARROW * hollow.ball.max(least_width) && {
+                ball > narrow && {
                     let chord = chord_in_rim(spot, normal, &rim, positions);
                     let is_in_thin_wall = is_small
                         && hollow.depth(spot, normal).is_some_and(|depth| depth < SHALLOW * chord);
@@ -221,7 +223,7 @@ impl Surroundings<'_> {
                 }
             };
             let mut mouths: ArrayVec<_, MEASURED_LIDS> =
-                widest.iter().map(|&lid| hollow.mouth(lid)).collect();
+                widest.iter().filter_map(|&lid| hollow.mouth(lid, AT_SPOTS * narrow)).collect();
             mouths.sort_unstable_by(|a, b| b.ball.total_cmp(&a.ball));
             if mouths.iter().take(SOUNDED_LIDS).any(is_wide) {
                 return self.open(beyond);
