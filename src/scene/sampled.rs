@@ -1,18 +1,17 @@
 //! The movers along a motion, sixteen instants at a time.
 
 use super::broad_phase::{Packet, Packets};
+use super::kept::{Kept, KeptPoses, Room};
 use super::movers::{Drive, Listing};
 use super::search::{Depth, Limits, Placed, Search, Stray, Visit, far_rounding};
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::{LANES, out_of_line};
 use crate::math::rounding::{DOUBLE, STEP, VAST};
-use crate::math::{Pose, Poses, Vectors, Wide, greater, lesser};
+use crate::math::{Pose, Poses, Vectors, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{FrameBound, Rate};
-use crate::robot::{
-    Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, STARTS, Table, Track, least_lane,
-};
+use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track, least_lane};
 use crate::tree::Aabbs;
 use crate::{ensure, three, with_simd};
 use arrayvec::ArrayVec;
@@ -21,8 +20,6 @@ use glam::{Affine3A, DVec3, Mat3A, Vec3A};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
-/// The poses of more movers would not fit the stack, so those are worked out when they are wanted.
-const KEPT: usize = 56;
 /// The most that the joints above a mover turn in one pass, in all. It gives an arm a bend of a few mm.
 const TURN_PER_PASS: f32 = 4.0;
 /// Past this many, passes just get longer.
@@ -160,10 +157,10 @@ impl<'l, 'a> Sampled<'l, 'a> {
         let mut packets = Packets::new();
         make_room(&mut packets, listing.movers.len().div_ceil(LANES))?;
         with_simd!(simd => {
-            let mut kept = ArrayVec::new();
-            self.place(simd, self.times(pass), &mut kept, &mut packets);
+            let mut room = Room::new();
+            let kept = self.place(simd, self.times(pass), &mut room, &mut packets)?;
             listing.add_halos(&mut packets);
-            let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept: &kept };
+            let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept };
             let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit, waiting: Default::default() };
             listing.broad_phase(simd, packets, origin, &mut search)
@@ -171,15 +168,16 @@ impl<'l, 'a> Sampled<'l, 'a> {
     }
 
     #[inline(always)]
-    fn place<S: Simd>(
-        &self,
+    fn place<'k, S: Simd>(
+        &'k self,
         simd: S,
         times: [f64; 2],
-        kept: &mut ArrayVec<Kept<S>, KEPT>,
+        room: &'k mut Room<S>,
         packets: &mut Packets,
-    ) {
+    ) -> Result<KeptPoses<'k, 'a, S>> {
         let (listing, far) = (self.listing, far_rounding(self.origin));
         let mut poses = Poses::splat(simd, &Affine3A::IDENTITY);
+        let none = KeptPoses::new(simd, listing, times, room)?;
         for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
             // Apart from the products, one joint's sine need not wait for another's.
             let mut sines = ArrayVec::<_, LANES>::new();
@@ -192,7 +190,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
             let mut tracks = ArrayVec::<_, LANES>::new();
             for (index, (mover, sway)) in (first..).zip(movers.iter().zip(&self.sways[first..])) {
                 if mover.parent != NONE && mover.parent as usize + 1 != index {
-                    poses = *self.poses(simd, kept, mover.parent, times, &mut None);
+                    poses = none.of(room).poses(mover.parent);
                 }
                 if let Drive::Joint(axis) = mover.drive
                     && let Some(sines) = sines.next()
@@ -206,8 +204,8 @@ impl<'l, 'a> Sampled<'l, 'a> {
                 let (ball, reach) = own.unwrap_or((Ball::hollow(Vec3A::ZERO, 0.0), 0.0));
                 let (centres, stray) = (poses.place(&ball.centre), self.stray(sway));
                 tracks.push(centres);
-                if !kept.is_full() {
-                    kept.push(Kept { poses, centres });
+                if let Some(place) = none.place(index) {
+                    room.keep(place, Kept { poses, centres });
                 }
                 packet.radii[lane] =
                     ball.outer + stray.bend + stray.rounding(&Stray::default(), reach, far);
@@ -223,21 +221,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
             packet.halves = three!(i => ((max.0[i] - min.0[i]) * 0.5).to_array());
             packets.push(packet);
         }
-    }
-
-    #[inline(always)]
-    fn poses<'k, S: Simd>(
-        &self,
-        simd: S,
-        kept: &'k [Kept<S>],
-        mover: u32,
-        times: [f64; 2],
-        room: &'k mut Option<Poses<S>>,
-    ) -> &'k Poses<S> {
-        match kept.get(mover as usize) {
-            Some(kept) => &kept.poses,
-            None => room.insert(self.between(simd, [NONE, mover], times)),
-        }
+        Ok(none.of(room))
     }
 
     #[inline(always)]
@@ -250,18 +234,12 @@ impl<'l, 'a> Sampled<'l, 'a> {
     }
 }
 
-/// A mover's poses, and the centre of its ball.
-struct Kept<S: Simd> {
-    poses: Poses<S>,
-    centres: Vectors<Wide<S>>,
-}
-
 struct Pass<'p, 'a, S: Simd> {
     simd: S,
     sampled: &'p Sampled<'p, 'a>,
     pass: u32,
     times: [f64; 2],
-    kept: &'p [Kept<S>],
+    kept: KeptPoses<'p, 'a, S>,
 }
 
 impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
@@ -269,7 +247,10 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
 
     #[inline(always)]
     fn placement<'p>(&'p self, mover: u32, room: &'p mut Option<Poses<S>>) -> &'p Poses<S> {
-        self.sampled.poses(self.simd, self.kept, mover, self.times, room)
+        match self.kept.at_hand(mover) {
+            Some(kept) => &kept.poses,
+            None => room.insert(self.kept.work_out(mover).poses),
+        }
     }
 
     #[inline(always)]
@@ -301,21 +282,20 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
         core: &RoundedBox,
         radius: f32,
     ) -> (Lanes16, usize) {
-        let Some(kept) = self.kept.get(mover as usize) else { return (STARTS, 0) };
-        let track = Track::new(kept.centres.combine(&Vectors::columns(self.simd, rotation)));
+        let track =
+            Track::new(self.kept.centres(mover).combine(&Vectors::columns(self.simd, rotation)));
         let squared = core.distances_squared(track.points);
         (track.open(squared, radius), least_lane(squared))
     }
 
     #[inline(always)]
     fn pose_at(&self, mover: u32, instant: usize) -> Option<Poses<S>> {
-        Some(self.kept.get(mover as usize)?.poses.spread(instant))
+        Some(self.kept.at_hand(mover)?.poses.spread(instant))
     }
 
     #[inline(always)]
     fn near_mover(&self, [earlier, later]: [u32; 2], radius: f32) -> Lanes16 {
-        let Some(kept) = self.kept.get(later as usize) else { return STARTS };
-        let track = Track::new(kept.centres - self.kept[earlier as usize].centres);
+        let track = Track::new(self.kept.centres(later) - self.kept.centres(earlier));
         track.open(track.points.dot(track.points), radius)
     }
 
