@@ -5,17 +5,23 @@ use super::posed::Posed;
 use super::rules::Party;
 use super::{Scene, State};
 use crate::error::Result;
-use crate::math::{Aabb, Bounds, Pose};
-use crate::memory::push;
+use crate::math::{Aabb, Bounds, GOLDEN, Pose};
+use crate::memory::{filled, push};
 use crate::query::{DistanceOptions, distance};
 use crate::shape::{CloudInput, Tree, element};
 use crate::walk::Body;
-use arrayvec::ArrayVec;
 use glam::DVec3;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 /// Neighbours in a sensor's buffer are neighbours in space, so this many share one search.
-const RUN: usize = 32;
+const BATCH: usize = 256;
+/// Of a batch that is near a body, this many share one box.
+const PART: usize = 32;
+/// Cells whose balls are remembered: enough for a few rows of an image.
+const CELLS: usize = 256;
+/// A cell is as wide as two balls, so that `WAYS` of them cover the surface in it.
+const CELL_MARGINS: f64 = 4.0;
+const WAYS: usize = 8;
 /// A little over the root of 3: how far a cube's corners are, in half sides.
 const CUBE_REACH: f64 = 1.74;
 
@@ -35,15 +41,29 @@ impl<'a> Padded<'a> {
     }
 }
 
+/// A ball in which every point touches.
+#[derive(Clone, Copy, Default)]
+struct Touching {
+    centre: DVec3,
+    radius: f64,
+}
+
+impl Touching {
+    fn holds(&self, point: DVec3) -> bool {
+        point.distance_squared(self.centre) < self.radius * self.radius
+    }
+}
+
 struct Masker<'m, 'a> {
     posed: &'m Posed<'m, 'a>,
+    cloud: &'m CloudInput<'m>,
     pose: &'m Pose,
     margin: f64,
-    is_cubes: bool,
     movers: Vec<Padded<'a>>,
     near: Vec<Padded<'a>>,
-    /// A ball in which every point touches.
-    touching: (DVec3, f64),
+    /// The ball of the last point that touched, and of the last few in each cell, by a hash.
+    last: Touching,
+    by_cell: Vec<[Touching; WAYS]>,
 }
 
 impl Scene {
@@ -55,6 +75,7 @@ impl Scene {
         margin: f64,
         touched: &mut [bool],
     ) -> Result<bool> {
+        cloud.check()?;
         self.with_listing(state, |listing| {
             listing.posed(0.0, |posed| {
                 let mut movers = Vec::new();
@@ -69,41 +90,57 @@ impl Scene {
                         Load::Bare(_) => add(0)?,
                     }
                 }
-                let (is_cubes, near, touching) = (cloud.is_cubes, Vec::new(), (DVec3::ZERO, 0.0));
-                let mut masker = Masker { posed, pose, margin, is_cubes, movers, near, touching };
-                let mut run = ArrayVec::<_, RUN>::new();
-                cloud.for_each(|index, centre, radius| {
-                    run.push((index, pose.apply(centre), radius));
-                    if run.is_full() {
-                        masker.mask(&run, touched)?;
-                        run.clear();
-                    }
-                    Ok(())
-                })?;
-                masker.mask(&run, touched)
+                let (near, last) = (Vec::new(), Touching::default());
+                let by_cell = filled([last; WAYS], CELLS)?;
+                let mut masker = Masker { posed, cloud, pose, margin, movers, near, last, by_cell };
+                chunks(0..cloud.points.count, BATCH).try_for_each(|it| masker.mask(it, touched))
             })
         })?;
         Ok(touched.contains(&true))
     }
 }
 
+fn chunks(all: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    all.clone().step_by(size).map(move |first| first..all.end.min(first + size))
+}
+
 impl Masker<'_, '_> {
     fn reach(&self, centre: DVec3, radius: f64) -> Bounds {
         Bounds::centred(
             centre,
-            DVec3::splat(self.margin + if self.is_cubes { CUBE_REACH * radius } else { radius }),
+            DVec3::splat(
+                self.margin + if self.cloud.is_cubes { CUBE_REACH * radius } else { radius },
+            ),
         )
     }
 
-    fn mask(&mut self, run: &[(usize, DVec3, f64)], touched: &mut [bool]) -> Result<()> {
-        let Some(around) = run
-            .iter()
-            .map(|&(_, centre, radius)| self.reach(centre, radius))
-            .reduce(Bounds::union)
-            .map(Bounds::to_aabb)
-        else {
+    /// A box around all that is within the margin of some points, unless none is finite.
+    fn around(&self, indices: Range<usize>) -> Result<Option<Aabb>> {
+        let bounds = self.cloud.extent(indices)?.bounds;
+        let grown = || bounds.posed(self.pose).grown(DVec3::splat(self.margin)).to_aabb();
+        Ok((!bounds.is_empty()).then(grown))
+    }
+
+    fn mask(&mut self, batch: Range<usize>, touched: &mut [bool]) -> Result<()> {
+        let Some(around) = self.around(batch.clone())? else { return Ok(()) };
+        self.find_near(around)?;
+        if self.near.is_empty() {
             return Ok(());
-        };
+        }
+        for part in chunks(batch, PART) {
+            let is_near = |around| self.near.iter().any(|near| near.bounds.overlaps(around));
+            if self.around(part.clone())?.is_some_and(is_near) {
+                self.cloud.for_each(part, |index, centre, radius| {
+                    let centre = self.pose.apply(centre);
+                    touched[index] = self.last.holds(centre) || self.touches(centre, radius)?;
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn find_near(&mut self, around: Aabb) -> Result<()> {
         self.near.clear();
         self.movers
             .iter()
@@ -121,23 +158,39 @@ impl Masker<'_, '_> {
             });
             pushed?;
         }
-        for &(index, centre, radius) in if self.near.is_empty() { &[] } else { run } {
-            touched[index] = centre.distance_squared(self.touching.0)
-                < self.touching.1 * self.touching.1
-                || self.touches(centre, radius)?;
-        }
         Ok(())
     }
 
+    fn cell(&self, point: DVec3) -> usize {
+        let cell = (point / (CELL_MARGINS * self.margin)).floor().as_i64vec3().to_array();
+        let hash = cell.iter().fold(0, |hash: u32, &it| (hash ^ it as u32).wrapping_mul(GOLDEN));
+        (hash >> (u32::BITS - CELLS.ilog2())) as usize
+    }
+
     fn touches(&mut self, centre: DVec3, radius: f64) -> Result<bool> {
-        let (reach, pose) =
-            (self.reach(centre, radius).to_aabb(), Pose { position: centre, ..*self.pose });
-        for body in self.near.iter().filter(|near| near.bounds.overlaps(reach)) {
-            let (point, margin) =
-                (Tree::primitive(element(radius, self.is_cubes)), self.margin + body.padding);
+        let reach = self.reach(centre, radius).to_aabb();
+        if !self.near.iter().any(|near| near.bounds.overlaps(reach)) {
+            return Ok(false);
+        }
+        let cell = self.cell(centre);
+        if let Some(&ball) = self.by_cell[cell].iter().find(|ball| ball.holds(centre)) {
+            self.last = ball;
+            return Ok(true);
+        }
+        let point = Tree::primitive(element(radius, self.cloud.is_cubes));
+        let pose = Pose { position: centre, ..*self.pose };
+        for (place, body) in self.near.iter().enumerate() {
+            if !body.bounds.overlaps(reach) {
+                continue;
+            }
+            let margin = self.margin + body.padding;
             let (a, b) = (Body::new(body.tree, &body.pose), Body::new(&point, &pose));
             if let Some(nearest) = distance(a, b, DistanceOptions::unsigned(margin))? {
-                self.touching = (nearest.contact.point_a, margin);
+                self.last = Touching { centre: nearest.contact.point_a, radius: margin };
+                self.by_cell[cell].rotate_right(1);
+                self.by_cell[cell][0] = self.last;
+                // The next point is likely to be on the same body.
+                self.near.swap(0, place);
                 return Ok(true);
             }
         }

@@ -2,19 +2,23 @@
 
 use super::curve::{CurveSplitter, DROPPED, bounds_of, sort_along_curve};
 use super::repeats::Repeats;
+use super::runs::{Run, find_runs};
 use super::strays::{crowd, set_aside};
 use super::{MAX_PARTS, Points, Shape, Tree, lane_origin};
 use crate::convex::Primitive;
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet, load, transposed};
+use crate::math::lanes::{LANES, LaneSet, load};
 use crate::math::{Aabb, Bounds, MAX_COORDINATE, Vectors, check_length, check_point};
 use crate::memory::{collected, prefetch, reserved};
 use crate::tree::{Aabbs, Hierarchy};
 use crate::{ensure, with_simd};
-use fearless_simd::{f64x4, prelude::*};
-use glam::{DVec3, Vec3, Vec3A};
+use fearless_simd::{mask32x8, prelude::*};
+use glam::{DVec3, Vec3};
+use std::ops::Range;
 
 const PREFETCHED_LEAVES: usize = 32;
+/// Runs are leaves if they have this many points on average. If not, each point finds its own place.
+const LEAST_RUN: usize = LANES / 2;
 
 #[derive(Clone, Copy)]
 pub struct CloudInput<'a> {
@@ -27,7 +31,7 @@ pub struct CloudInput<'a> {
 
 impl CloudInput<'_> {
     #[inline(always)]
-    fn radius_of(&self, index: usize) -> f64 {
+    pub(super) fn radius_of(&self, index: usize) -> f64 {
         self.radii.map_or(self.radius, |radii| radii[index])
     }
 
@@ -39,31 +43,40 @@ impl CloudInput<'_> {
                 .to_array()
                 .map(f64::to_bits)
         };
-        keys.sort_unstable_by_key(|&key| bits(Run::of(key).first));
+        keys.sort_unstable_by_key(|&key| bits(Run::of(key).point(0)));
         let mut kept = None;
         for key in keys {
-            let Run { first, count } = Run::of(*key);
-            if (first + 1..first + count).any(|index| bits(index) != bits(first)) {
+            let (run, first) = (Run::of(*key), Run::of(*key).point(0));
+            if run.points().any(|index| bits(index) != bits(first)) {
                 continue;
             }
             let same = kept.filter(|&kept| bits(kept) == bits(first)).unwrap_or(first);
-            let mut others = (first..first + count).filter(|&index| index != same);
+            let mut others = run.points().filter(|&index| index != same);
             others.try_for_each(|index| repeats.add(same, index))?;
-            *key = if same == first { Run { first, count: 1 }.key() } else { DROPPED.into() };
+            *key = if same == first { Run::of_point(first).key() } else { DROPPED.into() };
             kept = Some(same);
         }
         Ok(())
     }
 
-    /// Calls `visit` with each finite point's index, centre and radius, having checked them.
-    #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize, DVec3, f64) -> Result<()>) -> Result<()> {
+    /// Must come before the calls below, which check the points that they read.
+    pub fn check(&self) -> Result<()> {
         let count = self.points.count;
         ensure!(count <= MAX_PARTS, Limit, "point_count is {count}; the limit is {MAX_PARTS}");
         if self.radii.is_none() {
             check_length("radius", self.radius)?;
         }
-        for index in 0..count {
+        Ok(())
+    }
+
+    /// Calls `visit` with each finite point's index, centre and radius.
+    #[inline(always)]
+    pub fn for_each(
+        &self,
+        indices: Range<usize>,
+        mut visit: impl FnMut(usize, DVec3, f64) -> Result<()>,
+    ) -> Result<()> {
+        for index in indices {
             let point = self.points.get(index);
             if !point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all() {
                 if point.is_finite() {
@@ -79,6 +92,43 @@ impl CloudInput<'_> {
         }
         Ok(())
     }
+
+    /// Of the finite ones among some points, which must be whole blocks or reach the end.
+    pub fn extent(&self, indices: Range<usize>) -> Result<Extent> {
+        if !self.points.is_double && self.radii.is_none() {
+            let Aabb { min, max } = with_simd!(simd => self.around_singles(simd, indices.clone()));
+            let centres = Bounds { min: min.as_dvec3(), max: max.as_dvec3() };
+            // Otherwise the walk below names the point at fault.
+            if centres.is_empty() || centres.reach() <= MAX_COORDINATE {
+                return Ok(Extent { centres, bounds: centres.grown(DVec3::splat(self.radius)) });
+            }
+        }
+        let (mut centres, mut bounds) = (Bounds::EMPTY, Bounds::EMPTY);
+        self.for_each(indices, |_, centre, radius| {
+            centres = centres.with(centre);
+            bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
+            Ok(())
+        })?;
+        Ok(Extent { centres, bounds })
+    }
+
+    #[inline(always)]
+    fn around_singles<S: Simd>(&self, simd: S, indices: Range<usize>) -> Aabb {
+        let mut all = Aabbs::splat(simd, Aabb::EMPTY);
+        for first in indices.step_by(LANES) {
+            let (points, finite) = self.points.block(simd, first, DVec3::ZERO);
+            let (finite, grown) = (mask32x8::from_bitmask(simd, finite.0.into()), all.with(points));
+            all.min = Vectors::select(finite, grown.min, all.min);
+            all.max = Vectors::select(finite, grown.max, all.max);
+        }
+        all.reduce()
+    }
+}
+
+pub struct Extent {
+    pub centres: Bounds,
+    /// With the radii.
+    pub bounds: Bounds,
 }
 
 /// A sphere, or a cube of that half side.
@@ -98,25 +148,32 @@ pub struct Leaf {
 impl Leaf {
     /// `keys` name one run, or several of one point each.
     #[inline(always)]
-    fn new(keys: &[u64], input: &CloudInput, origin: DVec3) -> Self {
-        let (run, mut indices) = (Run::of(keys[0]), [0; LANES]);
-        for (lane, index) in indices.iter_mut().enumerate() {
-            *index = if run.count > 1 {
-                run.first + lane.min(run.count - 1)
-            } else {
-                Run::of(keys[lane.min(keys.len() - 1)]).first
-            } as u32;
+    fn new<S: Simd>(simd: S, keys: &[u64], input: &CloudInput, origin: DVec3) -> Self {
+        let run = Run::of(keys[0]);
+        let mut indices = run.indices();
+        if keys.len() > 1 {
+            for (lane, index) in indices.iter_mut().enumerate() {
+                *index = Run::of(keys[lane.min(keys.len() - 1)]).point(0) as u32;
+            }
         }
-        let mut centres = [Vec3A::ZERO; LANES];
-        for (centre, &index) in centres.iter_mut().zip(&indices) {
-            *centre = input.points.rounded(index as usize, origin);
-        }
+        let centres = if run.lanes == LaneSet::first(LANES) {
+            input.points.block(simd, indices[0] as usize, origin).0
+        } else {
+            input.points.gather(simd, &indices, origin)
+        };
         let radii = match input.radii {
             Some(radii) => indices.map(|index| radii[index as usize] as f32),
             None => [input.radius as f32; LANES],
         };
-        let lanes = LaneSet::first(keys.len() + run.count - 1);
-        Self { centres: transposed(|lane| centres[lane]), radii, indices, lanes }
+        let lanes = LaneSet::first(keys.len() + run.lanes.len() as usize - 1);
+        Self { centres: crate::three!(i => *centres.0[i].as_array()), radii, indices, lanes }
+    }
+
+    #[inline(always)]
+    fn boxes<S: Simd>(&self, simd: S) -> Aabbs<S> {
+        let centres = Vectors::load(simd, &self.centres);
+        let radii = Vectors([load(simd, &self.radii); 3]);
+        Aabbs { min: centres - radii, max: centres + radii }
     }
 }
 
@@ -153,71 +210,6 @@ impl Cloud {
     }
 }
 
-/// Up to eight points that follow each other in the input, each well within the last one's reach, as
-/// along a row of a depth image. Such a run is as tight a leaf as sorting its points would give.
-#[derive(Clone, Copy)]
-struct Run {
-    first: usize,
-    count: usize,
-}
-
-impl Run {
-    #[inline(always)]
-    fn key(self) -> u64 {
-        (self.first * LANES + self.count - 1) as u64
-    }
-
-    #[inline(always)]
-    fn of(key: u64) -> Self {
-        Self { first: key as u32 as usize / LANES, count: key as usize % LANES + 1 }
-    }
-}
-
-/// What one pass over the input finds.
-struct Survey {
-    /// The keys of runs that hold each finite point once.
-    runs: Vec<u64>,
-    count: usize,
-    centres: Bounds,
-    bounds: Bounds,
-}
-
-impl Survey {
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, input: &CloudInput) -> Result<Self> {
-        let mut runs = reserved(input.points.count.min(MAX_PARTS))?;
-        let (mut run, mut count, mut bounds) = (Run { first: 0, count: 0 }, 0, Bounds::EMPTY);
-        let far = f64x4::splat(simd, f64::INFINITY);
-        let (mut previous, mut min, mut max) = (far, far, -far);
-        input.for_each(
-            #[inline(always)]
-            |index, centre, radius| {
-                let point = f64x4::load_array(simd, [centre.x, centre.y, centre.z, 0.0]);
-                let is_near = (point - previous).abs().simd_lt(1.5 * radius).all_true();
-                if !(is_near && run.count < LANES && run.first + run.count == index) {
-                    runs.extend((run.count > 0).then(|| run.key()));
-                    run = Run { first: index, count: 0 };
-                }
-                (run.count, count) = (run.count + 1, count + 1);
-                (previous, min, max) = (point, min.min(point), max.max(point));
-                if input.radii.is_some() {
-                    bounds = bounds.union(Bounds::centred(centre, DVec3::splat(radius)));
-                }
-                Ok(())
-            },
-        )?;
-        let centres = Bounds {
-            min: DVec3::from_slice(min.as_array()),
-            max: DVec3::from_slice(max.as_array()),
-        };
-        runs.extend((run.count > 0).then(|| run.key()));
-        if input.radii.is_none() {
-            bounds = centres.grown(DVec3::splat(input.radius));
-        }
-        Ok(Self { runs, count, centres, bounds })
-    }
-}
-
 impl Tree {
     /// The caller's index of a part, and those of the points that only repeat it.
     pub fn same_parts(&self, index: u32) -> impl Iterator<Item = u32> {
@@ -227,25 +219,23 @@ impl Tree {
     }
 
     pub fn cloud(input: &CloudInput) -> Result<Self> {
-        let Survey { runs: mut keys, count, centres, bounds } =
-            with_simd!(simd => Survey::new(simd, input))?;
-        // Unless runs would fill most of their leaves, each point finds its own place.
-        let leaf_size = if 5 * keys.len() <= count { 1 } else { LANES };
+        input.check()?;
+        let (points, Extent { centres, bounds }) =
+            (input.points, input.extent(0..input.points.count)?);
+        let origin = if centres.is_empty() { DVec3::ZERO } else { lane_origin(&centres) };
+        let (mut keys, count) = with_simd!(simd => find_runs(simd, input, origin))?;
+        let leaf_size = if LEAST_RUN * keys.len() <= count { 1 } else { LANES };
         if leaf_size > 1 {
-            for place in 0..keys.len() {
-                let Run { first, count } = Run::of(keys[place]);
-                keys[place] = Run { first, count: 1 }.key();
-                keys.extend((first + 1..first + count).map(|first| Run { first, count: 1 }.key()));
-            }
+            let runs = std::mem::replace(&mut keys, reserved(count)?);
+            let each = runs.into_iter().flat_map(|key| Run::of(key).points());
+            each.for_each(|index| keys.push(Run::of_point(index).key()));
         }
-        let points = input.points;
-        let origin = if count == 0 { DVec3::ZERO } else { lane_origin(&centres) };
-        let middle = move |key| points.rounded(Run::of(key).first + Run::of(key).count / 2, origin);
+        let middle = move |key| points.rounded(Run::of(key).point(LANES / 2), origin);
         let narrowed = |bounds: Bounds| Aabb {
             min: (bounds.min - origin).as_vec3a(),
             max: (bounds.max - origin).as_vec3a(),
         };
-        let part = |key| Aabb::point(middle(key)).grown(input.radius_of(Run::of(key).first));
+        let part = |key| Aabb::point(middle(key)).grown(input.radius_of(Run::of(key).point(0)));
         let mut repeats = Repeats::default();
         let mut thin = |keys: &mut [u64]| input.thin(keys, &mut repeats);
         let mut first_stray = keys.len();
@@ -268,22 +258,26 @@ impl Tree {
         )?;
 
         let mut leaves = reserved(leaf_ends.len())?;
-        hierarchy.fit(&mut |leaf| {
-            let start = leaf.checked_sub(1).map_or(0, |before| leaf_ends[before] as usize);
-            if leaf % PREFETCHED_LEAVES == 0 {
-                let runs = keys[start..].iter().take(PREFETCHED_LEAVES * leaf_size).map(|&key| Run::of(key));
+        let start_of = |leaf: usize| leaf.checked_sub(1).map_or(0, |it| leaf_ends[it] as usize);
+        let mut fetched = 0;
+        hierarchy.fit_seeded(&mut |node| {
+            let own = node.first as usize..node.first as usize + node.children.len() as usize;
+            if own.end > fetched {
+                fetched = leaf_ends.len().min(own.start + PREFETCHED_LEAVES);
+                let runs = keys[start_of(own.start)..start_of(fetched)].iter().map(|&key| Run::of(key));
                 let byte = |index: usize| u32::from(points.bytes[index * points.stride]);
-                prefetch(runs.map(|run| byte(run.first) | byte(run.first + run.count - 1)));
+                prefetch(runs.map(|run| byte(run.point(0)) | byte(run.point(LANES - 1))));
             }
-            let keys = &keys[start..leaf_ends[leaf] as usize];
             with_simd!(simd => {
-                leaves.push(Leaf::new(keys, input, origin));
-                let leaf = &leaves[leaf];
-                let (centres, radii) = (Vectors::load(simd, &leaf.centres), Vectors([load(simd, &leaf.radii); 3]));
-                Aabbs { min: centres - radii, max: centres + radii }.reduce()
+                let mut boxes = [Aabbs::splat(simd, Aabb::EMPTY); LANES];
+                for (boxes, leaf) in boxes.iter_mut().zip(own.clone()) {
+                    let leaf = Leaf::new(simd, &keys[start_of(leaf)..start_of(leaf + 1)], input, origin);
+                    *boxes = leaf.boxes(simd);
+                    leaves.push(leaf);
+                }
+                node.set_lanes(Aabbs::reduce_each(&boxes))
             })
         });
-        hierarchy.mark_seeds(|_| true);
         let mut cloud = Cloud {
             leaves,
             count,

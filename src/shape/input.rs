@@ -2,6 +2,9 @@
 
 use crate::ensure;
 use crate::error::Result;
+use crate::math::Vectors;
+use crate::math::lanes::{LANES, LaneSet, Lanes};
+use fearless_simd::{f32x4, prelude::*};
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 /// The most triangles in a mesh or points in a cloud.
@@ -49,6 +52,56 @@ impl<'a> Points<'a> {
             let [x, y, z] = self.read(index);
             Vec3A::from_vec4(Vec4::new(x, y, z, 0.0)) - origin.as_vec3a()
         }
+    }
+
+    /// `rounded` for each lane's index.
+    #[inline(always)]
+    pub(super) fn gather<S: Simd>(
+        &self,
+        simd: S,
+        indices: &[u32; LANES],
+        origin: DVec3,
+    ) -> Vectors<Lanes<S>> {
+        let mut points = [Vec3A::ZERO; LANES];
+        for (point, &index) in points.iter_mut().zip(indices) {
+            *point = self.rounded(index as usize, origin);
+        }
+        Vectors::gather(simd, |lane| points[lane])
+    }
+
+    /// The eight points from `first`, or as many as there are, and which of them are finite.
+    #[inline(always)]
+    pub(super) fn block<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        origin: DVec3,
+    ) -> (Vectors<Lanes<S>>, LaneSet) {
+        let count = self.count - first;
+        let points = if count > LANES && !self.is_double {
+            self.singles(simd, first) - Vectors::splat(simd, origin.as_vec3a())
+        } else {
+            let indices = std::array::from_fn(|lane| (first + lane.min(count - 1)) as u32);
+            self.gather(simd, &indices, origin)
+        };
+        // Zero times an infinity is not a number.
+        let finite = points.dot(Vectors::splat(simd, Vec3A::ZERO)).simd_eq(0.0).to_bitmask();
+        (points, LaneSet(LaneSet::first(count).0 & finite as u8))
+    }
+
+    /// Eight points of f32. Another must follow them, as each is read with the word after it.
+    #[inline(always)]
+    fn singles<S: Simd>(&self, simd: S, first: usize) -> Vectors<Lanes<S>> {
+        let (xz_low, yw_low) = self.two(simd, first).deinterleave(self.two(simd, first + 2));
+        let (xz_high, yw_high) = self.two(simd, first + 4).deinterleave(self.two(simd, first + 6));
+        let (x, z) = xz_low.deinterleave(xz_high);
+        Vectors([x, yw_low.deinterleave(yw_high).0, z])
+    }
+
+    #[inline(always)]
+    fn two<S: Simd>(&self, simd: S, first: usize) -> Lanes<S> {
+        let low = f32x4::load_array(simd, self.read(first));
+        simd.combine_f32x4(low, f32x4::load_array(simd, self.read(first + 1)))
     }
 }
 

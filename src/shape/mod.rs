@@ -14,6 +14,7 @@ mod nearest;
 mod patches;
 mod ray;
 mod repeats;
+mod runs;
 mod shells;
 mod sight;
 mod solid;

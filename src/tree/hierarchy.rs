@@ -99,45 +99,52 @@ impl Hierarchy {
         bytes_of(&self.nodes) + bytes_of(&self.turned)
     }
 
-    /// Sets every node's axis-aligned boxes from the leaves', taken in order, and returns the root's.
-    pub fn fit(&mut self, leaf_box: &mut impl FnMut(usize) -> Aabb) -> Aabb {
-        self.fold(leaf_box, &|node, boxes| node.set_boxes(boxes)).unwrap_or(Aabb::EMPTY)
+    /// Sets every node's axis-aligned boxes, and marks every leaf as holding a seed. `fit_lowest` sets
+    /// those of each node just above the leaves, taken in order, and returns the box around them.
+    pub fn fit_seeded(&mut self, fit_lowest: &mut impl FnMut(&mut Node) -> Aabb) {
+        self.fold(fit_lowest, &|node, boxes| node.set_boxes(boxes));
+        self.nodes.iter_mut().for_each(|node| node.seeded = node.children);
     }
 
     /// Marks the way to each leaf that holds a seed.
-    pub fn mark_seeds(&mut self, mut holds_seed: impl Fn(usize) -> bool) {
-        self.fold(&mut holds_seed, &|node, seeded| {
+    pub fn mark_seeds(&mut self, holds_seed: impl Fn(usize) -> bool) {
+        let mark = |node: &mut Node, seeded: &[bool]| {
             node.seeded =
                 LaneSet(seeded.iter().rev().fold(0, |set, &holds| set << 1 | u8::from(holds)));
             !node.seeded.is_empty()
-        });
+        };
+        let mut mark_lowest = |node: &mut Node| {
+            let seeded = node.children.map(|lane| holds_seed(node.first as usize + lane));
+            mark(node, &seeded.collect::<ArrayVec<_, LANES>>())
+        };
+        self.fold(&mut mark_lowest, &mark);
     }
 
+    /// Works upwards from the nodes just above the leaves.
     fn fold<T>(
         &mut self,
-        leaf: &mut impl FnMut(usize) -> T,
+        lowest: &mut impl FnMut(&mut Node) -> T,
         join: &impl Fn(&mut Node, &[T]) -> T,
-    ) -> Option<T> {
+    ) {
         fn below<T>(
             nodes: &mut [Node],
             index: usize,
             height: u32,
-            leaf: &mut impl FnMut(usize) -> T,
+            lowest: &mut impl FnMut(&mut Node) -> T,
             join: &impl Fn(&mut Node, &[T]) -> T,
         ) -> T {
+            if height == 1 {
+                return lowest(&mut nodes[index]);
+            }
             let first = nodes[index].first as usize;
             let children: ArrayVec<T, LANES> = (nodes[index].children)
-                .map(|lane| {
-                    if height == 1 {
-                        leaf(first + lane)
-                    } else {
-                        below(nodes, first + lane, height - 1, leaf, join)
-                    }
-                })
+                .map(|lane| below(nodes, first + lane, height - 1, lowest, join))
                 .collect();
             join(&mut nodes[index], &children)
         }
-        (self.height > 0).then(|| below(&mut self.nodes, 0, self.height, leaf, join))
+        if self.height > 0 {
+            below(&mut self.nodes, 0, self.height, lowest, join);
+        }
     }
 }
 

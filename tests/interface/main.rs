@@ -12,6 +12,7 @@ mod cases;
 #[cfg(feature = "reference")]
 mod convex;
 mod depth;
+mod depth_frames;
 mod enclosures;
 mod errors;
 mod gradients;
