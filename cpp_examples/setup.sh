@@ -64,9 +64,9 @@ install_peers() {
     libeigen3-dev libfcl-dev liboctomap-dev libassimp-dev zlib1g-dev libyaml-cpp-dev \
     libembree-dev liburdfdom-dev libompl-dev libarchive-dev libtinyxml-dev libtinyxml2-dev pdqsort-dev \
     libroscpp-dev libsensor-msgs-dev libstd-msgs-dev libvisualization-msgs-dev libtf2-ros-dev \
-    python3-rosmaster catkin ament-cmake colcon python3-colcon-bash python3-colcon-cmake \
-    python3-colcon-library-path python3-colcon-output python3-colcon-recursive-crawl \
-    python3-colcon-ros
+    libtrajectory-msgs-dev python3-rosmaster catkin ament-cmake colcon python3-colcon-bash \
+    python3-colcon-cmake python3-colcon-library-path python3-colcon-output \
+    python3-colcon-recursive-crawl python3-colcon-ros
   PATH=$PATH:$downloads/cmake/cmake/data/bin
   if ! has cmake && ! install_wheel "$downloads/cmake" cmake; then
     echo "CMake 3.16 or newer is needed, and neither apt nor pip could install it." >&2

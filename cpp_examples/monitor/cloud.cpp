@@ -1,6 +1,7 @@
 #include "monitor/cloud.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace monitor {
@@ -13,8 +14,11 @@ struct Slot {
   bool overlaps(Slot other) const {
     return offset < other.offset + other.size && other.offset < offset + size;
   }
-  double read(const uint8_t* point) const {
-    return size == sizeof(float) ? load<float>(point) : load<double>(point);
+  // A float is read only where every slot holds one.
+  template <class Scalar>
+  Scalar read(const uint8_t* point) const {
+    return size == sizeof(float) || sizeof(Scalar) == sizeof(float) ? load<float>(point)
+                                                                    : load<Scalar>(point);
   }
   template <class Scalar>
   Scalar load(const uint8_t* point) const {
@@ -39,9 +43,44 @@ Slot find_slot(const Cloud& cloud, const std::string& name) {
   return slot;
 }
 
+void count_not_finite(double x, double y, double z, Readings& readings) {
+  constexpr double kInfinity = bpa::unlimited;
+  if (z == kInfinity) {
+    // A camera's x and y are multiples of its depth, so they may be -Inf here.
+    ++readings.measured;
+  } else if (x == -kInfinity || y == -kInfinity || z == -kInfinity) {
+    ++readings.too_close;
+  } else {
+    readings.measured += x == kInfinity || y == kInfinity;
+  }
+}
+
+template <class Scalar>
+Scan read_as(const Cloud& cloud, Slot of_x, Slot of_y, Slot of_z) {
+  Readings readings{size_t{cloud.width} * cloud.height};
+  std::vector<Scalar> xyz(3 * readings.points);
+  Scalar* out = xyz.data();
+  for (const uint8_t* row = cloud.data.begin(); row != cloud.data.end(); row += cloud.row_step) {
+    const uint8_t* const end = row + size_t{cloud.width} * cloud.point_step;
+    for (const uint8_t* point = row; point != end; point += cloud.point_step) {
+      const Scalar x = of_x.read<Scalar>(point), y = of_y.read<Scalar>(point),
+                   z = of_z.read<Scalar>(point);
+      if (!std::isfinite(x) || !std::isfinite(y) || !std::isfinite(z)) {
+        count_not_finite(x, y, z, readings);
+        continue;
+      }
+      // Many drivers put a pixel with no return at the sensor itself.
+      readings.measured += z != 0 || y != 0 || x != 0;
+      *out++ = x, *out++ = y, *out++ = z;
+    }
+  }
+  xyz.resize(out - xyz.data());
+  return {std::move(xyz), readings};
+}
+
 }  // namespace
 
-std::vector<double> read_points(const Cloud& cloud) {
+Scan read_scan(const Cloud& cloud) {
   if (cloud.big_endian) throw std::runtime_error("it is big-endian");
   const uint64_t row_bytes = uint64_t{cloud.width} * cloud.point_step;
   if (row_bytes > cloud.row_step || (row_bytes == 0 && cloud.data.size > 0)) {
@@ -57,35 +96,8 @@ std::vector<double> read_points(const Cloud& cloud) {
   if (x.overlaps(y) || y.overlaps(z) || z.overlaps(x)) {
     throw std::runtime_error("fields x, y and z overlap");
   }
-
-  std::vector<double> points(size_t{3} * cloud.width * cloud.height);
-  double* out = points.data();
-  for (const uint8_t* row = cloud.data.begin(); row != cloud.data.end(); row += cloud.row_step) {
-    for (const uint8_t* point = row; point != row + row_bytes; point += cloud.point_step) {
-      for (const Slot& slot : {x, y, z}) *out++ = slot.read(point);
-    }
-  }
-  return points;
-}
-
-Readings count_readings(const std::vector<double>& points) {
-  constexpr double kInfinity = bpa::unlimited;
-  Readings readings{points.size() / 3};
-  for (size_t i = 0; i < points.size(); i += 3) {
-    const double x = points[i], y = points[i + 1], z = points[i + 2];
-    if (std::isfinite(x + y + z)) {
-      // Many drivers put a pixel with no return at the sensor itself.
-      readings.measured += x != 0 || y != 0 || z != 0;
-    } else if (z == kInfinity) {
-      // A camera's x and y are multiples of its depth, so they may be -Inf here.
-      ++readings.measured;
-    } else if (x == -kInfinity || y == -kInfinity || z == -kInfinity) {
-      ++readings.too_close;
-    } else {
-      readings.measured += x == kInfinity || y == kInfinity;
-    }
-  }
-  return readings;
+  const bool has_double = std::max({x.size, y.size, z.size}) == sizeof(double);
+  return has_double ? read_as<double>(cloud, x, y, z) : read_as<float>(cloud, x, y, z);
 }
 
 }  // namespace monitor

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "bpa.hpp"
@@ -27,15 +28,20 @@ struct Cloud {
   bpa::Span<uint8_t> data;
 };
 
-// Packed x y z. Throws, naming the cause, if the layout does not describe the data.
-std::vector<double> read_points(const Cloud& cloud);
-
 // How many of a cloud's points say something, in the terms of REP 117.
 struct Readings {
   size_t points = 0;
   size_t measured = 0;  // a place, or +Inf for nothing in range
   size_t too_close = 0;
 };
-Readings count_readings(const std::vector<double>& points);
+
+struct Scan {
+  // Packed x y z of the finite points: floats unless the cloud has a FLOAT64 coordinate.
+  std::variant<std::vector<float>, std::vector<double>> xyz;
+  Readings readings;
+};
+
+// Throws, naming the cause, if the layout does not describe the data.
+Scan read_scan(const Cloud& cloud);
 
 }  // namespace monitor

@@ -1,11 +1,11 @@
 // What the ROS 1 and ROS 2 nodes share, as their messages have the same members.
 #pragma once
 
-#include "monitor/monitor.hpp"
+#include "monitor/look_ahead.hpp"
 
 namespace monitor {
 
-// How often a node draws its markers, and answers without a new joint state.
+// How often a node draws its markers, looks ahead, and answers without a new joint state.
 constexpr double kTickSeconds = 0.05;
 
 // Calls `read(name, value)` for each parameter but the robot's description.
@@ -18,6 +18,7 @@ void read_parameters(Settings& settings, Read read) {
   read("filter_padding", settings.filter_padding);
   read("max_joint_age", settings.max_joint_age);
   read("max_cloud_age", settings.max_cloud_age);
+  read("max_tracking_error", settings.max_tracking_error);
   read("use_cloud", settings.use_cloud);
   read("expect_empty_clouds", settings.expect_empty_clouds);
   read("max_too_close", settings.max_too_close);
@@ -41,6 +42,27 @@ Cloud to_cloud(const PointCloud2& message, double stamp) {
     cloud.fields.push_back({field.name, field.offset, field.datatype});
   }
   return cloud;
+}
+
+// `seconds` converts a stamp and a duration.
+template <class JointTrajectory, class Seconds>
+Trajectory to_trajectory(const JointTrajectory& message, Seconds seconds) {
+  Trajectory trajectory{seconds(message.header.stamp), message.joint_names, {}};
+  for (const auto& point : message.points) {
+    trajectory.points.push_back(
+        {seconds(point.time_from_start), point.positions, point.velocities, point.accelerations});
+  }
+  return trajectory;
+}
+
+// A sensor_msgs/TimeReference, which is the one standard message of two stamps and a text.
+template <class TimeReference, class Time>
+TimeReference to_status(const std::string& text, const Time& stamp, const Time& reference) {
+  TimeReference status;
+  status.header.stamp = stamp;
+  status.time_ref = reference;
+  status.source = text;
+  return status;
 }
 
 template <class Message, class Value>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "monitor/require.hpp"
 #include "support/bpa_pose.hpp"
 
 namespace monitor {
@@ -9,25 +10,40 @@ namespace {
 
 using support::from_bpa;
 
-void require(bool condition, const char* fault) {
-  if (!condition) throw std::runtime_error(fault);
-}
-
-// A stamp from the future is as useless as an old one: the clocks disagree.
-void require_fresh(const char* what, double stamp, double now, double max_age) {
-  if (std::abs(now - stamp) <= max_age) return;
-  throw std::runtime_error(std::string(what) + " is stamped " +
-                           std::to_string(std::abs(now - stamp)) +
-                           (stamp > now ? " s ahead" : " s ago"));
-}
-
 // A stamp in seconds since 1970 has lost the last digits of its nanoseconds, and may
 // come out later than the transform that has the same one.
 constexpr double kSameStamp = 1e-6;
 // tf's own limit on the depth of its tree, which ends a loop.
 constexpr int kMostAncestors = 1000;
 
+// The cloud less the points that are the robot's own.
+template <class Scalar>
+bpa::Tree without_robot(std::vector<Scalar>& xyz, const bpa::Scene& scene, const bpa::State& state,
+                        const support::Pose& pose, double padding) {
+  const size_t count = xyz.size() / 3;
+  const auto own = std::make_unique<bool[]>(count);
+  scene.mask_cloud(state, bpa::cloud(xyz, 0), to_bpa(pose), padding, own.get());
+  const std::string_view flags(reinterpret_cast<const char*>(own.get()), count);
+  for (size_t i = flags.find(true); i != flags.npos; i = flags.find(true, i + 1)) {
+    xyz[3 * i] = NAN;  // which the build skips
+  }
+  return bpa::Tree(bpa::cloud(xyz, 0));
+}
+
 }  // namespace
+
+void check(const Settings& settings) {
+  require(settings.filter_padding >= 0 && settings.self_margin >= 0,
+          "filter_padding and self_margin must not be negative");
+  require(
+      settings.margin > settings.filter_padding,
+      "margin must exceed filter_padding, or the filter removes every point that would collide");
+  require(
+      settings.max_joint_age > 0 && settings.max_cloud_age > 0 && settings.max_tracking_error > 0,
+      "max_joint_age, max_cloud_age and max_tracking_error must be positive");
+  require(settings.max_too_close >= 0 && settings.max_too_close <= 1,
+          "max_too_close must be a share, from 0 to 1");
+}
 
 Monitor::Monitor(Settings settings, const Frames& frames)
     : settings_(std::move(settings)),
@@ -37,15 +53,7 @@ Monitor::Monitor(Settings settings, const Frames& frames)
       is_watched_(links_.size()),
       histories_(links_.size()),
       obstacles_(std::make_shared<Obstacles>(Obstacles{"no cloud yet", {}})) {
-  require(settings_.filter_padding >= 0 && settings_.self_margin >= 0,
-          "filter_padding and self_margin must not be negative");
-  require(
-      settings_.margin > settings_.filter_padding,
-      "margin must exceed filter_padding, or the filter removes every point that would collide");
-  require(settings_.max_joint_age > 0 && settings_.max_cloud_age > 0,
-          "max_joint_age and max_cloud_age must be positive");
-  require(settings_.max_too_close >= 0 && settings_.max_too_close <= 1,
-          "max_too_close must be a share, from 0 to 1");
+  check(settings_);
   for (size_t i = 0; i < links_.size(); ++i) {
     const Link& link = links_[i];
     if (link.motion == Link::Motion::floats && link.shapes == links_[0].shapes) base_ = i;
@@ -137,15 +145,22 @@ double Monitor::value_at(size_t link, double time, Pick pick, double& oldest_sta
 support::Pose Monitor::locate(const std::string& target, const std::string& source, double time,
                               Pick pick) const {
   if (target == source) return {};
-  const auto [pose, stamp] = frames_.newest(target, source);
+  const std::string what = "the pose of " + source + " in " + target;
+  Frames::Stamped newest;
+  try {
+    newest = frames_.newest(target, source);
+  } catch (const std::exception& error) {
+    // tf may name only the frame that is not at fault.
+    throw std::runtime_error(what + " is not in tf: " + error.what());
+  }
+  const auto& [pose, stamp] = newest;
   if (stamp == 0 || std::abs(stamp - time) < kSameStamp) return from_bpa(pose);
   if (pick == Pick::kNearest) {
     return from_bpa(frames_.at(target, source, time - kSameStamp, settings_.max_joint_age));
   }
   // Some publishers stamp their transforms ahead.
   if (stamp > time) return from_bpa(frames_.at(target, source, time, 0));
-  require_fresh(("the pose of " + source + " in " + target).c_str(), stamp, time,
-                settings_.max_joint_age);
+  require_fresh(what.c_str(), stamp, time, settings_.max_joint_age);
   return from_bpa(pose);
 }
 
@@ -154,13 +169,15 @@ Monitor::Posture Monitor::posture_at(const std::vector<size_t>& moving, double t
                                      Pick pick) const {
   // With the base listed, links that no joint moves are tested too.
   Posture posture{{links_[base_].body}, {bpa::Pose()}, time};
+  posture.values.resize(links_.size());
   std::vector<support::Pose> poses;
   for (const Link& link : links_) poses.push_back(link.origin);
   {
     const std::lock_guard lock(mutex_);
     for (const size_t i : moving) {
       if (!links_[i].has_value()) continue;
-      poses[i] = links_[i].in_parent(value_at(i, time, pick, posture.oldest_stamp));
+      posture.values[i] = value_at(i, time, pick, posture.oldest_stamp);
+      poses[i] = links_[i].in_parent(posture.values[i]);
     }
   }
   for (const size_t i : moving) {
@@ -200,8 +217,8 @@ void Monitor::require_sight(const Readings& readings) const {
 }
 
 Monitor::Obstacles Monitor::filter(const Cloud& cloud) const {
-  std::vector<double> points = read_points(cloud);
-  require_sight(count_readings(points));
+  Scan scan = read_scan(cloud);
+  require_sight(scan.readings);
   // The robot as it stood when the sensor saw it.
   const auto is_sensor = [&](const Link& link) { return link.name == cloud.frame; };
   const size_t sensor = std::find_if(links_.begin(), links_.end(), is_sensor) - links_.begin();
@@ -215,14 +232,10 @@ Monitor::Obstacles Monitor::filter(const Cloud& cloud) const {
   const std::string fixed = fixed_frame();
   const support::Pose base = locate(fixed, base_frame(), cloud.stamp, Pick::kNearest);
 
-  const size_t count = points.size() / 3;
-  const auto own = std::make_unique<bool[]>(count);
-  scene_.mask_cloud(state, bpa::cloud(points, 0), to_bpa(pose), settings_.filter_padding,
-                    own.get());
-  for (size_t i = 0; i < count; ++i) {
-    if (own[i]) points[3 * i] = NAN;  // which the build skips
-  }
-  return {"", bpa::Tree(bpa::cloud(points, 0)), fixed, base * pose, cloud.stamp};
+  const auto build = [&](auto& xyz) {
+    return without_robot(xyz, scene_, state, pose, settings_.filter_padding);
+  };
+  return {"", std::visit(build, scan.xyz), fixed, base * pose, cloud.stamp};
 }
 
 void Monitor::take_cloud(const Cloud& cloud, double now) {
@@ -238,50 +251,67 @@ void Monitor::take_cloud(const Cloud& cloud, double now) {
   obstacles_.swap(replaced);
 }
 
+// By the time that a fault is forgotten, every joint has been heard again, or is stale.
+void Monitor::require_good_joints(double now) const {
+  const std::lock_guard lock(mutex_);
+  require(std::abs(now - joint_fault_time_) > settings_.max_joint_age, joint_fault_.c_str());
+}
+
+Monitor::View Monitor::view(double now) const {
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<const Obstacles> obstacles = obstacles_;
+  lock.unlock();
+  require(obstacles->fault.empty(), obstacles->fault.c_str());
+  require_fresh("the cloud", obstacles->stamp, now, settings_.max_cloud_age);
+  const support::Pose base = locate(obstacles->frame, base_frame(), now, Pick::kNewest);
+  return {obstacles, {obstacles->tree, to_bpa(inverse(base) * obstacles->pose), BPA_NONE, 0}};
+}
+
+bpa::Options Monitor::options() const {
+  bpa::Options options;
+  options.margin = settings_.margin;
+  options.self_margin = settings_.self_margin;
+  if (ignored_links_.empty()) return options;
+  options.skip = [this](uint32_t a, uint32_t b) {
+    // A guest's id is above every link's.
+    return std::max(a, b) == BPA_GUEST &&
+           std::count(ignored_links_.begin(), ignored_links_.end(), std::min(a, b)) > 0;
+  };
+  return options;
+}
+
+std::string Monitor::collision_status(const bpa_pair& pair) const {
+  const auto [link, other] = std::minmax(pair.body_a, pair.body_b);
+  return std::string("collision: ") + scene_.body(link).name + " and " +
+         (other == BPA_GUEST ? "the cloud" : scene_.body(other).name);
+}
+
 void Monitor::judge(Report& report, double now) const {
-  std::shared_ptr<const Obstacles> obstacles;
-  {
-    const std::lock_guard lock(mutex_);
-    // By then every joint has been heard again, or is stale.
-    require(std::abs(now - joint_fault_time_) > settings_.max_joint_age, joint_fault_.c_str());
-    obstacles = obstacles_;
-  }
+  require_good_joints(now);
   const Posture posture = posture_at(moving_, now, Pick::kNewest);
   report.joint_stamp = posture.oldest_stamp;
   const bpa::State state = posture.state();
 
-  bpa::Options options;
-  options.self_margin = settings_.self_margin;
+  bpa::Options options = this->options();
   bpa_pair pair;
   if (scene_.query(state, options, &pair)) {
-    report.status = std::string("collision: ") + scene_.body(pair.body_a).name + " and " +
-                    scene_.body(pair.body_b).name;
+    report.status = collision_status(pair);
     return;
   }
 
   double clearance = bpa::unlimited;
   if (settings_.use_cloud) {
-    require(obstacles->fault.empty(), obstacles->fault.c_str());
-    require_fresh("the cloud", obstacles->stamp, now, settings_.max_cloud_age);
-    const support::Pose base = locate(obstacles->frame, base_frame(), now, Pick::kNewest);
-    const bpa_guest guest{obstacles->tree, to_bpa(inverse(base) * obstacles->pose), BPA_NONE, 0};
+    const View cloud = view(now);
     options.flags = BPA_NO_SELF;
-    options.guests = {&guest, 1};
-    options.skip = [this](uint32_t a, uint32_t b) {
-      // A guest's id is above every link's.
-      return std::count(ignored_links_.begin(), ignored_links_.end(), std::min(a, b)) > 0;
-    };
+    options.guests = {&cloud.guest, 1};
     pair = scene_.distance(state, options);
     clearance = pair.contact.distance;
-    report.cloud_stamp = obstacles->stamp;
+    report.cloud_stamp = cloud.obstacles->stamp;
     report.has_points = std::isfinite(clearance);
     report.nearest = pair.contact;
   }
   const bool clear = clearance > settings_.margin;
-  report.status = clear
-                      ? "clear"
-                      : std::string("collision: ") +
-                            scene_.body(std::min(pair.body_a, pair.body_b)).name + " and the cloud";
+  report.status = clear ? "clear" : collision_status(pair);
   report.clearance = clearance;
   report.clear = clear;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +12,7 @@
 #include "bpa.hpp"
 #include "monitor/cloud.hpp"
 #include "monitor/description.hpp"
+#include "monitor/trajectory.hpp"
 
 namespace monitor {
 
@@ -23,13 +25,17 @@ struct Settings {
   double filter_padding = 0.02;  // a point this near the robot is the robot
   double max_joint_age = 0.1;
   double max_cloud_age = 0.5;
+  double max_tracking_error = 0.05;  // how far a joint may be from its trajectory
   bool use_cloud = true;
   bool expect_empty_clouds = false;  // the sensor says nothing when nothing is in range
   double max_too_close = 0;          // the share of a cloud that may be too close to measure
   std::string fixed_frame;           // where obstacles stay put; if empty, it is found through tf
 };
 
-// What tf knows. Its calls come from two threads.
+// Throws, naming the setting, if a number is out of range.
+void check(const Settings& settings);
+
+// What tf knows. Its calls come from several threads.
 class Frames {
  public:
   struct Stamped {
@@ -56,7 +62,12 @@ struct Report {
   double joint_stamp = 0, cloud_stamp = 0;
 };
 
-// Joint states, clouds and reports may each come from a thread of their own.
+struct JointValue {
+  double position, velocity;
+  bool is_continuous;
+};
+
+// Joint states, clouds, reports and sweeps may each come from a thread of their own.
 class Monitor {
  public:
   // `frames` must outlive it.
@@ -68,6 +79,20 @@ class Monitor {
                    double stamp, double now);
   void take_cloud(const Cloud& cloud, double now);
   Report report(double now) const;
+
+  // For looking ahead. These throw for a joint that no trajectory can move, and for any input that
+  // is missing or stale.
+  struct Sweep {
+    std::string status;
+    double time;  // of the first hit; infinite if there is none
+  };
+  const Settings& settings() const { return settings_; }
+  void require_drivable(const std::vector<std::string>& joints) const;
+  std::vector<JointValue> joint_values(const std::vector<std::string>& joints, double now) const;
+  // Other joints, floating links and the base stay as they are now. `clock` is read after the
+  // proof.
+  Sweep sweep(const std::vector<std::string>& joints, const std::vector<Waypoint>& points,
+              double now, const std::function<double()>& clock) const;
 
  private:
   struct Sample {
@@ -91,6 +116,12 @@ class Monitor {
     std::vector<uint32_t> bodies;
     std::vector<bpa_pose> poses;
     double oldest_stamp;
+    std::vector<double> values{};  // for each link
+  };
+  // The newest cloud, and where it is in the base frame.
+  struct View {
+    std::shared_ptr<const Obstacles> obstacles;
+    bpa_guest guest{};
   };
 
   bool hangs_from_base(size_t link) const;
@@ -104,6 +135,11 @@ class Monitor {
   std::string fixed_frame() const;
   void require_sight(const Readings& readings) const;
   Obstacles filter(const Cloud& cloud) const;
+  void require_good_joints(double now) const;
+  View view(double now) const;
+  bpa::Options options() const;
+  std::string collision_status(const bpa_pair& pair) const;
+  bpa::Scene scene_for(const std::vector<std::string>& driven, double now) const;
   void judge(Report& report, double now) const;
 
   const Settings settings_;

@@ -1,66 +1,16 @@
-#include <fstream>
-#include <sstream>
-
-#include "monitor/monitor.hpp"
+#include "monitor/fixtures.hpp"
 #include "support/expect.hpp"
+#include "support/read_text.hpp"
 
 namespace {
 
+using namespace monitor::fixtures;
 using monitor::Cloud;
 using monitor::Field;
 using monitor::Monitor;
 
-constexpr double kNow = 100;
 // In the camera's frame, where the world's (x, y, z) is (x, -y, 3 - z). The ball is at (1, 0, 1).
 const std::vector<float> kBallAndFloor{1, 0, 1.9F, 1, 0, 3, NAN, NAN, NAN};
-
-// A tf tree whose frames slide along x at steady speeds, and never turn.
-struct SlidingFrames : monitor::Frames {
-  struct Frame {
-    std::string parent;
-    double x = 0, speed = 0;  // at kNow
-  };
-
-  std::string parent(const std::string& frame) const override {
-    return frames.count(frame) ? frames.at(frame).parent : "";
-  }
-  Stamped newest(const std::string& target, const std::string& source) const override {
-    return {at(target, source, stamp, 0), stamp};
-  }
-  bpa::Pose at(const std::string& target, const std::string& source, double time,
-               double) const override {
-    const auto climb = [&](std::string frame) {
-      double x = 0;
-      for (; frames.count(frame); frame = parent(frame)) {
-        x += frames.at(frame).x + frames.at(frame).speed * (time - kNow);
-      }
-      return std::pair(frame, x);
-    };
-    const auto from = climb(target), to = climb(source);
-    if (from.first != to.first || time > stamp) throw std::runtime_error("no transform");
-    return {to.second - from.second, 0, 0};
-  }
-
-  std::map<std::string, Frame> frames;
-  double stamp = kNow;
-};
-const SlidingFrames kNoFrames;
-
-template <class Scalar>
-Cloud view(const std::vector<Scalar>& xyz, double stamp = kNow) {
-  constexpr uint32_t size = sizeof(Scalar);
-  constexpr uint8_t type = size == 4 ? Field::kFloat32 : Field::kFloat64;
-  const auto count = static_cast<uint32_t>(xyz.size() / 3);
-  return {stamp,
-          "camera",
-          {{"x", 0, type}, {"y", size, type}, {"z", 2 * size, type}},
-          count,
-          1,
-          3 * size,
-          3 * size * count,
-          false,
-          {reinterpret_cast<const uint8_t*>(xyz.data()), xyz.size() * size}};
-}
 
 void feed(Monitor& monitor, double now = kNow) {
   monitor.take_joints({"swing", "slide"}, {0, 1}, now, now);
@@ -153,13 +103,24 @@ void bad_clouds_are_not_clear(const monitor::Settings& settings) {
 
 void layouts_read_alike() {
   const std::vector<double> wanted{1, 2, 3, 4, 5, 6};
-  EXPECT(monitor::read_points(view(std::vector<double>{1, 2, 3, 4, 5, 6})) == wanted);
+  EXPECT(std::get<std::vector<double>>(monitor::read_scan(view(wanted)).xyz) == wanted);
   // Two rows of one point: z, colour, x, y, and a word of padding.
   const std::vector<float> padded{3, 9, 1, 2, 9, 6, 9, 4, 5, 9};
   Cloud cloud = view(padded);
   cloud.fields = {{"z", 0, Field::kFloat32}, {"x", 8, Field::kFloat32}, {"y", 12, Field::kFloat32}};
   cloud.width = 1, cloud.height = 2, cloud.point_step = 16, cloud.row_step = 20;
-  EXPECT(monitor::read_points(cloud) == wanted);
+  const auto floats = std::get<std::vector<float>>(monitor::read_scan(cloud).xyz);
+  EXPECT(std::vector<double>(floats.begin(), floats.end()) == wanted);
+  // One FLOAT64 among FLOAT32s keeps its digits.
+  const struct {
+    float x, y;
+    double z;
+  } mixed{1, 2, 5e6 + 0.001};
+  cloud.fields = {{"x", 0, Field::kFloat32}, {"y", 4, Field::kFloat32}, {"z", 8, Field::kFloat64}};
+  cloud.height = 1, cloud.row_step = sizeof mixed;
+  cloud.data = {reinterpret_cast<const uint8_t*>(&mixed), sizeof mixed};
+  EXPECT(std::get<std::vector<double>>(monitor::read_scan(cloud).xyz) ==
+         std::vector{1.0, 2.0, mixed.z});
 }
 
 void the_robot_is_filtered_where_the_sensor_saw_it(const monitor::Settings& settings) {
@@ -211,24 +172,6 @@ void a_blind_sensor_is_not_clear(monitor::Settings settings) {
   settings.max_too_close = 0.5;
   EXPECT(status_of(covered[3]) == "clear");
   EXPECT_CONTAINS(status_of(covered[0]), "too close");
-}
-
-monitor::Settings with_more(monitor::Settings settings, const std::string& xml) {
-  settings.urdf.insert(settings.urdf.rfind("</robot>"), xml);
-  return settings;
-}
-
-std::string joint(const std::string& name, const std::string& type, const std::string& parent,
-                  const std::string& child, const std::string& more = "") {
-  return "<joint name='" + name + "' type='" + type + "'><parent link='" + parent +
-         "'/><child link='" + child + "'/><limit lower='-9' upper='9' effort='1' velocity='1'/>" +
-         more + "</joint>";
-}
-
-// With a ball of radius 0.1, at `xyz`.
-std::string link(const std::string& name, const std::string& xyz = "0 0 0") {
-  return "<link name='" + name + "'><collision><origin xyz='" + xyz +
-         "'/><geometry><sphere radius='0.1'/></geometry></collision></link>";
 }
 
 // The report on one point, with the crane's ball at (1, 0, 1).
@@ -358,7 +301,7 @@ void settings_are_checked(monitor::Settings settings) {
 int main(int count, char** arguments) {
   EXPECT(count == 2);
   monitor::Settings settings;
-  settings.urdf = (std::ostringstream() << std::ifstream(arguments[1]).rdbuf()).str();
+  settings.urdf = support::read_text(arguments[1]);
   joints_come_in_any_order_and_in_parts(settings);
   old_input_is_not_clear(settings);
   bad_joint_states_are_not_clear(settings);

@@ -15,10 +15,10 @@ endif()
 find_package(PkgConfig ${required})
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(ros ${required} IMPORTED_TARGET
-    roscpp sensor_msgs std_msgs tf2_ros visualization_msgs)
+    roscpp sensor_msgs std_msgs tf2_ros trajectory_msgs visualization_msgs)
 endif()
 if(NOT ros_FOUND OR NOT TARGET monitor)
-  bpa_missing(ros1 "roscpp with tf2_ros, visualization_msgs and TinyXML-2")
+  bpa_missing(ros1 "roscpp with tf2_ros, trajectory_msgs, visualization_msgs and TinyXML-2")
   return()
 endif()
 

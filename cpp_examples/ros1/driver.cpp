@@ -8,19 +8,15 @@
 #include <std_msgs/Float64.h>
 #include <tf2_ros/static_transform_broadcaster.h>
 #include <tf2_ros/transform_broadcaster.h>
+#include <trajectory_msgs/JointTrajectory.h>
 #include <visualization_msgs/MarkerArray.h>
 
-#include <fstream>
-#include <thread>
-
-#include "bpa.hpp"
-#include "support/expect.hpp"
+#include "monitor/latency.hpp"
+#include "support/read_text.hpp"
 
 namespace {
 
-std::string read_text(const char* path) {
-  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-}
+using support::read_text;
 
 // Keeps the newest message of one of the node's topics.
 template <class Message>
@@ -33,7 +29,6 @@ struct Latest {
   void keep(const Message& newest) { message = newest; }
 };
 
-// A camera 3 m above the root link that looks down, known only to tf.
 struct Sensors {
   ros::NodeHandle handle;
   ros::Publisher joints = handle.advertise<sensor_msgs::JointState>("joint_states", 100);
@@ -41,27 +36,12 @@ struct Sensors {
   tf2_ros::StaticTransformBroadcaster transforms;
 
   explicit Sensors(const std::string& root) {
-    geometry_msgs::TransformStamped mount;
-    mount.header.frame_id = root;
-    mount.child_frame_id = "overhead";
-    mount.transform.translation.z = 3;
-    mount.transform.rotation.x = 1;
-    transforms.sendTransform(mount);
+    transforms.sendTransform(monitor::camera_mount<geometry_msgs::TransformStamped>(root));
   }
 };
 
-// Rows of x y z rgb, 32 bytes a point, as depth cameras' drivers send.
-sensor_msgs::PointCloud2 make_cloud(const std::vector<float>& xyz, uint32_t rows) {
-  sensor_msgs::PointCloud2 cloud;
-  cloud.header.frame_id = "overhead";
-  cloud.height = rows;
-  cloud.width = static_cast<uint32_t>(xyz.size() / 3 / rows);
-  sensor_msgs::PointCloud2Modifier(cloud).setPointCloud2FieldsByString(2, "xyz", "rgb");
-  for (size_t i = 0; i < xyz.size() / 3; ++i) {
-    std::memcpy(&cloud.data[i * cloud.point_step], &xyz[3 * i], 3 * sizeof(float));
-  }
-  return cloud;
-}
+constexpr auto make_cloud =
+    monitor::make_cloud<sensor_msgs::PointCloud2, sensor_msgs::PointCloud2Modifier>;
 
 // For the crane of ../monitor.
 void test() {
@@ -70,6 +50,10 @@ void test() {
   Latest<std_msgs::Float64> clearance("clearance");
   Latest<sensor_msgs::TimeReference> status("status");
   Latest<visualization_msgs::MarkerArray> markers("markers");
+  Latest<std_msgs::Float64> time_to_collision("time_to_collision");
+  Latest<sensor_msgs::TimeReference> forecast("trajectory_status");
+  const auto trajectories = sensors.handle.advertise<trajectory_msgs::JointTrajectory>(
+      "joint_trajectory", 1, /*latch=*/true);
   sensor_msgs::JointState joints;
   joints.name = {"slide", "swing"};
   joints.position = {1, 0};
@@ -84,18 +68,11 @@ void test() {
   odometry.transform.rotation.w = 1;
   bool send_joints = true, send_clouds = false, send_odometry = false;
 
-  // Sends until every topic gives the answer; the script's time limit fails a wait that never ends.
-  const auto await = [&](const std::string& part, double distance) {
-    std::printf("Waiting for \"%s\"\n", part.c_str());
+  // The script's time limit fails a wait that never ends.
+  const auto send_until = [&](const std::string& what, auto is_done) {
+    std::printf("Waiting for \"%s\"\n", what.c_str());
     std::fflush(stdout);
-    const auto drawn = [&] {
-      if (markers.message.markers.empty()) return -1.0;
-      const auto& points = markers.message.markers[0].points;
-      return points.empty() ? 0 : std::abs(points[0].z - points[1].z);
-    };
-    while (status.message.source.find(part) == std::string::npos ||
-           collision.message.data == (part == "clear") ||
-           std::abs(clearance.message.data - distance) + std::abs(drawn() - distance) > 1e-4) {
+    while (!is_done()) {
       EXPECT(ros::ok());
       joints.header.stamp = cloud.header.stamp = odometry.header.stamp = ros::Time::now();
       if (send_odometry) transforms.sendTransform(odometry);
@@ -105,9 +82,45 @@ void test() {
       ros::spinOnce();
     }
   };
+  const auto await = [&](const std::string& part, double distance) {
+    const auto drawn = [&] {
+      if (markers.message.markers.empty()) return -1.0;
+      const auto& points = markers.message.markers[0].points;
+      return points.empty() ? 0 : std::abs(points[0].z - points[1].z);
+    };
+    send_until(part, [&] {
+      return status.message.source.find(part) != std::string::npos &&
+             collision.message.data != (part == "clear") &&
+             std::abs(clearance.message.data - distance) + std::abs(drawn() - distance) <= 1e-4;
+    });
+  };
+  const auto await_forecast = [&](const std::string& part, double least, double most) {
+    send_until(part, [&] {
+      const double time = time_to_collision.message.data;
+      return forecast.message.source.find(part) != std::string::npos && least <= time &&
+             time <= most;
+    });
+  };
   await("unknown: no cloud yet", 0);
   send_clouds = true;
   await("clear", 0.9);
+
+  // The ball slides 1 m in 1000 s, and comes within the margin of a point after 0.86 m.
+  await_forecast("unknown: no trajectory yet", 0, 0);
+  trajectory_msgs::JointTrajectory trajectory;
+  trajectory.joint_names = {"slide"};
+  trajectory.points.resize(1);
+  trajectory.points[0].positions = {2};
+  trajectory.points[0].time_from_start.sec = 1000;
+  trajectories.publish(trajectory);
+  await_forecast("clear", INFINITY, INFINITY);
+  cloud = make_cloud({2, 0, 2}, 1);
+  await_forecast("collision: ball and the cloud", 740, 860);
+  EXPECT_NEAR((forecast.message.time_ref - forecast.message.header.stamp).toSec(), 860, 1);
+  trajectory.points.clear();
+  trajectories.publish(trajectory);
+  await_forecast("it is empty", 0, 0);
+
   cloud = make_cloud({1, 0, 1.87F}, 1);
   await("collision: ball and the cloud", 0.03);
   cloud.data.pop_back();
@@ -147,84 +160,34 @@ void test() {
   await("unknown: swing is stamped", 0);
 }
 
-void print_latency(const char* what, size_t sent, std::vector<double> seconds) {
-  EXPECT(!seconds.empty());
-  std::sort(seconds.begin(), seconds.end());
-  std::printf("%s: %zu of %zu answered; latency in ms: median %.2f, 99th %.2f, worst %.2f\n", what,
-              seconds.size(), sent, 1e3 * seconds[seconds.size() / 2],
-              1e3 * seconds[seconds.size() * 99 / 100], 1e3 * seconds.back());
-}
-
-// 640 x 480 points of a rippled floor 20 cm under the root, and of the robot where it hides that.
-sensor_msgs::PointCloud2 depth_frame(bpa::Scene scene) {
-  const uint32_t ray = scene.add("", bpa::Tree::sphere(0));
-  std::vector<float> xyz;
-  for (int pixel = 0; pixel < 640 * 480; ++pixel) {
-    const int row = pixel / 640;
-    const double x = (pixel % 640 - 320) / 200.0, y = (row - 240) / 200.0;
-    const double depth = 3.2 + 0.01 * std::sin(x * 90) * std::cos(y * 70);
-    const bpa::Pose lens(0, 0, 2.9), ground(x, -y, 3 - depth);
-    double time = 0;
-    (void)scene.sweep({ray, lens}, {ray, ground}, {}, 1e-3, &time);
-    for (double value : {x * time, y * time, 0.1 + (depth - 0.1) * time}) {
-      xyz.push_back(static_cast<float>(value));
-    }
-  }
-  return make_cloud(xyz, 480);
-}
-
-// From a message's stamp to the arrival of the first answer that rests on it.
 void measure(const std::string& urdf, const std::string& srdf) {
-  bpa::Scene scene;
-  const uint32_t root = scene.add_robot(urdf, srdf);
-  Sensors sensors(scene.body(root).name);
+  const monitor::Rig rig(urdf, srdf);
+  Sensors sensors(rig.root);
   sensor_msgs::JointState joints;
-  std::vector<uint32_t> ids;
-  for (const bpa_joint& joint : scene.joints(root)) {
-    joints.name.emplace_back(joint.name);
-    joints.position.push_back(std::isinf(joint.upper) ? 0 : (joint.lower + joint.upper) / 2);
-    ids.push_back(joint.id);
-  }
-  scene.move({ids, joints.position});
-  sensor_msgs::PointCloud2 cloud = depth_frame(scene);
+  joints.name = rig.joints;
+  joints.position = rig.positions;
+  sensor_msgs::PointCloud2 cloud = make_cloud(rig.xyz, monitor::Rig::kRows);
 
   while (sensors.clouds.getNumSubscribers() == 0) ros::WallDuration(0.1).sleep();
-  const ros::Time start = ros::Time::now() + ros::Duration(2), end = start + ros::Duration(10);
-  std::vector<double> latencies[2];
-  ros::Time newest[2] = {start, start};
-  std::map<std::string, int> statuses;
+  monitor::Latencies latencies;
   const ros::Subscriber answers = sensors.handle.subscribe<sensor_msgs::TimeReference>(
       "bpa_monitor/status", 1000,
       [&](const sensor_msgs::TimeReference::ConstPtr& answer) {
-        const ros::Time now = ros::Time::now(), stamps[] = {answer->header.stamp, answer->time_ref};
-        if (now > start && now < end) ++statuses[answer->source.substr(0, 24)];
-        for (int i = 0; i < 2; ++i) {
-          if (stamps[i] <= newest[i] || stamps[i] > end) continue;
-          latencies[i].push_back((now - stamps[i]).toSec());
-          newest[i] = stamps[i];
-        }
+        latencies.take_answer(answer->source, answer->header.stamp.toSec(),
+                              answer->time_ref.toSec());
       },
       nullptr, ros::TransportHints().tcpNoDelay());
   ros::AsyncSpinner spinner(1);
   spinner.start();
-
-  const auto send = [&](const ros::Publisher& publisher, auto& message, double hertz) {
-    size_t sent = 0;
-    for (ros::Rate rate(hertz); ros::Time::now() < end + ros::Duration(0.3); rate.sleep()) {
-      message.header.stamp = ros::Time::now();
-      sent += message.header.stamp > start && message.header.stamp <= end;
+  const auto sender = [](const ros::Publisher& publisher, auto& message) {
+    return [&](double stamp) {
+      message.header.stamp.fromSec(stamp);
       publisher.publish(message);
-    }
-    return sent;
+    };
   };
-  size_t clouds_sent = 0;
-  std::thread camera([&] { clouds_sent = send(sensors.clouds, cloud, 30); });
-  const size_t joints_sent = send(sensors.joints, joints, 500);
-  camera.join();
+  latencies.run(sender(sensors.joints, joints), sender(sensors.clouds, cloud));
   spinner.stop();
-  for (const auto& [status, count] : statuses) std::printf("%6d %s\n", count, status.c_str());
-  print_latency("joint states", joints_sent, latencies[0]);
-  print_latency("clouds", clouds_sent, latencies[1]);
+  latencies.print();
 }
 
 }  // namespace

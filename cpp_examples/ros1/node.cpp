@@ -7,6 +7,7 @@
 #include <std_msgs/Bool.h>
 #include <std_msgs/Float64.h>
 #include <tf2_ros/transform_listener.h>
+#include <trajectory_msgs/JointTrajectory.h>
 #include <visualization_msgs/MarkerArray.h>
 
 #include "monitor/messages.hpp"
@@ -49,31 +50,56 @@ class TfFrames : public monitor::Frames {
   tf2_ros::TransformListener listener_{buffer_};
 };
 
+double now() { return ros::Time::now().toSec(); }
+
+// A handle whose callbacks wait for a thread of their own.
+struct Worker {
+  ros::CallbackQueue queue;
+  ros::NodeHandle handle;
+
+  Worker() { handle.setCallbackQueue(&queue); }
+};
+
 class Node {
  public:
   explicit Node(const monitor::Settings& settings) : monitor_(settings, frames_) {
     const auto no_delay = ros::TransportHints().tcpNoDelay();
     // Several drivers may each publish some of the joints, so none of their messages is dropped.
     joints_ = handle_.subscribe("joint_states", 100, &Node::on_joints, this, no_delay);
-    cloud_handle_.setCallbackQueue(&cloud_queue_);
     if (settings.use_cloud) {
-      clouds_ = cloud_handle_.subscribe("points", 1, &Node::on_cloud, this, no_delay);
+      // Each is read into the last one's memory, which saves clearing ten megabytes.
+      ros::SubscribeOptions options;
+      options.init<sensor_msgs::PointCloud2>(
+          "points", 1, [this](const auto& message) { on_cloud(*message); },
+          [message = boost::make_shared<sensor_msgs::PointCloud2>()] { return message; });
+      options.transport_hints = no_delay;
+      clouds_ = for_clouds_.handle.subscribe(options);
     }
-    timer_ =
-        handle_.createWallTimer(ros::WallDuration(monitor::kTickSeconds), &Node::on_tick, this);
+    trajectories_ = for_trajectories_.handle.subscribe("joint_trajectory", 10, &Node::on_trajectory,
+                                                       this, no_delay);
+    const ros::WallDuration tick(monitor::kTickSeconds);
+    timer_ = handle_.createWallTimer(tick, &Node::on_tick, this);
+    forecast_timer_ = for_trajectories_.handle.createWallTimer(
+        tick, [this](const ros::WallTimerEvent&) { forecast(); });
     cloud_thread_.start();
+    trajectory_thread_.start();
   }
 
  private:
   void on_joints(const sensor_msgs::JointState& message) {
-    monitor_.take_joints(message.name, message.position, message.header.stamp.toSec(),
-                         ros::Time::now().toSec());
+    monitor_.take_joints(message.name, message.position, message.header.stamp.toSec(), now());
     publish();
   }
 
   void on_cloud(const sensor_msgs::PointCloud2& message) {
-    monitor_.take_cloud(monitor::to_cloud(message, message.header.stamp.toSec()),
-                        ros::Time::now().toSec());
+    monitor_.take_cloud(monitor::to_cloud(message, message.header.stamp.toSec()), now());
+    publish();
+  }
+
+  void on_trajectory(const trajectory_msgs::JointTrajectory& message) {
+    const auto seconds = [](const auto& time) { return time.toSec(); };
+    look_ahead_.take_trajectory(monitor::to_trajectory(message, seconds), now());
+    forecast();
   }
 
   // Answers even when the joint states have stopped.
@@ -82,29 +108,46 @@ class Node {
         monitor::to_markers<visualization_msgs::MarkerArray>(publish(), monitor_.base_frame()));
   }
 
+  static sensor_msgs::TimeReference status(const std::string& text, double stamp, double other) {
+    // ros::Time throws outside its range, which a trajectory's times may leave.
+    const auto time = [](double seconds) {
+      return ros::Time(std::clamp<double>(seconds, 0, UINT32_MAX));
+    };
+    return monitor::to_status<sensor_msgs::TimeReference>(text, time(stamp), time(other));
+  }
+
   monitor::Report publish() {
-    monitor::Report report = monitor_.report(ros::Time::now().toSec());
+    const std::lock_guard in_order(publishing_);
+    monitor::Report report = monitor_.report(now());
     collision_.publish(monitor::holding<std_msgs::Bool>(!report.clear));
     clearance_.publish(monitor::holding<std_msgs::Float64>(report.clearance));
-    sensor_msgs::TimeReference status;
-    status.header.stamp.fromSec(report.joint_stamp);
-    status.time_ref.fromSec(report.cloud_stamp);
-    status.source = report.status;
-    status_.publish(status);
+    status_.publish(status(report.status, report.joint_stamp, report.cloud_stamp));
     return report;
+  }
+
+  void forecast() {
+    const monitor::Forecast forecast = look_ahead_.forecast(now);
+    time_to_collision_.publish(monitor::holding<std_msgs::Float64>(forecast.time_to_collision));
+    trajectory_status_.publish(status(forecast.status, forecast.start_stamp, forecast.hit_stamp));
   }
 
   TfFrames frames_;
   monitor::Monitor monitor_;
-  ros::CallbackQueue cloud_queue_;
-  ros::NodeHandle handle_, cloud_handle_, own_{"~"};
+  monitor::LookAhead look_ahead_{monitor_, monitor::Controller::kRosControl};
+  std::mutex publishing_;  // so that no report overtakes a newer one
+  Worker for_clouds_, for_trajectories_;
+  ros::NodeHandle handle_, own_{"~"};
   ros::Publisher collision_ = own_.advertise<std_msgs::Bool>("collision", 10);
   ros::Publisher clearance_ = own_.advertise<std_msgs::Float64>("clearance", 10);
   ros::Publisher status_ = own_.advertise<sensor_msgs::TimeReference>("status", 10);
   ros::Publisher markers_ = own_.advertise<visualization_msgs::MarkerArray>("markers", 1);
-  ros::Subscriber joints_, clouds_;
-  ros::WallTimer timer_;
-  ros::AsyncSpinner cloud_thread_{1, &cloud_queue_};
+  ros::Publisher time_to_collision_ = own_.advertise<std_msgs::Float64>("time_to_collision", 10);
+  ros::Publisher trajectory_status_ =
+      own_.advertise<sensor_msgs::TimeReference>("trajectory_status", 10);
+  ros::Subscriber joints_, clouds_, trajectories_;
+  ros::WallTimer timer_, forecast_timer_;
+  ros::AsyncSpinner cloud_thread_{1, &for_clouds_.queue},
+      trajectory_thread_{1, &for_trajectories_.queue};
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 <package format="3">
   <name>bpa_monitor</name>
   <version>0.1.0</version>
-  <description>Publishes a robot's collisions and clearance from its joint states and a point cloud.</description>
+  <description>Publishes a robot's collisions and clearance from its joint states and a point cloud, and when its trajectory will hit.</description>
   <maintainer email="libbpa@example.invalid">the libbpa authors</maintainer>
   <license>MIT OR Apache-2.0</license>
 
@@ -14,6 +14,7 @@
   <depend>std_msgs</depend>
   <depend>tf2_ros</depend>
   <depend>tinyxml2</depend>
+  <depend>trajectory_msgs</depend>
   <depend>visualization_msgs</depend>
 
   <export>

@@ -1,0 +1,19 @@
+#include <rclcpp/executors.hpp>
+
+#include "node.hpp"
+
+int main(int count, char** arguments) {
+  rclcpp::init(count, arguments);
+  int result = 0;
+  try {
+    rclcpp::spin(bpa_monitor::make_node({}));
+  } catch (const std::exception& error) {
+    // Calls that are under way at a shutdown throw too.
+    if (rclcpp::ok()) {
+      RCLCPP_FATAL(rclcpp::get_logger("bpa_monitor"), "%s", error.what());
+      result = 1;
+    }
+  }
+  rclcpp::shutdown();
+  return result;
+}
