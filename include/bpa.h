@@ -1100,6 +1100,11 @@ BPA_API int32_t bpa_build_sphere(double radius, struct bpa_tree **out);
 BPA_API int32_t bpa_build_box(double x, double y, double z, struct bpa_tree **out);
 
 /**
+ * x, y and z are the radii.
+ */
+BPA_API int32_t bpa_build_ellipsoid(double x, double y, double z, struct bpa_tree **out);
+
+/**
  * The length is between the centres of the caps.
  */
 BPA_API int32_t bpa_build_capsule(double radius, double length, struct bpa_tree **out);
@@ -1116,6 +1121,22 @@ BPA_API int32_t bpa_build_cone(double radius, double length, struct bpa_tree **o
  * two that rest.
  */
 BPA_API int32_t bpa_build_halfspace(struct bpa_tree **out);
+
+/**
+ * The solid from z = floor up to a grid of heights, which it copies. heights[row * columns + column]
+ * is at x = column * step_x and y = row * step_y. There are at least 2 by 2 of them and at most 25
+ * million, each finite and not below floor. Each cell is two triangles, cut from its least x and y
+ * to its greatest. Its parts are 2 * (row * (columns - 1) + column), on the side of greater x, and
+ * the next. The walls and the bottom follow those.
+ */
+BPA_API
+int32_t bpa_build_height_field(const double *heights,
+                               size_t columns,
+                               size_t rows,
+                               double step_x,
+                               double step_y,
+                               double floor,
+                               struct bpa_tree **out);
 
 /**
  * Builds a cloud's tree, copying its input. It skips non-finite points, which is how sensors say

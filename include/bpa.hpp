@@ -200,6 +200,14 @@ class Tree {
     return make(bpa_build_cylinder, radius, length);
   }
   static Tree cone(double radius, double length) { return make(bpa_build_cone, radius, length); }
+  static Tree ellipsoid(double x, double y, double z) { return make(bpa_build_ellipsoid, x, y, z); }
+  /// `heights` holds rows of `columns` each.
+  static Tree height_field(Span<double> heights, size_t columns, double step_x, double step_y,
+                           double floor) {
+    detail::require(columns > 0 && heights.size % columns == 0, "a height field needs whole rows");
+    return make(bpa_build_height_field, heights.data, columns, heights.size / columns, step_x,
+                step_y, floor);
+  }
   static Tree halfspace() { return make(bpa_build_halfspace); }
   static Tree group(const std::vector<const bpa_tree*>& trees, const std::vector<Pose>& poses) {
     detail::require(trees.size() == poses.size(), "a group needs one pose for each tree");

@@ -9,7 +9,7 @@ target_link_libraries(bench PRIVATE bpa_robots Threads::Threads)
 # The time goes into the libraries; this code only calls them.
 target_compile_options(bench PRIVATE -O2)
 if(TARGET peer_coal)
-  target_sources(bench PRIVATE convex.cpp)
+  target_sources(bench PRIVATE convex.cpp terrain.cpp)
   target_link_libraries(bench PRIVATE peer_coal)
   target_compile_definitions(bench PRIVATE BPA_BENCH_COAL)
 else()

@@ -112,6 +112,7 @@ int run_all(int count, char** arguments) try {
   bench_meshes(run);
 #ifdef BPA_BENCH_COAL
   bench_convex(run);
+  bench_terrain(run);
 #endif
 #ifdef BPA_BENCH_EMBREE
   bench_rays(run);

@@ -80,8 +80,9 @@ inline bool is_no_gap(double answer) { return answer <= 0; }
 
 // The sections, in the order of the report.
 void bench_meshes(Run& run);
-void bench_convex(Run& run);  // needs Coal
-void bench_rays(Run& run);    // needs Embree
+void bench_convex(Run& run);   // needs Coal
+void bench_terrain(Run& run);  // needs Coal
+void bench_rays(Run& run);     // needs Embree
 void bench_builds(Run& run);
 void bench_shapes(Run& run);
 void bench_motions(Run& run);

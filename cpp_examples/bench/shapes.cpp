@@ -23,7 +23,8 @@ std::vector<Named> primitives() {
           {"box", make(Primitive::box, {0.08, 0.12, 0.2})},
           {"capsule", make(Primitive::capsule, {0.04, 0.15})},
           {"cylinder", make(Primitive::cylinder, {0.05, 0.2})},
-          {"cone", make(Primitive::cone, {0.06, 0.2})}};
+          {"cone", make(Primitive::cone, {0.06, 0.2})},
+          {"ellipsoid", make(Primitive::ellipsoid, {0.04, 0.06, 0.1})}};
 }
 
 // FCL misses cones that dip into a half-space.
@@ -72,7 +73,7 @@ void bench_primitives(Run& run) {
   }
   bench_couples(run, "mesh-primitive", with_meshes, {{10}, {10, kEachRow}});
   bench_couples(run, "mesh-halfspace", floor_with_meshes, {{10, kEachRow}});
-  bench_couples(run, "primitive", with_each_other, {{1, kEachRow}});
+  bench_couples(run, "primitive", with_each_other, {{1, kEachRow}, {2, "ellipsoid and ellipsoid"}});
   for_couples({run,
                "primitive-depth",
                "`BPA_SIGNED` at overlaps of up to 5%, against Coal's EPA.",

@@ -91,11 +91,33 @@ Specimen random_primitive(Shape shape, double size, Random& random, bool awkward
     make_round("cylinder", Kind::kCylinder, Primitive::cylinder, bpa_build_cylinder);
   } else if (shape == Shape::kCone) {
     make_round("cone", Kind::kCone, Primitive::cone, bpa_build_cone);
+  } else if (shape == Shape::kEllipsoid) {
+    make("ellipsoid", Kind::kEllipsoid, sides / 2, Primitive::ellipsoid, bpa_build_ellipsoid,
+         radius, sides.y / 2, sides.z / 2);
   } else {
     make("half-space", Kind::kHalfSpace, {}, Primitive::halfspace, bpa_build_halfspace);
   }
   specimen.convex = true;
   find_bounds(specimen);
+  return specimen;
+}
+
+// Many heights are the same, so cells share planes. An awkward one comes down to its floor in
+// places.
+Specimen random_field(double size, Random& random, bool awkward) {
+  support::Field field{{}, 2 + random.below(7)};
+  const size_t rows = 2 + random.below(7);
+  field.step_x = random_side(size, random, false) / static_cast<double>(field.columns - 1);
+  field.step_y = random_side(size, random, false) / static_cast<double>(rows - 1);
+  field.floor = size * (random.chance(0.2) ? random.uniform(-1e3, 1e3) : -0.5);
+  while (field.heights.size() < rows * field.columns) {
+    field.heights.push_back(field.floor + random_side(size, random, awkward));
+  }
+  Specimen specimen =
+      from_mesh(text("height field of ", field.columns, " by ", rows, ", size ", size),
+                field.mesh(), true, nullptr);
+  specimen.tree = built(bpa_build_height_field, field.heights.data(), field.columns, rows,
+                        field.step_x, field.step_y, field.floor);
   return specimen;
 }
 
@@ -264,6 +286,8 @@ Specimen random_specimen(Shape shape, double size, Random& random, bool awkward)
   switch (shape) {
     case Shape::kMesh:
       return random_mesh(static_cast<Form>(random.below(kForms)), size, random);
+    case Shape::kField:
+      return random_field(size, random, awkward);
     case Shape::kCloud:
       return random_cloud(size, random, awkward);
     case Shape::kGroup:

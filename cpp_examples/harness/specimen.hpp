@@ -33,8 +33,20 @@ struct Specimen {
 };
 
 // The half-space is last, so that a draw can leave it out.
-enum class Shape { kMesh, kSphere, kBox, kCapsule, kCylinder, kCone, kCloud, kGroup, kHalfSpace };
-constexpr size_t kFiniteShapes = 8, kShapes = 9;
+enum class Shape {
+  kMesh,
+  kSphere,
+  kBox,
+  kCapsule,
+  kCylinder,
+  kCone,
+  kEllipsoid,
+  kField,
+  kCloud,
+  kGroup,
+  kHalfSpace
+};
+constexpr size_t kFiniteShapes = 10, kShapes = 11;
 
 // Small meshes, in the order closed, open, flat.
 enum class Form { kBox, kBall, kTorus, kKnot, kSlivers, kHollow, kPieces, kSoup, kBroken, kFlat };

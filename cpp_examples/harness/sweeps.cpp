@@ -68,9 +68,12 @@ bool check(const Sweep& sweep, Case& test, double known = INFINITY) {
   }
 
   // A point has no tolerance but the rounding of its path.
-  const double tolerance = std::max(
-      1e-13 * (1 + length(sweep.path_a.from.position) + length(sweep.path_b.from.position)),
-      sweep.tolerance > 0 ? sweep.tolerance : 1e-4 * smaller_size(sweep.a, sweep.b));
+  const auto reach = [](const auto& path) {
+    return std::max(length(path.from.position), length(path.to.position));
+  };
+  const double tolerance =
+      std::max(1e-13 * (1 + reach(sweep.path_a) + reach(sweep.path_b)),
+               sweep.tolerance > 0 ? sweep.tolerance : 1e-4 * smaller_size(sweep.a, sweep.b));
   if (status == BPA_HIT) {
     const Trial trial = sweep.at(time);
     sweep.expect(trial.allows(true, trial.distance, sweep.margin + tolerance), "a hit at ", time,

@@ -94,6 +94,34 @@ void Mesh::round_to_f32() {
   }
 }
 
+Vec3 Field::top(size_t column, size_t row) const {
+  return {static_cast<double>(column) * step_x, static_cast<double>(row) * step_y,
+          heights[row * columns + column]};
+}
+
+Mesh Field::mesh() const {
+  Mesh mesh;
+  const auto add = [&](Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
+    const auto first = static_cast<uint32_t>(mesh.vertices.size());
+    mesh.vertices.insert(mesh.vertices.end(), {a, b, c, d});
+    mesh.triangles.push_back({first, first + 1, first + 2});
+    mesh.triangles.push_back({first, first + 2, first + 3});
+  };
+  const auto under = [&](Vec3 point) { return Vec3{point.x, point.y, floor}; };
+  const auto wall = [&](Vec3 from, Vec3 to) { add(under(from), under(to), to, from); };
+  const size_t wide = columns - 1, deep = rows() - 1;
+  for (size_t y = 0; y < deep; ++y) {
+    for (size_t x = 0; x < wide; ++x)
+      add(top(x, y), top(x + 1, y), top(x + 1, y + 1), top(x, y + 1));
+  }
+  for (size_t x = 0; x < wide; ++x) wall(top(x, 0), top(x + 1, 0));
+  for (size_t y = 0; y < deep; ++y) wall(top(wide, y), top(wide, y + 1));
+  for (size_t x = wide; x > 0; --x) wall(top(x, deep), top(x - 1, deep));
+  for (size_t y = deep; y > 0; --y) wall(top(0, y), top(0, y - 1));
+  add(under(top(0, deep)), under(top(wide, deep)), under(top(wide, 0)), under(top(0, 0)));
+  return mesh;
+}
+
 Mesh make_box(Vec3 sides, uint32_t divisions) {
   Mesh mesh;
   for (int face = 0; face < 6; ++face) {

@@ -27,6 +27,18 @@ struct Mesh {
   void round_to_f32();
 };
 
+// The arguments of bpa_build_height_field.
+struct Field {
+  std::vector<double> heights;
+  size_t columns = 0;
+  double step_x = 0, step_y = 0, floor = 0;
+
+  size_t rows() const { return heights.size() / columns; }
+  Vec3 top(size_t column, size_t row) const;
+  // Its triangles, in the order of its parts.
+  Mesh mesh() const;
+};
+
 // Each face is `divisions` by `divisions` squares, with vertices of its own.
 Mesh make_box(Vec3 sides, uint32_t divisions = 1);
 inline Mesh make_cube(double side) { return make_box({side, side, side}); }

@@ -32,6 +32,9 @@ void every_shape_is_built() {
   EXPECT_NEAR(headroom(bpa::Tree::capsule(1, 6)), 6, 1e-5);
   EXPECT_NEAR(headroom(bpa::Tree::cylinder(1, 6)), 7, 1e-5);
   EXPECT_NEAR(headroom(bpa::Tree::cone(1, 4)), 8, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::ellipsoid(1, 2, 3)), 7, 1e-5);
+  EXPECT_NEAR(headroom(bpa::Tree::height_field(kCorners, 4, 1, 1, -1)), 9, 1e-5);
+  EXPECT_THROWS("whole rows", bpa::Tree::height_field(kCorners, 5, 1, 1, -1));
   EXPECT_NEAR(headroom(bpa::Tree(bpa::cloud(std::array{0.F, 0.F, 2.F}, 0.5))), 7.5, 1e-5);
 
   const bpa::Tree tetrahedron(bpa::mesh(kCorners, kFaces));

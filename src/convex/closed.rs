@@ -1,5 +1,5 @@
-//! Primitives whose distance has a closed form: a half-space or a point with anything, and two
-//! segments.
+//! Primitives whose distance has a closed form: a half-space with anything, a point with anything but
+//! an ellipsoid, and two segments.
 
 use super::{Form, NOTHING, Placed, Separation};
 use crate::math::{greater, lesser};
@@ -14,6 +14,7 @@ impl Placed<'_> {
             (_, Form::HalfSpace) => {
                 Separation::from_plane(other.axes.z_axis, other.centre, &self).swapped()
             }
+            (Form::Ellipsoid, _) | (_, Form::Ellipsoid) => return None,
             (Form::Point, _) => from_point(self.centre, other),
             (_, Form::Point) => from_point(other.centre, self).swapped(),
             (Form::Segment, Form::Segment) => between_segments(self, other)?,
@@ -84,6 +85,8 @@ fn clamp<T: Real>(along: T, half: T) -> T {
 #[inline(always)]
 fn step_to_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
     let from_rim = at - DVec2::new(radius, -half_length);
+    // Taken from the rim, a short step to the tip would be rounded to a wrong direction.
+    let from_tip = at - DVec2::new(0.0, half_length);
     let slant = DVec2::new(-radius, 2.0 * half_length);
     let (along, squared) = (from_rim.dot(slant), slant.length_squared());
     if from_rim.y <= 0.0 {
@@ -92,8 +95,8 @@ fn step_to_cone(at: DVec2, radius: f64, half_length: f64) -> DVec2 {
         DVec2::ZERO
     } else if along <= 0.0 {
         -from_rim
-    } else if along >= squared {
-        slant - from_rim
+    } else if from_tip.dot(slant) >= 0.0 {
+        -from_tip
     } else {
         slant.perp() * (-slant.perp_dot(from_rim) / squared)
     }

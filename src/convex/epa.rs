@@ -14,7 +14,8 @@ use glam::{DMat3, DVec2, DVec3};
 /// Corners and faces are numbered by bytes.
 const MAX_CORNERS: usize = 128;
 const MAX_FACES: usize = 2 * MAX_CORNERS;
-const MAX_SLIDES: usize = 32;
+/// Deep in an ellipsoid that is nearly a ball, each gains only a few percent.
+const MAX_SLIDES: usize = 512;
 /// A few milliseconds. Only balls or pegs of thousands of faces, about one centre, need more.
 const MAX_CONES: usize = 50_000;
 

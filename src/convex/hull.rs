@@ -95,6 +95,9 @@ impl<S: Simd> Convex for Hull<'_, S> {
     }
 
     fn is_polytope(&self) -> bool {
-        !matches!(self, Self::Primitive(Placed { form: Form::Cylinder | Form::Cone, .. }))
+        !matches!(
+            self,
+            Self::Primitive(Placed { form: Form::Cylinder | Form::Cone | Form::Ellipsoid, .. })
+        )
     }
 }

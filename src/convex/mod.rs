@@ -4,6 +4,7 @@ mod axes;
 mod block;
 mod cells;
 mod closed;
+mod ellipsoids;
 mod epa;
 mod gjk;
 mod hull;

@@ -1,6 +1,7 @@
 //! The convex things that leaves hold.
 
 use super::axes::quickly_within;
+use super::ellipsoids::between_ellipsoids;
 use super::{Convex, Goal, Placed, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;
@@ -17,6 +18,7 @@ pub enum Form {
     Box,
     Cylinder,
     Cone,
+    Ellipsoid,
     /// z <= 0, with no box.
     HalfSpace,
 }
@@ -48,6 +50,10 @@ impl Primitive {
 
     pub fn cone(radius: f64, length: f64) -> Self {
         Self { form: Form::Cone, ..Self::cylinder(radius, length) }
+    }
+
+    pub fn ellipsoid(radii: DVec3) -> Self {
+        Self { form: Form::Ellipsoid, half: radii, radius: 0.0 }
     }
 
     pub fn half_space() -> Self {
@@ -159,16 +165,22 @@ impl Part {
             return direct;
         }
         let (a, b, radii) = (&self.core, &other.core, self.radius + other.radius);
-        separate(a, b, b.centre() - a.centre(), goal.grown(radii)).grown(self.radius, other.radius)
+        let goal = goal.grown(radii);
+        let cores = match between_ellipsoids(a, b, Goal { near: f64::NEG_INFINITY, ..goal }) {
+            Some(cores) if cores.distance > 0.0 => cores,
+            _ => separate(a, b, b.centre() - a.centre(), goal),
+        };
+        cores.grown(self.radius, other.radius)
     }
 
     /// False only if the parts are proved to be more than `threshold` apart.
     #[inline(always)]
     pub fn is_within(&self, other: &Self, threshold: f64, accuracy: f64) -> bool {
-        match quickly_within(&self.core, &other.core, threshold + self.radius + other.radius) {
-            Some(is_within) => is_within,
-            None => self.separation(other, Goal::decide(threshold, accuracy)).lower <= threshold,
-        }
+        let (a, b, goal) = (&self.core, &other.core, Goal::decide(threshold, accuracy));
+        let of_cores = goal.grown(self.radius + other.radius);
+        quickly_within(a, b, of_cores.near)
+            .or_else(|| Some(between_ellipsoids(a, b, of_cores)?.lower <= of_cores.near))
+            .unwrap_or_else(|| self.separation(other, goal).lower <= threshold)
     }
 
     /// Like `separation`, but parts that overlap are minus their depth apart.
@@ -178,7 +190,9 @@ impl Part {
         }
         let (a, b) = (&self.core, &other.core);
         let goal = Goal::measure(limit, accuracy).grown(self.radius + other.radius);
-        signed_separate(a, b, b.centre() - a.centre(), goal, || [a.side(1.0), b.side(-1.0)])
+        let sides = || [a.side(1.0), b.side(-1.0)];
+        between_ellipsoids(a, b, goal)
+            .unwrap_or_else(|| signed_separate(a, b, b.centre() - a.centre(), goal, sides))
             .grown(self.radius, other.radius)
     }
 

@@ -34,6 +34,10 @@ impl Convex for Placed<'_> {
             Form::Segment => at_height(local.z),
             Form::Box => axes * half.copysign(local) + centre,
             Form::Cylinder => at_height(local.z) + outwards * to_rim(),
+            Form::Ellipsoid => {
+                let scaled = half * local;
+                axes * (half * scaled) * (1.0 / (scaled.length_squared() + 1e-290).sqrt()) + centre
+            }
             Form::Cone => {
                 let tip_lead = 2.0 * half.z * local.z - half.x * squared.sqrt();
                 at_height(tip_lead) + outwards * (0.5 - 0.5f64.copysign(tip_lead)) * to_rim()

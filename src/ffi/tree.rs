@@ -5,9 +5,9 @@ use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::check_length;
 use crate::memory::reserved;
-use crate::shape::{CloudInput, MAX_MEMBERS, MAX_PARTS, MeshInput, Points, Tree};
+use crate::shape::{CloudInput, Grid, MAX_MEMBERS, MAX_PARTS, MeshInput, Points, Tree};
 use crate::{ensure, fail};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use libc::c_void;
 use std::sync::Arc;
 
@@ -214,12 +214,25 @@ pub unsafe extern "C" fn bpa_build_sphere(radius: f64, out: *mut *mut bpa_tree) 
     }
 }
 
+fn checked_sizes(x: f64, y: f64, z: f64) -> Result<DVec3> {
+    Ok(DVec3::new(check_length("x", x)?, check_length("y", y)?, check_length("z", z)?))
+}
+
 /// x, y and z are the full sides.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_build_box(x: f64, y: f64, z: f64, out: *mut *mut bpa_tree) -> i32 {
-    let sides =
-        || Ok(DVec3::new(check_length("x", x)?, check_length("y", y)?, check_length("z", z)?));
-    unsafe { build(out, || sides().map(Primitive::cuboid).map(Tree::primitive)) }
+    unsafe { build(out, || checked_sizes(x, y, z).map(Primitive::cuboid).map(Tree::primitive)) }
+}
+
+/// x, y and z are the radii.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_build_ellipsoid(
+    x: f64,
+    y: f64,
+    z: f64,
+    out: *mut *mut bpa_tree,
+) -> i32 {
+    unsafe { build(out, || checked_sizes(x, y, z).map(Primitive::ellipsoid).map(Tree::primitive)) }
 }
 
 unsafe fn build_round(
@@ -268,6 +281,27 @@ pub unsafe extern "C" fn bpa_build_cone(radius: f64, length: f64, out: *mut *mut
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_build_halfspace(out: *mut *mut bpa_tree) -> i32 {
     unsafe { build(out, || Ok(Tree::primitive(Primitive::half_space()))) }
+}
+
+/// The solid from z = floor up to a grid of heights, which it copies. heights[row * columns + column]
+/// is at x = column * step_x and y = row * step_y. There are at least 2 by 2 of them and at most 25
+/// million, each finite and not below floor. Each cell is two triangles, cut from its least x and y
+/// to its greatest. Its parts are 2 * (row * (columns - 1) + column), on the side of greater x, and
+/// the next. The walls and the bottom follow those.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_build_height_field(
+    heights: *const f64,
+    columns: usize,
+    rows: usize,
+    step_x: f64,
+    step_y: f64,
+    floor: f64,
+    out: *mut *mut bpa_tree,
+) -> i32 {
+    let grid = Grid { columns, rows, steps: DVec2::new(step_x, step_y), floor };
+    unsafe {
+        build(out, || Tree::height_field(array("heights", heights, grid.checked_count()?)?, grid))
+    }
 }
 
 /// Builds a cloud's tree, copying its input. It skips non-finite points, which is how sensors say

@@ -156,7 +156,7 @@ impl Line {
     fn for_each_part(&self, tree: &Tree, visit: &mut dyn FnMut(Stretch)) {
         let leaves = match &tree.shape {
             Shape::Primitive(_) => 1,
-            Shape::Mesh(mesh) => mesh.leaves.len(),
+            Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
             Shape::Cloud(cloud) => cloud.leaves.len(),
             Shape::Group(group) => {
                 for member in &group.members {

@@ -242,7 +242,7 @@ impl<'t, S: Simd> Descent<'t, S> {
         let simd = self.track.points.simd();
         match &self.tree.shape {
             Shape::Mesh(mesh) => {
-                let corners = mesh.leaves[index as usize].triangles(simd);
+                let corners = mesh.corners(simd, index);
                 let boxes = Aabbs::point(corners[0]).with(corners[1]).with(corners[2]);
                 let rounding = greatest(boxes.max.max(-boxes.min).0) * FEW;
                 let mut lanes = self.within(mesh.lanes(index), &boxes, rounding + self.radius);

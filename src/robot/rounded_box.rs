@@ -7,8 +7,8 @@ use crate::math::{Floats, Vectors};
 use crate::shape::{Shape, Tree};
 use glam::{DVec3, Vec3A, Vec3Swizzles};
 
-/// A box, grown by a disc about z. With a radius besides, it is any primitive but a cone. Each face
-/// has a coordinate of its own, so a far one costs the near ones no precision.
+/// A box, grown by a disc about z. With a radius besides, it is any primitive but a cone or an
+/// ellipsoid. Each face has a coordinate of its own, so a far one costs the near ones no precision.
 #[derive(Clone, Copy, Debug)]
 pub struct RoundedBox {
     pub low: Vec3A,
@@ -31,7 +31,7 @@ impl Outline {
     #[inline(always)]
     pub fn new(tree: &Tree) -> Self {
         let vast = DVec3::splat(VAST.into());
-        let Shape::Primitive(Primitive { form, half, radius }) = tree.shape else {
+        let Shape::Primitive(Primitive { form, half, mut radius }) = tree.shape else {
             let (low, high) = if tree.is_unbounded() {
                 (-vast, vast)
             } else {
@@ -42,9 +42,19 @@ impl Outline {
         let (low, high, disc) = match form {
             Form::Point | Form::Segment | Form::Box => (-half, half, 0.0),
             Form::Cylinder | Form::Cone => (-half * DVec3::Z, half * DVec3::Z, half.x as f32),
+            Form::Ellipsoid => {
+                radius = half.min_element();
+                (radius - half, half - radius, 0.0)
+            }
             Form::HalfSpace => (-vast, vast.with_z(0.0), 0.0),
         };
-        Self { low, high, disc, radius: radius as f32, is_exact: form != Form::Cone }
+        Self {
+            low,
+            high,
+            disc,
+            radius: radius as f32,
+            is_exact: !matches!(form, Form::Cone | Form::Ellipsoid),
+        }
     }
 
     /// With its coordinates taken from `origin`.

@@ -1,5 +1,6 @@
 //! Triangles in leaves of eight: building them, and moving their vertices.
 
+use super::field::Field;
 use super::patches::{Patch, patch_bytes};
 use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
@@ -87,7 +88,9 @@ impl Vertices {
 
 #[derive(Debug, Default)]
 pub struct Mesh {
-    pub leaves: Vec<Leaf>,
+    /// Empty for a height field.
+    pub(super) leaves: Vec<Leaf>,
+    pub(super) field: Option<Box<Field>>,
     pub count: usize,
     /// The caller's own vertices by slot, kept only if the lanes round any.
     exact: Vec<[DVec3; 3]>,
@@ -113,6 +116,22 @@ struct Rest {
 }
 
 impl Mesh {
+    pub(super) fn of_field(field: Field, count: usize, solid: Solid) -> Self {
+        Self {
+            field: Some(field.into()),
+            count,
+            solid: Some(solid),
+            solid_shells: 1,
+            ..Self::default()
+        }
+    }
+
+    /// What stands for the leaves that are not stored.
+    #[cold]
+    fn field(&self) -> &Field {
+        self.field.as_deref().expect("only a height field has slots past its leaves")
+    }
+
     #[inline(always)]
     pub fn lanes(&self, leaf: u32) -> LaneSet {
         LaneSet::first(self.count - leaf as usize * LANES)
@@ -121,12 +140,18 @@ impl Mesh {
     /// A leaf's triangles.
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S, leaf: u32) -> [Vectors<Lanes<S>>; 3] {
-        self.leaves[leaf as usize].triangles(simd)
+        match self.leaves.get(leaf as usize) {
+            Some(stored) => stored.triangles(simd),
+            None => self.field().leaf(leaf).triangles(simd),
+        }
     }
 
     #[inline(always)]
     pub fn tag(&self, slot: u32) -> Tag {
-        self.leaves[slot as usize / LANES].tags[slot as usize % LANES]
+        match self.leaves.get(slot as usize / LANES) {
+            Some(stored) => stored.tags[slot as usize % LANES],
+            None => self.field().tag(slot),
+        }
     }
 
     #[inline(always)]
@@ -135,7 +160,10 @@ impl Mesh {
         if let Some(exact) = self.exact.get(slot) {
             return *exact;
         }
-        let (corners, lane) = (&self.leaves[slot / LANES].corners, slot % LANES);
+        let Some(Leaf { corners, .. }) = self.leaves.get(slot / LANES) else {
+            return self.field().triangle(slot as u32);
+        };
+        let lane = slot % LANES;
         crate::three!(i => Vec3::new(corners[i][0][lane], corners[i][1][lane], corners[i][2][lane]).as_dvec3() + origin)
     }
 
@@ -145,6 +173,7 @@ impl Mesh {
             bytes_of(&rest.faces) + bytes_of(&rest.first_corners) + rest.topology.bytes()
         });
         bytes_of(&self.leaves)
+            + self.field.as_ref().map_or(0, |field| field.bytes())
             + bytes_of(&self.exact)
             + self.weights.as_ref().map_or(0, bytes_of)
             + caps.map_or(0, |caps| caps.census().bytes)
@@ -226,7 +255,7 @@ impl Tree {
 
     /// The same triangles at new vertices. Unless the surface tears or closes, this is a refit.
     pub fn deformed(&self, moved: &MeshInput) -> Result<Self> {
-        let Shape::Mesh(mesh) = &self.shape else {
+        let Shape::Mesh(mesh @ Mesh { field: None, .. }) = &self.shape else {
             return Err(fail!(Argument, "tree is not a mesh; only meshes deform"));
         };
         let moved = &moved.checked()?;

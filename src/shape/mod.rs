@@ -5,6 +5,7 @@ mod cavities;
 mod cloud;
 mod convex;
 mod curve;
+mod field;
 mod fit;
 mod group;
 mod hull;
@@ -27,6 +28,7 @@ mod tests;
 pub use cast::{Caster, Label, RayHit, Shot, Surface};
 pub use cloud::{Cloud, CloudInput, element};
 pub use convex::{ConvexMesh, Foot};
+pub use field::Grid;
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use mesh::{Mesh, Tag};
@@ -121,7 +123,8 @@ impl Tree {
         let mut tree =
             Self::new(Shape::Primitive(primitive), Hierarchy::default(), DVec3::ZERO, bounds);
         // The descent expects a box's longest side first, or a round shape's axis.
-        let first = if primitive.form == Form::Box { primitive.half.max_position() } else { 2 };
+        let has_axis = !matches!(primitive.form, Form::Box | Form::Ellipsoid);
+        let first = if has_axis { 2 } else { primitive.half.max_position() };
         let order = [first, (first + 1) % 3, (first + 2) % 3];
         tree.root.half = order.map(|axis| primitive.half[axis] as f32).into();
         tree.root.axes =

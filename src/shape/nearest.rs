@@ -61,7 +61,7 @@ impl Tree {
                     if !budget.spend() {
                         return ControlFlow::Break(());
                     }
-                    let corners = mesh.leaves[leaf as usize].triangles(simd);
+                    let corners = mesh.corners(simd, leaf);
                     let (gaps, mut lanes) = (gaps(three!(i => corners[i] - point.min)), mesh.lanes(leaf));
                     loop {
                         lanes = lanes.within(gaps, (least + slack) as f32);

@@ -59,7 +59,7 @@ impl Tree {
     /// Makes distances between this and others like it quicker. It is worth it for a robot's links.
     pub fn add_patches(&self) -> Result<()> {
         match &self.shape {
-            Shape::Mesh(mesh) if mesh.patches.get().is_none() => {
+            Shape::Mesh(mesh) if mesh.field.is_none() && mesh.patches.get().is_none() => {
                 let patches = Builder::patches(self, mesh)?;
                 mesh.patches.get_or_init(|| patches);
             }
@@ -104,7 +104,7 @@ impl Tree {
                 |_, boxes| greatest((boxes.min - around.max).max(around.min - boxes.max).0),
                 #[inline(always)]
                 |leaf, _| {
-                    let corners = mesh.leaves[leaf as usize].triangles(simd);
+                    let corners = mesh.corners(simd, leaf);
                     let corners = three!(i => (corners[i] - Vectors::splat(simd, rough)) * scale);
                     for lane in mesh.lanes(leaf).within(off_origin(&corners, slack as f32 * scale), 0.0) {
                         let slot = leaf * LANES as u32 + lane as u32;

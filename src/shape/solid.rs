@@ -45,6 +45,9 @@ impl Tree {
         else {
             return false;
         };
+        if let Some(field) = &self.as_mesh().field {
+            return field.covers(point);
+        }
         if solid
             .shells
             .as_ref()

@@ -62,7 +62,7 @@ impl Convex for Tree {
                         |leaf, _| {
                             let mut lanes = self.leaf_lanes(leaf);
                             if let Shape::Mesh(mesh) = &self.shape {
-                                let corners = mesh.leaves[leaf as usize].triangles(simd);
+                                let corners = mesh.corners(simd, leaf);
                                 let reach = corners[0].abs().max(corners[1].abs()).max(corners[2].abs());
                                 let slack = greatest(reach.0) * SLACK as f32;
                                 lanes = lanes.within(least(down.along(&corners).0) - slack, cutoff);

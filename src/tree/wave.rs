@@ -74,7 +74,7 @@ impl Hierarchy {
         &self,
         simd: S,
         rays: &mut [R],
-        filter: impl Fn(&R, u32) -> LaneSet,
+        filter: impl Fn(&mut R, u32) -> LaneSet,
         mut visit: impl FnMut(&mut R, u32),
     ) {
         let height = self.height as usize;
@@ -100,7 +100,7 @@ impl Hierarchy {
                     Level { keys: keys.into(), first: node.first };
             }
             for &step in leaves.drain() {
-                let lanes = filter(&rays[usize::from(step.ray)], step.index);
+                let lanes = filter(&mut rays[usize::from(step.ray)], step.index);
                 parts.offer(Step { detail: lanes.0, ..step }, !lanes.is_empty());
             }
             for &Step { index, ray, detail: lanes } in parts.drain() {

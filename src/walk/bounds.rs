@@ -15,7 +15,7 @@ pub const SURE: f32 = 1.0 - 2.0 * AXIS_ERROR;
 
 pub type Triangles<L> = [Vectors<L>; 3];
 
-/// A box about the origin, or the cylinder or cone within it, whose z is the first axis.
+/// A box about the origin, or the form within it. A cylinder's or a cone's z is the first axis.
 #[derive(Clone, Copy)]
 pub struct Solid<L> {
     pub form: Form,
@@ -26,6 +26,20 @@ impl<L: Floats> Solid<L> {
     /// From the solid's nearest point to `point`. It need only be about right.
     #[inline(always)]
     fn outward(self, point: Vectors<L>) -> Vectors<L> {
+        if self.form == Form::Ellipsoid {
+            // The Lagrange multiplier is exact for a ball. Flat sides are fattened, lest it overflow.
+            let (one, radii) = (
+                point.filled(1.0),
+                self.half.max(Vectors([greatest(self.half.0) * 1e-3 + 1e-3; 3])),
+            );
+            let inverse = Vectors(three!(i => one / radii.0[i]));
+            let (scaled, slope) = (point.times(inverse), point.times(inverse).times(inverse));
+            let multiplier =
+                (scaled.length() - 1.0).max(0.0) * (scaled.dot(scaled) / (slope.dot(slope) + TINY));
+            return point.times(Vectors(
+                three!(i => multiplier / radii.0[i].mul_add(radii.0[i], multiplier)),
+            ));
+        }
         let mut outward = point - point.max(-self.half).min(self.half);
         if matches!(self.form, Form::Cylinder | Form::Cone) {
             let ([z, x, y], [height, radius, _]) = (point.0, self.half.0);
@@ -50,6 +64,12 @@ impl<L: Floats> Solid<L> {
     /// The support function.
     #[inline(always)]
     fn reach(self, direction: Vectors<L>) -> L {
+        if self.form == Form::Ellipsoid {
+            // The normal of a triangle is long enough for its square to overflow here.
+            let size = greatest(direction.abs().0) + TINY;
+            let scaled = direction.times(self.half) * (size.filled(1.0) / size);
+            return (scaled.dot(scaled) + TINY).sqrt() * size;
+        }
         if !matches!(self.form, Form::Cylinder | Form::Cone) {
             return direction.abs().dot(self.half);
         }

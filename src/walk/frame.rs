@@ -201,10 +201,7 @@ impl<'a> Frame<'a> {
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
         let (mut boxes, lanes) = match &tree.shape {
             Shape::Mesh(mesh) if height == 0 => {
-                let (first, second) = (
-                    mesh.leaves[a as usize].triangles(simd),
-                    mesh.leaves[b as usize].triangles(simd),
-                );
+                let (first, second) = (mesh.corners(simd, a), mesh.corners(simd, b));
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
                 let slack =
                     greatest(corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).0)

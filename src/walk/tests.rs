@@ -164,7 +164,7 @@ fn repeated_points_keep_their_contacts_and_their_radii() {
 
 fn slots(tree: &Tree) -> Vec<u32> {
     let leaves = match &tree.shape {
-        Shape::Mesh(mesh) => mesh.leaves.len(),
+        Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
         Shape::Cloud(cloud) => cloud.leaves.len(),
         _ => 1,
     };

@@ -117,11 +117,8 @@ fn bad_urdf() {
         ("radius=\"0.01\"", "radius='1' radius='2'", "duplicate"),
         ("<sphere radius=\"0.01\"/>", "<torus/>", "<torus>: not a sphere"),
         ("<sphere radius=\"0.01\"/>", "", "no <geometry> with a shape"),
-        (
-            "<sphere radius=\"0.01\"/>",
-            "<sphere radius='1'/><drake:ellipsoid/>",
-            "ellipsoid>: not a",
-        ),
+        ("<sphere radius=\"0.01\"/>", "<sphere radius='1'/><drake:cone/>", "cone>: not a"),
+        ("<sphere radius=\"0.01\"/>", "<drake:ellipsoid a='1' b='2'/>", "ellipsoid>"),
         ("<sphere radius=\"0.01\"/>", "<spere radius='1'/>", "<spere>: not a sphere"),
         (
             "<link name=\"palm\"/>",

@@ -24,7 +24,7 @@ fn point(draw: &mut Draw) -> DVec3 {
 }
 
 fn shape(draw: &mut Draw, may_be_unbounded: bool) -> (Tree, Vec<Piece>) {
-    let (kind, count, size) = (draw.below(13), 1 + draw.below(24), point(draw).abs());
+    let (kind, count, size) = (draw.below(15), 1 + draw.below(24), point(draw).abs());
     let corners = draw.list(if kind < 2 { 3 * count } else { count.max(4) }, point);
     let (radius, half) = (size.x / 4.0, DVec3::Z * size.z / 2.0);
     let mesh =
@@ -80,6 +80,16 @@ fn shape(draw: &mut Draw, may_be_unbounded: bool) -> (Tree, Vec<Piece>) {
                 more.into_iter().map(|(shape, radius, place)| (shape, radius, place + corners[0])),
             );
             (Tree::group(&[(&first, ORIGIN), (&second, pose(corners[0], DQuat::IDENTITY))]), pieces)
+        }
+        12 => {
+            (Tree::ellipsoid(size / 2.0), vec![primitive(Kind::Ellipsoid, size / 2.0, DVec3::ZERO)])
+        }
+        13 => {
+            let columns = 2 + count % 3;
+            let heights = draw.list(columns * (2 + count % 4), |draw| draw.tame().abs());
+            let steps = [size.x / 2.0 + 0.01, size.y / 2.0 + 0.01];
+            let triangles = terrain(&heights, columns, steps, -0.01);
+            (Tree::height_field(&heights, columns, steps, -0.01), mesh(triangles, true, 0.0))
         }
         _ => {
             let tree = Tree::cloud(&cloud(&corners, radius, BPA_CLOUD_SPHERES));

@@ -73,7 +73,8 @@ fn output(command: &mut Command) -> String {
 #[test]
 fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
-        build_group build_halfspace build_hull build_sphere cast_rays contacts deform distance \
+        build_ellipsoid build_group build_halfspace build_height_field \
+        build_hull build_sphere cast_rays contacts deform distance \
         free last_error load query robot_add robot_build robot_joints scene_add scene_allow \
         scene_attach scene_bodies scene_body scene_cast_rays scene_clone scene_distance \
         scene_find scene_free scene_gradients scene_joint scene_joint_values scene_mask_cloud \

@@ -15,6 +15,7 @@ pub enum Kind {
     Cylinder = 4,
     Cone = 5,
     HalfSpace = 6,
+    Ellipsoid = 7,
 }
 
 #[derive(Clone)]

@@ -21,7 +21,7 @@ pub fn assert_refused(status: i32, words: &[&str]) {
 }
 
 #[track_caller]
-fn assert_not_built(build: impl FnOnce(*mut *mut bpa_tree) -> i32, words: &[&str]) {
+pub fn assert_not_built(build: impl FnOnce(*mut *mut bpa_tree) -> i32, words: &[&str]) {
     let mut tree = dangling_mut();
     assert_refused(build(&mut tree), words);
     assert!(tree.is_null());

@@ -122,6 +122,17 @@ impl Tree {
         Self::built(|out| unsafe { bpa_build_sphere(radius, out) })
     }
 
+    pub fn ellipsoid(radii: DVec3) -> Self {
+        Self::built(|out| unsafe { bpa_build_ellipsoid(radii.x, radii.y, radii.z, out) })
+    }
+
+    pub fn height_field(heights: &[f64], columns: usize, [x, y]: [f64; 2], floor: f64) -> Self {
+        let rows = heights.len() / columns;
+        Self::built(|out| unsafe {
+            bpa_build_height_field(heights.as_ptr(), columns, rows, x, y, floor, out)
+        })
+    }
+
     pub fn halfspace() -> Self {
         Self::built(|out| unsafe { bpa_build_halfspace(out) })
     }
@@ -155,6 +166,11 @@ impl Tree {
         ];
         let inner = Self::group(&[(&trees[0], at(0.2, 0.0, 0.0)), (&trees[6], ORIGIN)]);
         trees.push(Self::group(&[(&inner, at(0.0, 0.1, 0.0)), (&trees[8], at(0.0, 0.0, 0.2))]));
+        let heights: Vec<_> = (0..42).map(|index| 0.1 * f64::from(index).sin()).collect();
+        trees.extend([
+            Self::ellipsoid(DVec3::new(0.2, 0.5, 0.3)),
+            Self::height_field(&heights, 7, [0.1; 2], -0.3),
+        ]);
         trees
     }
 

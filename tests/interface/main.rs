@@ -29,6 +29,7 @@ mod reference;
 mod scene_parts;
 mod scenes;
 mod setting;
+mod shapes;
 mod shells;
 #[cfg(feature = "files")]
 mod trajectories;

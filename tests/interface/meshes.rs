@@ -70,6 +70,30 @@ pub fn torus(ring_radius: f64, tube_radius: f64, rings: usize) -> Vec<Triangle> 
     })
 }
 
+/// A height field's solid. The top comes first, in the order of the field's parts.
+pub fn terrain(heights: &[f64], columns: usize, steps: [f64; 2], floor: f64) -> Vec<Triangle> {
+    let top = |x: usize, y: usize| {
+        dvec3(x as f64 * steps[0], y as f64 * steps[1], heights[y * columns + x])
+    };
+    let (mut tops, mut others, rows) = (Vec::new(), Vec::new(), heights.len() / columns);
+    for (y, x) in (1..rows).flat_map(|y| (1..columns).map(move |x| (y, x))) {
+        let [a, b, c, d] = [top(x - 1, y - 1), top(x, y - 1), top(x, y), top(x - 1, y)];
+        tops.extend([[a, b, c], [a, c, d]]);
+        for (from, to, is_outer) in
+            [(a, b, y == 1), (b, c, x == columns - 1), (c, d, y == rows - 1), (d, a, x == 1)]
+        {
+            if is_outer {
+                others.extend([
+                    [to, from, from.with_z(floor)],
+                    [to, from.with_z(floor), to.with_z(floor)],
+                ]);
+            }
+        }
+    }
+    others.extend(inside_out(&mapped(&tops, |at| at.with_z(floor))));
+    [tops, others].concat()
+}
+
 pub fn mapped(triangles: &[Triangle], map: impl Fn(DVec3) -> DVec3) -> Vec<Triangle> {
     triangles.iter().map(|corners| corners.map(&map)).collect()
 }

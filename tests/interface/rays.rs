@@ -30,7 +30,7 @@ fn point(random: &mut fastrand::Rng, reach: f64) -> DVec3 {
 }
 
 /// Möller and Trumbore's test of each triangle: the least distance, and whose it is.
-pub fn first_triangle(triangles: &[Triangle], origin: DVec3, way: DVec3) -> Option<(f64, usize)> {
+fn first_triangle(triangles: &[Triangle], origin: DVec3, way: DVec3) -> Option<(f64, usize)> {
     let crossings = triangles.iter().enumerate().filter_map(|(index, &[a, b, c])| {
         let (p, q) = (way.cross(c - a), (origin - a).cross(b - a));
         let [u, v, t] =
@@ -125,6 +125,7 @@ fn primitives() -> Vec<(Tree, Height)> {
     vec![
         (Tree::sphere(0.4), |at| at.length() - 0.4),
         (Tree::halfspace(), |at| at.z),
+        (Tree::ellipsoid(dvec3(0.2, 0.5, 0.4)), |at| (at / dvec3(0.2, 0.5, 0.4)).length() - 1.0),
         (Tree::built(|out| unsafe { bpa_build_box(0.4, 0.6, 0.8, out) }), |at| {
             (at.abs() - dvec3(0.2, 0.3, 0.4)).max_element()
         }),

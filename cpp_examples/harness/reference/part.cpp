@@ -74,6 +74,26 @@ Vec3 cone_offset(double radius, double half_length, Vec3 point) {
   return {point.x * scale, point.y * scale, best.z};
 }
 
+// The nearest point is r^2 p / (r^2 + t) on each axis, at the t that puts it on the surface.
+// Newton's steps on the reciprocal of its scaled length rise to that t (More and Sorensen, 1983).
+Vec3 ellipsoid_offset(Vec3 radii, Vec3 point) {
+  double t = 0;
+  for (int i = 0; i < 3; ++i) t = std::max(t, radii[i] * (std::abs(point[i]) - radii[i]));
+  for (int step = 0; step < 100; ++step) {
+    double squared = 0, slope = 0;
+    for (int i = 0; i < 3; ++i) {
+      if (radii[i] == 0) continue;
+      const double under = radii[i] * radii[i] + t, scaled = radii[i] * point[i] / under;
+      squared += scaled * scaled;
+      slope += scaled * scaled / under;
+    }
+    if (squared <= 1 + 1e-15) break;
+    t += (std::sqrt(squared) - 1) * squared / slope;
+  }
+  for (int i = 0; i < 3; ++i) point[i] *= radii[i] == 0 ? 1 : t / (radii[i] * radii[i] + t);
+  return point;
+}
+
 Vec3 local_offset(Kind kind, Vec3 half, Vec3 point) {
   const double height = excess(point.z, half.z);
   switch (kind) {
@@ -83,6 +103,8 @@ Vec3 local_offset(Kind kind, Vec3 half, Vec3 point) {
       return shrunk({point.x, point.y, 0}, half.x) + Vec3{0, 0, height};
     case Kind::kCone:
       return cone_offset(half.x, half.z, point);
+    case Kind::kEllipsoid:
+      return ellipsoid_offset(half, point);
     case Kind::kHalfSpace:
       return {0, 0, std::max(point.z, 0.0)};
     default:
@@ -131,8 +153,9 @@ Part make_primitive(Kind kind, Vec3 half) {
   Part part;
   part.kind = kind;
   part.half = half;
+  const bool has_three_sizes = kind == Kind::kBox || kind == Kind::kEllipsoid;
   part.reach = kind == Kind::kHalfSpace ? INFINITY
-               : kind == Kind::kBox     ? length(half)
+               : has_three_sizes        ? length(half)
                                         : half.x + half.z;
   return part;
 }
@@ -181,6 +204,8 @@ double extent(const Part& part, Vec3 direction) {
       return centre + rim + std::abs(along);
     case Kind::kCone:
       return centre + std::max(along, rim - along);
+    case Kind::kEllipsoid:
+      return centre + length(Vec3{local.x * half.x, local.y * half.y, along});
     default:
       return centre + half.x + std::abs(along);
   }

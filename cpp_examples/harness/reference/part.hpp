@@ -12,7 +12,7 @@ using support::Pose;
 using support::Vec3;
 using Triangle = std::array<Vec3, 3>;
 
-enum class Kind { kTriangle, kSphere, kBox, kCapsule, kCylinder, kCone, kHalfSpace };
+enum class Kind { kTriangle, kSphere, kBox, kCapsule, kCylinder, kCone, kHalfSpace, kEllipsoid };
 
 struct Part {
   Kind kind = Kind::kTriangle;

@@ -176,6 +176,8 @@ class PeerOf : public Peer {
         return wrap(std::make_shared<typename Library::Cylinder>(x, y));
       case Primitive::cone:
         return wrap(std::make_shared<typename Library::Cone>(x, y));
+      case Primitive::ellipsoid:
+        return wrap(std::make_shared<typename Library::Ellipsoid>(x, y, z));
       case Primitive::halfspace:
         break;
     }

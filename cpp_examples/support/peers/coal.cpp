@@ -2,6 +2,7 @@
 #include <coal/broadphase/broadphase_dynamic_AABB_tree.h>
 #include <coal/collision.h>
 #include <coal/distance.h>
+#include <coal/hfield.h>
 #include <coal/octree.h>
 #include <coal/shape/convex.h>
 
@@ -22,6 +23,7 @@ struct Coal {
   using Capsule = coal::Capsule;
   using Cylinder = coal::Cylinder;
   using Cone = coal::Cone;
+  using Ellipsoid = coal::Ellipsoid;
   using Halfspace = coal::Halfspace;
   class Narrow;
   class Pair;
@@ -168,6 +170,16 @@ Mesh coal_hull(const Mesh& mesh) {
     result.triangles.push_back({uint32_t(face[0]), uint32_t(face[1]), uint32_t(face[2])});
   }
   return result;
+}
+
+Shape coal_height_field(const support::Field& field) {
+  using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const Eigen::Map<const Rows> heights(field.heights.data(), Eigen::Index(field.rows()),
+                                       Eigen::Index(field.columns));
+  const Vec3 far = field.top(field.columns - 1, field.rows() - 1);
+  // Coal's rows go down y. So reversed, its cells are cut as ours are.
+  return std::make_shared<Coal::Object>(std::make_shared<coal::HeightField<coal::AABB>>(
+      far.x, far.y, heights.colwise().reverse(), field.floor));
 }
 
 std::vector<std::unique_ptr<Peer>> coal_convex() {

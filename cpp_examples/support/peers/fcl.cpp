@@ -21,6 +21,7 @@ struct Fcl {
   using Capsule = fcl::Capsuled;
   using Cylinder = fcl::Cylinderd;
   using Cone = fcl::Coned;
+  using Ellipsoid = fcl::Ellipsoidd;
   using Halfspace = fcl::Halfspaced;
   class Narrow;
   class Pair;

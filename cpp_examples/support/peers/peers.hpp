@@ -25,7 +25,7 @@ struct Transform {
 using Shape = std::shared_ptr<void>;
 
 // Sizes are in the order of the bpa_build_* calls.
-enum class Primitive { sphere, box, capsule, cylinder, cone, halfspace };
+enum class Primitive { sphere, box, capsule, cylinder, cone, halfspace, ellipsoid };
 
 // Two shapes with their requests and results set up once. For one thread at a time.
 class Pair {
@@ -92,6 +92,8 @@ std::unique_ptr<Peer> coal(Volume volume = Volume::obbrss);
 // A guess kept from the last query is left out, as no two poses of a row are related.
 std::vector<std::unique_ptr<Peer>> coal_convex();
 Mesh coal_hull(const Mesh& mesh);
+// For any Coal peer. Coal puts the middle of the grid at the origin.
+Shape coal_height_field(const support::Field& field);
 
 // FCL's conservative advancement of two OBBRSS meshes, along a straight line and a steady turn.
 std::optional<double> fcl_first_contact(const Shape& a, const Transform& from_a,

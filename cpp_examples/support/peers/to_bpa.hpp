@@ -21,6 +21,8 @@ inline bpa::Tree to_bpa(Primitive kind, Vec3 sizes) {
       return bpa::Tree::cylinder(sizes.x, sizes.y);
     case Primitive::cone:
       return bpa::Tree::cone(sizes.x, sizes.y);
+    case Primitive::ellipsoid:
+      return bpa::Tree::ellipsoid(sizes.x, sizes.y, sizes.z);
     case Primitive::halfspace:
       break;
   }

@@ -74,7 +74,7 @@ fn shapes_in(collision: Element<'_>) -> Result<Vec<Element<'_>>> {
 }
 
 fn not_read(shape: Element) -> Error {
-    shape.blame(fail!(File, "not a sphere, box, cylinder, capsule or mesh"))
+    shape.blame(fail!(File, "not a sphere, box, cylinder, capsule, ellipsoid or mesh"))
 }
 
 fn read_shape(kind: &str, shape: Element) -> Result<Shape> {
@@ -88,6 +88,7 @@ fn read_shape(kind: &str, shape: Element) -> Result<Shape> {
         })?),
         "cylinder" => Primitive::cylinder(size("radius")?, size("length")?),
         "capsule" => Primitive::capsule(size("radius")?, size("length")?),
+        "ellipsoid" => Primitive::ellipsoid(DVec3::new(size("a")?, size("b")?, size("c")?)),
         "mesh" => {
             let file = shape.required("filename")?.trim().to_owned();
             return Ok(Shape::Mesh {

@@ -140,6 +140,7 @@ fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, { COMPASS.len
     match form {
         Form::HalfSpace => ArrayVec::new(),
         Form::Point => ArrayVec::from_iter([DVec3::ZERO]),
+        Form::Ellipsoid => ArrayVec::from_iter([half * (half * way).normalize_or_zero()]),
         Form::Segment => line(DVec2::ZERO, DVec2::ZERO),
         Form::Box => {
             let axis = way.abs().max_position();
