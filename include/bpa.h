@@ -632,11 +632,35 @@ typedef struct bpa_info {
    */
   double min[3];
   double max[3];
+  /**
+   * Those of the parts that are triangles.
+   */
+  size_t triangles;
+  /**
+   * 1, or the number in a group; and how many are primitives, or meshes that are noticed to be convex.
+   */
+  size_t shapes;
+  size_t convex_shapes;
 } bpa_info;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * BPA_CLEAR proves that two links of one robot are more than margin apart at all joint values within
+ * the limits, whatever their rule and paddings. BPA_HIT means that some values bring them within it,
+ * or within five tolerances of that; or that nothing bounds them, as across a floating joint or a
+ * slide with no limits. A joint that goes round more than twice is taken to turn by itself, even if
+ * it is a mimic. If effort boxes of joint values settle nothing, the result is BPA_ERROR_LIMIT. Each
+ * costs about a distance query. This call allocates.
+ */
+BPA_API
+int32_t bpa_robot_may_touch(const struct bpa_scene *scene,
+                            uint32_t link_a,
+                            uint32_t link_b,
+                            double margin,
+                            size_t effort);
 
 /**
  * bpa_scene_query for count states that list the same bodies and joints. states, which may not be
@@ -700,6 +724,19 @@ int32_t bpa_robot_add(struct bpa_scene *scene,
                       const struct bpa_robot_source *source,
                       const struct bpa_pose *base,
                       uint32_t *root);
+
+/**
+ * Writes a scene in a state, with its guests, as binary glTF for any viewer. Each body is a node of
+ * its name. Those that bpa_scene_pairs reports are red glass, and balls mark the two deepest points
+ * of each pair. BPA_HIT if there was any. Curved sides are drawn as triangles, paddings are not
+ * drawn, and z up becomes y up, which bpa_load undoes. A file at path is replaced. This call
+ * allocates, and needs the cargo feature `files`.
+ */
+BPA_API
+int32_t bpa_scene_export_glb(const struct bpa_scene *scene,
+                             const struct bpa_state *state,
+                             const struct bpa_options *options,
+                             const char *path);
 
 /**
  * For each pair of bodies within its margin, up to per_pair contacts, next to each other: the

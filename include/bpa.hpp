@@ -555,6 +555,18 @@ class Scene {
     for (bpa_ray_hit& hit : hits) hit = {0, {}, BPA_NONE, 0, 0, 0};
     throw;
   }
+  /// True if any pair hits.
+  bool export_glb(const std::string& path, const State& state = {},
+                  const Options& options = {}) const {
+    return run(options,
+               [&](auto* raw) { return bpa_scene_export_glb(get(), &state, raw, path.c_str()); });
+  }
+  /// False proves that two links never touch. If `effort` settles nothing, it is true.
+  [[nodiscard]] bool may_touch(uint32_t a, uint32_t b, double margin = 0,
+                               size_t effort = 20000) const {
+    const int32_t status = bpa_robot_may_touch(get(), a, b, margin, effort);
+    return status == BPA_ERROR_LIMIT || check(status);
+  }
   /// The self-filter. `touched` has room for one flag a point.
   bool mask_cloud(const State& state, const bpa_cloud& cloud, const Pose& pose, double margin,
                   bool* touched) const {

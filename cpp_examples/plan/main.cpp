@@ -3,10 +3,13 @@
 
 #include "plan/built_in.hpp"
 #include "plan/picture.hpp"
-#include "plan/png.hpp"
 #include "plan/solve.hpp"
+#include "support/user_input.hpp"
 
 namespace {
+
+using support::parse_list;
+using support::parse_number;
 
 constexpr char kUsage[] =
     R"(Plans a path with proved edges. With no files, it threads a horseshoe through a window, and
@@ -33,25 +36,6 @@ struct Arguments {
   double seconds = 60;
   std::string output = "path";
 };
-
-template <class Number>
-Number parse_number(const std::string& option, const std::string& text) {
-  std::istringstream stream(text);
-  Number value{};
-  if (char rest = 0; !(stream >> value) || stream >> rest) {
-    throw std::runtime_error(option + ": \"" + text + "\" is not a number");
-  }
-  return value;
-}
-
-plan::Configuration parse_list(const std::string& option, const std::string& text) {
-  std::istringstream stream(text);
-  plan::Configuration values;
-  for (std::string item; std::getline(stream, item, ',');) {
-    values.push_back(parse_number<double>(option, item));
-  }
-  return values;
-}
 
 void parse_problem_option(Arguments& arguments, const std::string& option,
                           const std::string& value) {
@@ -120,7 +104,7 @@ void run(const plan::Problem& problem, const Arguments& arguments, const std::st
   std::printf("Found a path in %.2f ms, and shortened it to %zu proved edges in %.2f ms.\n",
               1e3 * result.searching.count(), result.path.size() - 1,
               1e3 * result.shortening.count());
-  plan::write_file(output + ".txt", waypoints(result.path));
+  support::write_file(output + ".txt", waypoints(result.path));
   plan::write_picture(output + ".png", problem, result.path);
   std::printf("Picture: %s.png\nWaypoints: %s.txt\n", output.c_str(), output.c_str());
 }

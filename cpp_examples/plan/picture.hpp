@@ -1,4 +1,4 @@
-// A picture of a path. Each pixel is a point swept through the scene, so any shape can be drawn.
+// A picture of a path.
 #pragma once
 
 #include <string>

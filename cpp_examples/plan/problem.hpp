@@ -31,7 +31,4 @@ Problem user_problem(const Files& files, const Configuration& start, const Confi
 // Of the robot that was the last thing added.
 std::vector<uint32_t> links_with_geometry(const bpa::Scene& scene, uint32_t root);
 
-// The corners of a tree's own box, at a pose.
-void add_corners(support::Box& box, const bpa_tree* tree, const bpa::Pose& pose);
-
 }  // namespace plan

@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "plan/built_in.hpp"
-#include "plan/png.hpp"
 #include "plan/solve.hpp"
 #include "support/expect.hpp"
+#include "support/user_input.hpp"
 
 namespace {
 
@@ -34,10 +34,10 @@ void horseshoe_goes_through_the_window() {
 void users_files_are_planned_for() {
   std::filesystem::create_directories("arm/urdf");
   const std::string faces = "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
-  plan::write_file("arm/tip.obj", "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\n" + faces);
-  plan::write_file("room.obj", "v -3 -3 -3\nv 20 -3 -3\nv -3 20 -3\nv -3 -3 20\n" + faces);
-  plan::write_file("pane.obj", "v .5 0 -.3\nv 2 0 -.3\nv 2 0 .3\nv .5 0 .3\nf 1 2 3 4\n");
-  plan::write_file("arm/urdf/arm.urdf", R"(<robot name="arm">
+  support::write_file("arm/tip.obj", "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\n" + faces);
+  support::write_file("room.obj", "v -3 -3 -3\nv 20 -3 -3\nv -3 20 -3\nv -3 -3 20\n" + faces);
+  support::write_file("pane.obj", "v .5 0 -.3\nv 2 0 -.3\nv 2 0 .3\nv .5 0 .3\nf 1 2 3 4\n");
+  support::write_file("arm/urdf/arm.urdf", R"(<robot name="arm">
     <link name="base"/> <link name="turret"/>
     <link name="tip"><collision><geometry><mesh filename="package://arm/tip.obj"/></geometry>
       </collision></link>
@@ -62,18 +62,18 @@ void users_files_are_planned_for() {
 void meshes_are_found_near_the_urdf() {
   for (const char* folder : {"near/own/urdf", "near/beside", "near/old/stale"}) {
     std::filesystem::create_directories(folder);
-    plan::write_file(folder + std::string("/tip.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    support::write_file(folder + std::string("/tip.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   }
-  plan::write_file("near/own/package.xml", "<package><name>renamed</name></package>");
-  plan::write_file("near/old/stale/package.xml", "<package><name>stale</name></package>");
+  support::write_file("near/own/package.xml", "<package><name>renamed</name></package>");
+  support::write_file("near/old/stale/package.xml", "<package><name>stale</name></package>");
   const auto links_with = [](const std::string& mesh) {
-    plan::write_file("near/own/urdf/a.urdf",
-                     "<robot name='a'><link name='base'/><link name='tip'><collision><geometry>"
-                     "<mesh filename='" +
-                         mesh +
-                         "'/></geometry></collision></link>"
-                         "<joint name='turn' type='continuous'><parent link='base'/>"
-                         "<child link='tip'/></joint></robot>");
+    support::write_file("near/own/urdf/a.urdf",
+                        "<robot name='a'><link name='base'/><link name='tip'><collision><geometry>"
+                        "<mesh filename='" +
+                            mesh +
+                            "'/></geometry></collision></link>"
+                            "<joint name='turn' type='continuous'><parent link='base'/>"
+                            "<child link='tip'/></joint></robot>");
     return plan::user_problem({{}, {}, "", "near/own/urdf/a.urdf", "", ""}, {0}, {1}).movers.size();
   };
   for (const char* mesh : {"tip.obj", "urdf/tip.obj", "../../beside/tip.obj",

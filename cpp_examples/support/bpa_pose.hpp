@@ -17,4 +17,19 @@ inline bpa::Pose to_bpa(const Pose& pose) {
   return {p.x, p.y, p.z, q.x, q.y, q.z, q.w};
 }
 
+// The corners of a tree's own box, at a pose.
+inline void add_corners(Box& box, const bpa_tree* tree, const bpa::Pose& pose) {
+  bpa_info info{};
+  info.size = sizeof info;
+  bpa::check(bpa_tree_info(tree, &info));
+  const Pose frame = from_bpa(pose);
+  for (int corner = 0; corner < 8; ++corner) {
+    Vec3 point;
+    for (int axis = 0; axis < 3; ++axis) {
+      point[axis] = corner >> axis & 1 ? info.max[axis] : info.min[axis];
+    }
+    box.add(frame * point);
+  }
+}
+
 }  // namespace support

@@ -74,6 +74,15 @@ void pairs_are_queried() {
   EXPECT(hits[0].distance == 0 && hits[1].distance == 0);
 }
 
+void links_are_proved_apart() {
+  bpa::Scene scene;
+  const uint32_t rail = scene.add_robot(kCart), cart = scene.find("cart");
+  scene.set_tree(rail, bpa::Tree::group({bpa::Tree::sphere(1)}, {{13, 0, 0}}));
+  EXPECT(!scene.may_touch(rail, cart, 0.9) && scene.may_touch(rail, cart, 1.1));
+  EXPECT(scene.may_touch(rail, cart, 0.9, 0));
+  EXPECT_THROWS("two links", scene.may_touch(rail, rail));
+}
+
 void failures_throw() {
   EXPECT_THROWS("radius", bpa::Tree::sphere(-1));
   EXPECT_THROWS("absent.stl", bpa::Tree::load("absent.stl"));
@@ -258,6 +267,7 @@ void poses_convert() {
 int main() {
   every_shape_is_built();
   pairs_are_queried();
+  links_are_proved_apart();
   failures_throw();
   callbacks_stop_and_throw();
   scenes_change_and_copy();

@@ -1,12 +1,13 @@
 //! Meshes and robots from files.
 
 use super::{
-    BPA_MESH_SURFACE, BPA_NONE, array, bpa_pose, bpa_scene, bpa_tree, build, change, check_flags,
-    output, read_pose, read_text, required, sized, utf8,
+    BPA_MESH_SURFACE, BPA_NONE, array, bpa_options, bpa_pose, bpa_scene, bpa_state, bpa_tree,
+    build, change, check_flags, guard_query, output, read_pose, read_text, required, sized, utf8,
+    with_request,
 };
 use crate::ensure;
 use crate::error::Result;
-use crate::io::{load, robot};
+use crate::io::{glb, load, robot};
 use glam::DVec3;
 use libc::c_char;
 use std::path::PathBuf;
@@ -109,4 +110,24 @@ pub unsafe extern "C" fn bpa_robot_add(
             Ok(())
         })
     }
+}
+
+/// Writes a scene in a state, with its guests, as binary glTF for any viewer. Each body is a node of
+/// its name. Those that bpa_scene_pairs reports are red glass, and balls mark the two deepest points
+/// of each pair. BPA_HIT if there was any. Curved sides are drawn as triangles, paddings are not
+/// drawn, and z up becomes y up, which bpa_load undoes. A file at path is replaced. This call
+/// allocates, and needs the cargo feature `files`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bpa_scene_export_glb(
+    scene: *const bpa_scene,
+    state: *const bpa_state,
+    options: *const bpa_options,
+    path: *const c_char,
+) -> i32 {
+    guard_query(|| unsafe {
+        let path = read_path("path", path)?;
+        with_request(scene, [state; 2], options, |scene, state, filter, _| {
+            glb::write(scene, state, filter, &path)
+        })
+    })
 }

@@ -4,6 +4,7 @@
 #![expect(non_camel_case_types, reason = "these are the C names")]
 #![expect(clippy::missing_safety_doc, reason = "the preamble states it for every call")]
 
+mod apart;
 mod batch;
 #[cfg(feature = "files")]
 mod files;
@@ -20,6 +21,7 @@ mod trajectory;
 mod tree;
 mod types;
 
+pub use apart::*;
 pub use batch::*;
 #[cfg(feature = "files")]
 pub use files::*;

@@ -79,6 +79,11 @@ pub struct bpa_info {
     /// Bounds in the tree's frame: all 0 if it is empty, and infinite with a half-space.
     pub min: [f64; 3],
     pub max: [f64; 3],
+    /// Those of the parts that are triangles.
+    pub triangles: usize,
+    /// 1, or the number in a group; and how many are primitives, or meshes that are noticed to be convex.
+    pub shapes: usize,
+    pub convex_shapes: usize,
 }
 
 #[inline(always)]
@@ -372,6 +377,8 @@ fn described(tree: &Tree, mut info: bpa_info) -> bpa_info {
     (info.depth, info.parts, info.bytes, info.node_bytes) =
         (census.depth, census.parts, census.bytes, census.node_bytes);
     (info.solid_shells, info.open_shells) = (census.solid_shells, census.open_shells);
+    (info.triangles, info.shapes, info.convex_shapes) =
+        (census.triangles, census.shapes, census.convex_shapes);
     if tree.is_unbounded() {
         let top = if tree.members().is_some() { f64::INFINITY } else { 0.0 };
         (info.min, info.max) = ([f64::NEG_INFINITY; 3], [f64::INFINITY, f64::INFINITY, top]);

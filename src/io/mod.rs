@@ -2,6 +2,7 @@
 
 pub mod allowed;
 pub mod collada;
+pub mod glb;
 pub mod gltf;
 mod instances;
 pub mod mesh;

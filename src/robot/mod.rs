@@ -4,6 +4,7 @@
 //! `piece` are what a `cover` is made of, and `fit` makes them. `placement` is the tests' interface,
 //! with one body of code for one `instant` and one for sixteen `instants`.
 
+mod apart;
 mod axis;
 mod ball;
 mod bit_matrix;

@@ -25,7 +25,7 @@ pub struct Link {
     pub parent: Option<usize>,
     pub origin: Pose,
     pub joint: Option<Joint>,
-    is_floating: bool,
+    pub is_floating: bool,
     /// In the link's own frame.
     pub cover: Option<Arc<Cover>>,
 }

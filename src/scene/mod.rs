@@ -7,8 +7,9 @@
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
 //! | `posed`, `kept`, `sampled` | The movers at one instant, and along a motion |
-//! | `queries`, `contacts`, `nearest`, `gradients`, `mask`, `rays`, `sweep` | The questions, which the exact engine finishes |
+//! | `apart`, `queries`, `contacts`, `nearest`, `gradients`, `mask`, `rays`, `sweep` | The questions, which the exact engine finishes |
 
+mod apart;
 mod bodies;
 mod broad_phase;
 mod contacts;

@@ -99,6 +99,13 @@ impl Tree {
         Ok(tree)
     }
 
+    /// Its members with their poses and the caller's indices, or else itself.
+    pub fn shapes(&self) -> impl Iterator<Item = (&Self, &Pose, u32)> {
+        let members =
+            self.members().into_iter().flatten().map(|it| (&*it.tree, &it.pose, it.shape));
+        members.chain(self.members().is_none().then_some((self, &Pose::IDENTITY, 0)))
+    }
+
     pub fn members(&self) -> Option<&[Member]> {
         match &self.shape {
             Shape::Group(group) => Some(&group.members),
@@ -111,6 +118,9 @@ impl Census {
     fn add(&mut self, member: Self) {
         self.depth = self.depth.max(member.depth);
         self.parts += member.parts;
+        self.triangles += member.triangles;
+        self.shapes += member.shapes;
+        self.convex_shapes += member.convex_shapes;
         self.bytes += member.bytes;
         self.node_bytes += member.node_bytes;
         self.solid_shells += member.solid_shells;

@@ -42,7 +42,7 @@ impl Tree {
             }
             Shape::Cloud(cloud) => {
                 points.try_reserve(cloud.count)?;
-                for leaf in 0..cloud.leaves.len() as u32 {
+                for leaf in 0..self.leaf_count() {
                     let slots = self.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
                     points.extend(slots.map(|slot| pose.apply(cloud.element(slot, self.origin).1)));
                 }

@@ -5,6 +5,8 @@ mod cavities;
 mod cloud;
 mod convex;
 mod curve;
+#[cfg(feature = "files")]
+mod drawn;
 mod field;
 mod fit;
 mod group;
@@ -84,6 +86,9 @@ pub struct Tree {
 pub struct Census {
     pub depth: u32,
     pub parts: usize,
+    pub triangles: usize,
+    pub shapes: usize,
+    pub convex_shapes: usize,
     pub bytes: usize,
     pub node_bytes: usize,
     pub solid_shells: usize,
@@ -200,14 +205,16 @@ impl Tree {
         let mut census = Census {
             depth: self.hierarchy.height + 1,
             parts: 1,
+            shapes: 1,
             bytes: size_of::<Self>() + node_bytes,
             node_bytes,
             ..Census::default()
         };
         match &self.shape {
-            Shape::Primitive(_) => {}
+            Shape::Primitive(_) => census.convex_shapes = 1,
             Shape::Mesh(mesh) => {
-                census.parts = mesh.count;
+                (census.parts, census.triangles) = (mesh.count, mesh.count);
+                census.convex_shapes = mesh.convex.is_some().into();
                 census.bytes += mesh.bytes();
                 (census.solid_shells, census.open_shells) = (mesh.solid_shells, mesh.open_shells);
             }

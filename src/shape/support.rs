@@ -17,6 +17,15 @@ impl Convex for Part {
 }
 
 impl Tree {
+    /// Of a tree that is no group.
+    pub fn leaf_count(&self) -> u32 {
+        (match &self.shape {
+            Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
+            Shape::Cloud(cloud) => cloud.leaves.len(),
+            _ => 1,
+        }) as u32
+    }
+
     /// The lanes of a mesh's or a cloud's leaf that hold parts.
     #[inline(always)]
     pub fn leaf_lanes(&self, leaf: u32) -> LaneSet {

@@ -6,6 +6,7 @@ mod descriptions;
 mod finding;
 mod formats;
 mod gltf;
+mod inspection;
 mod limits;
 mod loading;
 mod memory;

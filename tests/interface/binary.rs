@@ -21,8 +21,8 @@ fn struct_layouts() {
         part_a 88, part_b 92);
     pin!(bpa_cloud, 48: points 0, point_count 8, point_stride 16, radii 24, radius 32,
         vertex_type 40, shape 44);
-    pin!(bpa_info, 96: size 0, depth 4, parts 8, bytes 16, node_bytes 24, solid_shells 32,
-        open_shells 40, min 48, max 72);
+    pin!(bpa_info, 120: size 0, depth 4, parts 8, bytes 16, node_bytes 24, solid_shells 32,
+        open_shells 40, min 48, max 72, triangles 96, shapes 104, convex_shapes 112);
     pin!(bpa_state, 48: bodies 0, poses 8, body_count 16, joints 24, values 32, joint_count 40);
     pin!(bpa_guest, 72: tree 0, offset 8, parent 64, flags 68);
     pin!(bpa_options, 72: size 0, flags 4, margin 8, self_margin 16, guests 24, guest_count 32,
@@ -73,14 +73,14 @@ fn output(command: &mut Command) -> String {
 #[test]
 fn exported_symbols() {
     const NAMES: &str = "build build_box build_capsule build_cloud build_cone build_cylinder \
-        build_ellipsoid build_group build_halfspace build_height_field \
-        build_hull build_sphere cast_rays contacts deform distance \
-        free last_error load query robot_add robot_build robot_joints scene_add scene_allow \
-        scene_attach scene_bodies scene_body scene_cast_rays scene_clone scene_distance \
-        scene_find scene_free scene_gradients scene_joint scene_joint_values scene_mask_cloud \
-        scene_move scene_new scene_pad scene_pair_margin scene_pairs scene_query \
-        scene_query_many scene_remove scene_reset_pair_margin scene_rule scene_set_tree \
-        scene_sweep scene_sweep_many scene_sweep_trajectory sweep tree_info version";
+        build_ellipsoid build_group build_halfspace build_height_field build_hull build_sphere \
+        cast_rays contacts deform distance free last_error load query robot_add robot_build \
+        robot_joints robot_may_touch scene_add scene_allow scene_attach scene_bodies scene_body \
+        scene_cast_rays scene_clone scene_distance scene_export_glb scene_find scene_free \
+        scene_gradients scene_joint scene_joint_values scene_mask_cloud scene_move scene_new \
+        scene_pad scene_pair_margin scene_pairs scene_query scene_query_many scene_remove \
+        scene_reset_pair_margin scene_rule scene_set_tree scene_sweep scene_sweep_many \
+        scene_sweep_trajectory sweep tree_info version";
     let library = std::env::current_exe().unwrap().with_file_name("libbpa.so");
     let listing = output(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let mut exported: Vec<_> =

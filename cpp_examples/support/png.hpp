@@ -1,12 +1,10 @@
-// An uncompressed PNG, so that the demo needs no library but libbpa.
+// An uncompressed PNG, so that the programs need no library but libbpa. Header only.
 #pragma once
 
 #include <cstdint>
-#include <fstream>
-#include <stdexcept>
 #include <string>
 
-namespace plan {
+namespace support {
 
 struct Image {
   uint32_t width, height;  // at most 21,000 wide: a row is one deflate block
@@ -45,10 +43,4 @@ inline std::string encode_png(const Image& image) {
          png_chunk("IDAT", zlib + big_endian(adler_high << 16 | adler_low)) + png_chunk("IEND", "");
 }
 
-inline void write_file(const std::string& path, const std::string& bytes) {
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
-    throw std::runtime_error("cannot write " + path);
-  }
-}
-
-}  // namespace plan
+}  // namespace support
