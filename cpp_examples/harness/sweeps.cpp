@@ -57,7 +57,10 @@ bool check(const Sweep& sweep, Case& test, double known = INFINITY) {
   sweep.expect(quick == BPA_HIT || std::isinf(known), "without a time, it MISSES a hit at ", known);
 
   // The library's own query samples, and the reference judges any sample that hits.
-  const double proved = quick == BPA_CLEAR ? 1 : time, phase = test.random.uniform();
+  // A point stops a rounding away from its contact, and our poses are rounded in another way.
+  const double last =
+      status == BPA_HIT && smaller_size(sweep.a, sweep.b) == 0 ? time - 1e-13 : time;
+  const double proved = quick == BPA_CLEAR ? 1 : last, phase = test.random.uniform();
   for (int i = 0; i <= kSamples && proved > 0; ++i) {
     const double sample = proved * std::min(1.0, (i + phase) / kSamples);
     if (!sweep.sample_hits(sample)) continue;
