@@ -1,0 +1,169 @@
+#include "query.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bpa_moveit {
+namespace {
+
+namespace BodyTypes = collision_detection::BodyTypes;
+
+// Along a motion, voxels are sought around the robot at steps of about this many metres. Longer
+// steps take in more voxels, and change no answer.
+constexpr double kStep = 0.1;
+constexpr double kMaxSteps = 64;
+
+bool may_touch(const Body& body, const Body& other) {
+  return body.attached && body.attached->getTouchLinks().count(*other.name) != 0;
+}
+
+}  // namespace
+
+Query::Query(const Robot& robot, const Surroundings* surroundings, const Filter& filter,
+             const AttachedBodies& attached)
+    : robot_(robot),
+      surroundings_(surroundings),
+      filter_(filter),
+      scene_(surroundings ? surroundings->scene() : robot.scene_for(filter.matrix)) {
+  if (attached.empty()) return;
+  attached_shapes_ = shapes_of(attached, robot);
+  guests_.reserve(attached_shapes_->size());
+  attached_.reserve(attached_shapes_->size());
+  auto next = attached_shapes_->begin();
+  for (const auto* body : attached) {
+    const auto* link = body->getAttachedLink();
+    for (const Isometry3d& pose : body->getShapePosesInLinkFrame()) {
+      const auto& shape = *next++;
+      if (!shape) continue;
+      guests_.push_back(
+          {shape->tree, bpa::Pose(pose), robot.skeleton().frame_of(link->getLinkIndex()), 0});
+      attached_.push_back(
+          {{&body->getName(), BodyTypes::ROBOT_ATTACHED, link, body}, shape.get(), &pose});
+    }
+  }
+}
+
+bpa::Options Query::options() const {
+  bpa::Options options;
+  options.flags = surroundings_ ? BPA_NO_SELF : BPA_NO_WORLD;
+  options.guests = guests_;
+  return options;
+}
+
+Body Query::link_body(size_t link) const {
+  return {&robot_.link(link).getName(), BodyTypes::ROBOT_LINK, &robot_.link(link)};
+}
+
+Body Query::body(uint32_t id) const {
+  if (id & BPA_GUEST) {
+    const size_t index = id & ~BPA_GUEST;
+    return index < attached_.size() ? attached_[index].body
+                                    : nearby_[index - attached_.size()].first;
+  }
+  if (id < robot_.skeleton().body_count()) return link_body(robot_.skeleton().link_of(id));
+  return {&surroundings_->object_of(id).name, BodyTypes::WORLD_OBJECT};
+}
+
+bool Query::is_active(const Body& body) const {
+  return body.link && (!filter_.active || filter_.active->count(body.link) != 0);
+}
+
+Rule Query::rule(const Body& a, const Body& b) const {
+  if (!is_active(a) && !is_active(b)) return Rule::allowed;
+  if (a.link && b.link) {
+    const bool are_on_one_link = a.attached && b.attached && a.link == b.link;
+    if (are_on_one_link || may_touch(a, b) || may_touch(b, a)) return Rule::allowed;
+  }
+  return rule_in(filter_.matrix, *a.name, *b.name);
+}
+
+PosedTree Query::posed(uint32_t id, const bpa::State& state) const {
+  if (!(id & BPA_GUEST)) {
+    const bpa::Body body = scene_.body(id, state);
+    return {body.tree, body.pose};
+  }
+  const bpa_guest& guest = guests_[id & ~BPA_GUEST];
+  if (guest.parent == BPA_NONE) return {guest.tree, guest.offset};
+  return {guest.tree,
+          isometry_of(scene_.body(guest.parent, state).pose) * isometry_of(guest.offset)};
+}
+
+template <class Visit>
+void Query::for_each_carried(Visit visit) const {
+  for (const Skeleton::Part& part : robot_.skeleton().parts()) {
+    visit(Carried{link_body(part.link), part.placed.shape.get(), &part.placed.pose});
+  }
+  for (const Carried& carried : attached_) visit(carried);
+}
+
+template <class VolumesOf>
+void Query::take_in(Need need, VolumesOf volumes_of) {
+  guests_.resize(attached_.size());
+  nearby_.clear();
+  for (const auto& [name, object] : surroundings_->unbounded()) {
+    const Body body{&object->name, BodyTypes::WORLD_OBJECT};
+    // Only a search for the nearest must leave out what is allowed. To others that is a saving, and
+    // none if the matrix does not name the object.
+    const bool needs_rules =
+        need != Need::all || (filter_.matrix && filter_.matrix->hasEntry(name));
+    std::vector<Volume> volumes;
+    volumes.reserve(robot_.skeleton().parts().size() + attached_.size());
+    for_each_carried([&](const Carried& carried) {
+      if (needs_rules ? rule(carried.body, body) != Rule::allowed : is_active(carried.body))
+        volumes_of(carried, volumes);
+    });
+    for (const PlacedShape& placed : object->shapes) {
+      if (placed.shape->tree) continue;
+      PlacedTree part = nearby_part(placed, volumes, need);
+      if (!part.tree) continue;
+      guests_.push_back({part.tree, part.pose, BPA_NONE, 0});
+      nearby_.emplace_back(body, std::move(part.tree));
+    }
+  }
+}
+
+void Query::look_around(const RobotState& state, double reach, Need need) {
+  if (!surroundings_ || surroundings_->unbounded().empty()) return;
+  take_in(need, [&](const Carried& carried, std::vector<Volume>& volumes) {
+    volumes.push_back({carried.shape,
+                       times(state.getGlobalLinkTransform(carried.body.link), *carried.pose),
+                       reach});
+  });
+}
+
+void Query::look_along(const Leg& leg) {
+  if (surroundings_->unbounded().empty()) return;
+  const Skeleton& skeleton = robot_.skeleton();
+  const auto travel = [&](const Carried& carried) {
+    const Eigen::AlignedBox3d& bounds = carried.shape->bounds;
+    const double radius = (*carried.pose * bounds.center()).norm() + bounds.diagonal().norm() / 2;
+    return skeleton.travel(leg, carried.body.link->getLinkIndex(), radius);
+  };
+  double longest = 0;
+  for_each_carried([&](const Carried& carried) { longest = std::max(longest, travel(carried)); });
+  const double steps = std::clamp(std::ceil(longest / kStep), 1.0, kMaxSteps);
+  std::vector<std::vector<bpa_body>> midway;
+  for (int step = 0; step < steps; ++step) {
+    midway.push_back(robot_.scene_of_no_pairs().bodies(state(leg.at((step + 0.5) / steps))));
+  }
+  take_in(Need::all, [&](const Carried& carried, std::vector<Volume>& volumes) {
+    const uint32_t frame = skeleton.frame_of(carried.body.link->getLinkIndex());
+    const double reach = travel(carried) / (2 * steps);
+    for (const std::vector<bpa_body>& bodies : midway) {
+      volumes.push_back(
+          {carried.shape, times(isometry_of(bodies[frame].pose), *carried.pose), reach});
+      if (reach == 0) break;
+    }
+  });
+}
+
+bpa_pair in_order(const Query& query, const bpa_pair& pair) {
+  if (query.body(pair.body_a).link) return pair;
+  bpa_pair out = pair;
+  std::swap(out.body_a, out.body_b);
+  std::swap(out.contact.point_a, out.contact.point_b);
+  Vector3d::Map(out.contact.normal) *= -1;
+  return out;
+}
+
+}  // namespace bpa_moveit
