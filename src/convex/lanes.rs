@@ -20,6 +20,8 @@ const ROUNDING: f32 = 24.0 * f32::EPSILON;
 /// The first three directions do not wait for each other. They stand around the guess at this slope,
 /// which took the fewest steps on robots' links.
 const LEAN: f32 = 0.4;
+/// The same around a guess that the caller brings.
+const GUIDED_LEAN: f32 = 0.15;
 
 /// Lane `i` has the face from the new corner to old corners `i` and `i + 1`, lane `EDGES + i` the
 /// edge to old corner `i`, and the last lane the new corner alone.
@@ -133,7 +135,7 @@ impl<S: Simd> Simplex<S> {
     }
 }
 
-/// Nothing if the polytopes are proved to be past the goal.
+/// Nothing if the polytopes are proved to be past the goal. `guess` is a likely normal.
 #[inline(always)]
 pub fn rough_start<S: Simd>(
     a: &PlacedPolytope<S>,
@@ -153,15 +155,15 @@ pub fn rough_start<S: Simd>(
     let (near, far) = ((greater(goal.near, 0.0) * unit) as f32, (goal.far * unit) as f32 + error);
     let difference = Difference { a, b, radii, axes, offset, far };
 
-    let guess = match guess {
-        Some(guess) => to_a * guess.as_vec3a(),
-        None => difference.guess(),
+    let (guess, lean) = match guess {
+        Some(guess) => (to_a * guess.as_vec3a(), GUIDED_LEAN),
+        None => (difference.guess(), LEAN),
     };
     // Two sides about as long as the guess. The first direction does not wait for the second's root.
     let (size, [x, y, z]) = (guess.abs(), guess.to_array());
     let across =
         Vec3A::select(size.xxx().cmpgt(size.zzz()), Vec3A::new(-y, x, 0.0), Vec3A::new(0.0, -z, y))
-            * LEAN;
+            * lean;
     let other = guess.cross(across) * (0.87 / (guess.length_squared() + TINY).sqrt());
     let ways = [guess + across, guess - across * 0.5 + other, guess - across * 0.5 - other];
     let Found { point, places } = difference.lowest_along(ways[0])?;

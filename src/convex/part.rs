@@ -133,6 +133,17 @@ impl Part {
         Self { core: Core::Triangle(corners), radius: 0.0 }
     }
 
+    /// How far it goes along a unit direction.
+    #[inline(always)]
+    pub fn height(&self, direction: DVec3) -> f64 {
+        /// Between directions that differ only by rounding.
+        const SAME_COSINE: f64 = 1.0 - 1e-12;
+        match self.core.plane() {
+            Some((normal, _)) if normal.dot(direction) < SAME_COSINE => f64::INFINITY,
+            _ => self.core.support(direction).dot(direction) + self.radius,
+        }
+    }
+
     pub fn moved(&self, by: &Pose) -> Self {
         let core = match self.core {
             Core::Triangle(corners) => Core::Triangle(corners.map(|corner| by.apply(corner))),

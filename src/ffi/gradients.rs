@@ -18,9 +18,9 @@ use crate::scene::row_length;
 /// *count is the number found. If that is over capacity the result is BPA_ERROR_LIMIT; after any
 /// other failure it is 0. It is a query: it takes no lock and allocates nothing.
 ///
-/// Contacts past a pair's first cost a further search, which is far slower and whose work is limited.
-/// It finds up to 8 minima, and up to 8 corners of each where the surfaces are within 10 degrees of
-/// flat on each other. A minimum may be left out if it lies behind the plane of a nearer one.
+/// Contacts past a pair's first cost a further search. It finds up to 8 minima, and up to 8 corners of
+/// each where the surfaces are within 10 degrees of flat on each other. A minimum is left out if
+/// neither body stands out there, past the planes of a nearer one, by 2% of the smaller body.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_gradients(
     scene: *const bpa_scene,

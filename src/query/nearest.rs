@@ -6,7 +6,7 @@ use crate::convex::{Convex, Goal, Part, Primitive, Separation};
 use crate::error::Result;
 use crate::math::Pose;
 use crate::shape::Tree;
-use crate::walk::{Body, Cutoff, Pair, Slots, Walked, for_each_pair, tolerance};
+use crate::walk::{Body, Cutoff, Fence, Pair, Slots, Walked, for_each_pair, tolerance};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
@@ -36,7 +36,7 @@ pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
         }
         // Boxes are quicker to tell whether triangles touch.
         let by_patches = if cutoff > tolerance.touch { pair.nearest_patches(cutoff) } else { None };
-        let (walked, best) = by_patches.unwrap_or_else(|| pair.nearest_parts(&mut cutoff));
+        let (walked, best) = by_patches.unwrap_or_else(|| pair.nearest_parts(&mut cutoff, &[]));
         if let Some((slots, separation)) = best {
             cutoff = pair.to_beat(separation.distance, cutoff);
             nearest = Some(pair.contact(slots, &separation));
@@ -58,7 +58,7 @@ pub(super) fn nearest(a: Body, b: Body, limit: f64) -> Result<Option<Nearest>> {
 pub fn surface_distance(tree: &Tree, point: DVec3) -> Result<f64> {
     let (probe, pose) = (Tree::primitive(Primitive::sphere(0.0)), Pose::at(point));
     let (a, b) = (Body::new(tree, &Pose::IDENTITY), Body::new(&probe, &pose));
-    let (_, best) = Pair::new(a, b, tolerance(a, b)?).nearest_parts(&mut { f64::INFINITY });
+    let (_, best) = Pair::new(a, b, tolerance(a, b)?).nearest_parts(&mut { f64::INFINITY }, &[]);
     Ok(best.map_or(0.0, |(_, separation)| separation.distance))
 }
 
@@ -71,13 +71,15 @@ impl Pair<'_> {
 
     /// The nearest parts within `cutoff`, which it lowers. The walk stops at parts that touch.
     #[inline(always)]
-    fn nearest_parts(&self, cutoff: &mut f64) -> NearestParts {
+    pub(super) fn nearest_parts(&self, cutoff: &mut f64, fences: &[Fence]) -> NearestParts {
         let (touch, accuracy) = (self.tolerance.touch, self.tolerance.accuracy);
         let mut best: Option<(Slots, Separation)> = None;
-        let walked = self.walk(*cutoff, |slots| {
+        let walked = self.walk_fenced(*cutoff, fences, |slots| {
             let [host, guest] = self.parts(slots);
             // Parts that share the nearest corner or edge tie, and the same plane shows it at once.
-            if best.is_none_or(|(_, best)| gap_along(&host, &guest, best.normal) <= *cutoff) {
+            if best.is_none_or(|(_, best)| gap_along(&host, &guest, best.normal) <= *cutoff)
+                && !fences.iter().any(|fence| is_shut_out(&host, &guest, fence))
+            {
                 let separation = host.separation(&guest, Goal::measure(*cutoff, accuracy));
                 if separation.lower <= touch {
                     best = Some((slots, separation));
@@ -95,6 +97,11 @@ impl Pair<'_> {
         });
         (walked, best)
     }
+}
+
+#[inline(always)]
+fn is_shut_out(host: &Part, guest: &Part, Fence { normal, top, bottom }: &Fence) -> bool {
+    host.height(*normal) <= *top && -guest.height(-normal) >= *bottom
 }
 
 /// With a half-space, `normal` is the plane's own, along which its origin is as far as any point.

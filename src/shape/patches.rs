@@ -17,6 +17,8 @@ use std::ops::ControlFlow;
 
 /// More halvings gain little on real links, and each takes about 30 bytes a triangle.
 const LEVELS: u32 = 8;
+/// A finer mesh gets no patches, which would take about 100 MB.
+const MOST_FACES: usize = 1 << 18;
 /// A patch of no more triangles is not halved.
 const FEWEST_FACES: usize = 4;
 /// A search through more triangles than this, one by one, is slower than a descent.
@@ -88,9 +90,17 @@ impl Tree {
         &self.patches()[place as usize]
     }
 
-    /// A triangle within `accuracy` of a point. It may miss one.
+    /// The hull of a mesh that is convex or has patches.
+    #[inline(always)]
+    pub(super) fn polytope(&self) -> Option<&Polytope> {
+        self.convex().map(|mesh| &mesh.hull).or_else(|| Some(&self.patches().last()?.hull))
+    }
+
+    /// A triangle within `accuracy` of a point. It may miss one. A primitive is taken to be there.
     pub fn slot_at(&self, point: DVec3, accuracy: f64) -> Option<u32> {
-        let Shape::Mesh(mesh) = &self.shape else { return None };
+        let Shape::Mesh(mesh) = &self.shape else {
+            return (self.hierarchy.height == 0).then_some(0);
+        };
         let (rough, mut found) = ((point - self.origin).as_vec3a(), None);
         let (slack, scale) = (SLACK * self.span + accuracy, 1.0 / self.span as f32);
         let goal = Goal::decide(accuracy, accuracy);

@@ -6,7 +6,7 @@ use crate::math::Vectors;
 use crate::math::lanes::{LANES, LaneSet, TINY, greatest, least};
 use crate::tree::{SLACK, search};
 use crate::with_simd;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use std::ops::ControlFlow;
 
 impl Convex for Part {
@@ -26,6 +26,15 @@ impl Tree {
         }) as u32
     }
 
+    /// How far it goes along a unit direction, or infinity if only a search can tell.
+    pub fn quick_height(&self, direction: DVec3) -> f64 {
+        match &self.shape {
+            Shape::Primitive(_) => self.part(0, None).height(direction),
+            _ if self.polytope().is_some() => self.support(direction).dot(direction),
+            _ => f64::INFINITY,
+        }
+    }
+
     /// The lanes of a mesh's or a cloud's leaf that hold parts.
     #[inline(always)]
     pub fn leaf_lanes(&self, leaf: u32) -> LaneSet {
@@ -40,6 +49,9 @@ impl Tree {
 /// The tree must be neither empty nor unbounded.
 impl Convex for Tree {
     fn support(&self, direction: DVec3) -> DVec3 {
+        if let Some(hull) = self.polytope() {
+            return with_simd!(simd => hull.at(simd, &DMat3::IDENTITY, DVec3::ZERO, 1.0).support(direction));
+        }
         let direction = direction.normalize_or_zero();
         let mut best = (f64::NEG_INFINITY, DVec3::ZERO);
         let mut offer = |point: DVec3| {

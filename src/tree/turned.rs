@@ -56,6 +56,12 @@ impl<L: Floats> Boxes<L> {
         }
     }
 
+    /// How far each goes from its centre along a unit direction.
+    #[inline(always)]
+    pub fn reach(&self, direction: Vectors<L>) -> L {
+        direction.along(&self.axes).abs().dot_onto(self.half, self.radius)
+    }
+
     #[inline(always)]
     pub fn rearranged(&self, how: Arrangement) -> Self {
         Self {

@@ -2,6 +2,7 @@
 //! underflows. `tree/slack.rs` says how rounding is covered.
 
 use super::bounds::Triangles;
+use super::fence::Fence;
 use super::swept::gap_at;
 use super::{Mode, Pair, SLIDING};
 use crate::convex::Form;
@@ -11,6 +12,7 @@ use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
 use crate::three;
 use crate::tree::{Boxes, Hierarchy, SLACK, TurnedBox, TurnedNode};
+use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A, Vec3A};
 
 /// The size of the whole pair in the frame. Kernels take fourth powers of lengths, which then fit an
@@ -107,6 +109,8 @@ pub struct Frame<'a> {
     /// The time in which `travel` goes one unit.
     pub pace: f32,
     pub guest_moves: bool,
+    /// In the host's frame.
+    pub fences: &'a [Fence],
 }
 
 impl<'a> Frame<'a> {
@@ -159,6 +163,7 @@ impl<'a> Frame<'a> {
             turn: turn.as_vec3a(),
             pace: (1.0 / (swing * scale + LEAST_SLACK)) as f32,
             guest_moves,
+            fences: &[],
         }
     }
 
@@ -178,6 +183,24 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub fn room(&self, cutoff: f64) -> f32 {
         (cutoff + self.slack) as f32 * self.scale
+    }
+
+    /// Makes the gaps infinite where a fence shuts out a box of one side and the other's content.
+    #[inline(always)]
+    pub fn fenced<L: Floats>(
+        &self,
+        mut gaps: L,
+        one: &Boxes<L>,
+        is_guest: bool,
+        content: &Content<L>,
+    ) -> L {
+        for fence in self.fences {
+            let fence = fence.about(self.trees[0].origin);
+            let fence = if is_guest { fence.swapped() } else { fence };
+            gaps =
+                fence.shuts_out(one, content, self.scale).select(gaps.filled(f32::INFINITY), gaps);
+        }
+        gaps
     }
 
     /// What gaps are compared with.

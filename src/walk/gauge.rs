@@ -43,6 +43,12 @@ impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
     /// Lower bounds from a box of one side to the content of the other.
     #[inline(always)]
     pub fn gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
+        let gaps = self.open_gaps(one, is_guest, content);
+        if MODE == APART { self.frame.fenced(gaps, one, is_guest, content) } else { gaps }
+    }
+
+    #[inline(always)]
+    fn open_gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
         let (triangles, slack) = match content {
             Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
             Content::Triangles(triangles, slack) => (triangles, *slack),

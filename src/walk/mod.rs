@@ -3,6 +3,7 @@
 
 mod bounds;
 mod descent;
+mod fence;
 mod frame;
 mod gauge;
 mod pair;
@@ -13,6 +14,7 @@ mod tests;
 mod triangles;
 mod visit;
 
+pub use fence::Fence;
 pub use pair::{Body, Pair, for_each_pair, tolerance};
 pub use visit::{Cutoff, Share, Slots, Walked};
 

@@ -2,7 +2,7 @@
 
 use super::descent::descend;
 use super::frame::{Frame, Movement};
-use super::{APART, Mode, Pair, SLIDING, SWEPT, TOUCHING};
+use super::{APART, Fence, Mode, Pair, SLIDING, SWEPT, TOUCHING};
 use crate::convex::Form;
 use crate::motion::Drift;
 use crate::shape::{Shape, Tree};
@@ -45,7 +45,7 @@ impl Walked {
 }
 
 /// A sample of a tree that depends on nothing else: every other child of the lowest nodes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Share {
     /// This many levels from the root keep all their children.
     pub whole_levels: u32,
@@ -54,6 +54,16 @@ pub struct Share {
 
 impl Share {
     pub const ALL: Self = Self { whole_levels: 0, most_halvings: 0 };
+}
+
+/// What a descent takes in, beside its cut-off.
+#[derive(Clone, Copy, Default)]
+struct Scope<'a> {
+    movement: Movement,
+    share: Share,
+    fences: &'a [Fence],
+    /// It stops rather than open a tree.
+    is_glance: bool,
 }
 
 impl Pair<'_> {
@@ -74,11 +84,26 @@ impl Pair<'_> {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
+        let scope = Scope { share, ..Scope::default() };
         if !self.is_round(cutoff) {
-            self.descend::<TOUCHING>(cutoff, Movement::default(), share, false, &mut visit)
+            self.descend::<TOUCHING>(cutoff, scope, &mut visit)
         } else {
-            self.descend::<APART>(cutoff, Movement::default(), share, false, &mut visit)
+            self.descend::<APART>(cutoff, scope, &mut visit)
         }
+    }
+
+    /// As `walk`, but it may leave out parts that a fence shuts out. Fences are in the host's frame.
+    #[inline(always)]
+    pub fn walk_fenced(
+        &self,
+        cutoff: f64,
+        fences: &[Fence],
+        mut visit: impl FnMut(Slots) -> ControlFlow<(), Cutoff>,
+    ) -> Walked {
+        if fences.is_empty() || self.host.tree.hierarchy.height == 0 {
+            return self.walk(cutoff, visit);
+        }
+        self.descend::<APART>(cutoff, Scope { fences, ..Scope::default() }, &mut visit)
     }
 
     /// Whether the space within `cutoff` of the parts is rounded, so that separating axes fit it loosely.
@@ -108,7 +133,7 @@ impl Pair<'_> {
             return outcome(visit([0, 0]).map_continue(drop));
         }
         let movement = Movement::drifting(drift, self.host.tree.origin, guest_moves);
-        self.descend::<SWEPT>(cutoff, movement, Share::ALL, is_glance, visit)
+        self.descend::<SWEPT>(cutoff, Scope { movement, is_glance, ..Scope::default() }, visit)
     }
 
     /// Visits the parts that may come within `room` as the guest slides by `way`, roughly the first
@@ -124,28 +149,16 @@ impl Pair<'_> {
             return visit([0, 0]).map_continue(drop);
         }
         let midway = Self { placement: self.placement.shifted(0.5 * way), ..*self };
-        midway
-            .descend::<SLIDING>(
-                cutoff,
-                Movement::sliding(0.5 * way, room),
-                Share::ALL,
-                false,
-                visit,
-            )
-            .flow()
+        let scope = Scope { movement: Movement::sliding(0.5 * way, room), ..Scope::default() };
+        midway.descend::<SLIDING>(cutoff, scope, visit).flow()
     }
 
-    fn descend<const MODE: Mode>(
-        &self,
-        cutoff: f64,
-        movement: Movement,
-        share: Share,
-        is_glance: bool,
-        visit: &mut Visit,
-    ) -> Walked {
+    fn descend<const MODE: Mode>(&self, cutoff: f64, scope: Scope, visit: &mut Visit) -> Walked {
+        let Scope { movement, share, fences, is_glance } = scope;
         with_simd!(simd => {
             let halved = self.host.tree.hierarchy.height.saturating_sub(share.whole_levels).min(share.most_halvings);
-            let frame = Frame::new(self, if MODE < SWEPT { Movement::default() } else { movement }, halved);
+            let mut frame = Frame::new(self, if MODE < SWEPT { Movement::default() } else { movement }, halved);
+            frame.fences = fences;
             let is_round = self.is_round(if MODE == SLIDING { 0.0 } else { cutoff });
             descend::<_, MODE>(simd, frame, cutoff, is_round, is_glance, visit)
         })

@@ -312,7 +312,8 @@ impl Caller<'_> {
         unsafe {
             let hit = bpa_scene_query(scene, &start, &options, &mut pair);
             failed(hit);
-            match draw.below(4) {
+            match draw.below(5) {
+                4 => check_gradients(draw, scene, &start, &options),
                 0 => {
                     let status =
                         bpa_scene_distance(scene, &start, &options, length(draw), &mut pair);
@@ -344,6 +345,42 @@ impl Caller<'_> {
                     assert!(failed(status) || (status == BPA_HIT) == touched.contains(&true));
                 }
             }
+        }
+    }
+}
+
+unsafe fn check_gradients(
+    draw: &mut Draw,
+    scene: *const bpa_scene,
+    state: &bpa_state,
+    options: &bpa_options,
+) {
+    let (per_pair, room, mut count) = (draw.below(10), 8 * draw.below(9), usize::MAX);
+    let length = state.joint_count + 6 * state.body_count;
+    let (mut pairs, mut rows) = (vec![bpa_pair::default(); room], vec![f64::NAN; room * length]);
+    let (pairs_at, rows_at) = (pairs.as_mut_ptr(), rows.as_mut_ptr());
+    let status = unsafe {
+        bpa_scene_gradients(
+            scene,
+            state,
+            options,
+            per_pair as u32,
+            pairs_at,
+            rows_at,
+            room,
+            &mut count,
+        )
+    };
+    if failed(status) {
+        return assert!(count == 0 || status == BPA_ERROR_LIMIT && count > room);
+    }
+    assert_eq!(status == BPA_HIT, count > 0);
+    assert!(rows[..count * length].iter().all(|number| number.is_finite()));
+    for of_pair in pairs[..count].chunk_by(|a, b| (a.body_a, a.body_b) == (b.body_a, b.body_b)) {
+        assert!(of_pair.len() <= per_pair);
+        for bpa_pair { contact, .. } in of_pair {
+            check_distance(i32::from(contact.distance <= 0.0), contact);
+            assert!(contact.distance >= of_pair[0].contact.distance);
         }
     }
 }

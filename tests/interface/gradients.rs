@@ -388,6 +388,58 @@ fn a_link_between_two_walls_gets_a_contact_from_each() {
 }
 
 #[test]
+fn a_ball_on_a_floor_gets_the_walls_beside_it() {
+    let slabs = |cuts| {
+        let slab = |axis: DVec3| block(DVec3::splat(-0.2), 1.0 - axis, cuts);
+        Tree::mesh(&DVec3::AXES.map(slab).concat())
+    };
+    for (room, link) in
+        [1, 20].map(slabs).iter().zip([Tree::sphere(0.1), Tree::mesh(&ball(0.1, 60))])
+    {
+        let (scene, ids) = Scene::of(&[room.at(ORIGIN), link.at(ORIGIN)]);
+        for gaps in
+            [dvec3(0.04, 0.02, 1e-5), dvec3(0.03, -0.002, -0.06), dvec3(-0.01, -0.02, -0.03)]
+        {
+            let place = pose(gaps + 0.1, DQuat::IDENTITY);
+            let found = scene.contacts(&Values::of(ids[1], place), 0.05, 4);
+            for axis in 0..3 {
+                let is_wanted = |it: &bpa_contact| {
+                    it.normal[axis] > 0.99 && (it.distance - gaps[axis]).abs() < 3e-4
+                };
+                assert!(found.iter().any(is_wanted), "{gaps} {axis} {found:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_clip_gets_a_contact_at_each_jaw_and_corners_in_its_hollow() {
+    let jaw = |y: f64| block(dvec3(-0.1, y - 0.01, -0.05), dvec3(0.1, y + 0.01, 0.05), 5);
+    let (clip, rail) =
+        (Tree::mesh(&[jaw(-0.04), jaw(0.04)].concat()), cuboid(dvec3(2.0, 0.04, 0.5)));
+    let (scene, ids) = Scene::of(&[clip.at(ORIGIN), rail.at(ORIGIN)]);
+    let found = scene.contacts(&Values::of(ids[0], at(0.0, 0.004, 0.0)), 0.02, 8);
+    let corners = |y| {
+        [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)]
+            .map(|(x, z)| dvec3(0.1 * x, y, 0.05 * z))
+    };
+    assert_points(found.iter().map(|it| it.point_a), &[-0.026, 0.034].map(corners).concat());
+}
+
+#[test]
+fn a_dumbbell_on_a_table_gets_both_ends() {
+    let end = |x: f64| mapped(&ball(0.05, 4), |corner| corner + DVec3::X * x);
+    let dumbbell = Tree::mesh(&[end(-0.2), end(0.2)].concat());
+    for table in &boxes(dvec3(2.0, 2.0, 0.2)) {
+        let (scene, ids) = Scene::of(&[table.at(at(0.0, 0.0, -0.1)), dumbbell.at(ORIGIN)]);
+        let turn = DQuat::from_rotation_y(0.03);
+        let found = scene.contacts(&Values::of(ids[1], pose(DVec3::Z * 0.06, turn)), 0.05, 4);
+        let wanted = [-0.2, 0.2].map(|x| turn * dvec3(x, 0.0, -0.05) + DVec3::Z * 0.06);
+        assert_points(found.iter().map(|it| it.point_b), &wanted);
+    }
+}
+
+#[test]
 fn further_contacts_are_padded_and_have_true_rows() {
     for walls in &slots() {
         let (scene, bodies) = Scene::of(&[Tree::sphere(0.06).at(ORIGIN), walls.at(ORIGIN)]);

@@ -1,144 +1,179 @@
 //! The corners of the area over which two bodies lie flat on each other.
+//!
+//! The smaller body's flat side is taken as one polygon, which is met with the other's parts.
 
-use super::facet::{COMPASS, Facet};
-use super::survey::{Cost, FLAT_COSINE, FLAT_SINE, FLAT_SLOPE, Survey};
-use super::window::Gaps;
-use crate::convex::{Part, Separation};
+use super::facet::{COMPASS, Facet, WAYS};
+use super::survey::{FLAT_SINE, FLAT_SLOPE, Survey};
+use super::window::{Scores, Window};
+use crate::convex::{Convex, Core, Separation};
 use crate::query::Contact;
-use crate::walk::Pair;
+use crate::shape::{Shape, Tree};
+use crate::walk::{Pair, for_each_pair};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-pub const MAX_CORNERS: usize = COMPASS.len();
-/// Turns the compass off the axes, which edges often follow: a whole edge would tie.
-const SKEW: f64 = 0.3;
-/// Of the smaller body. Where a tilted edge crosses a mesh's inner edges, its points stray a little.
-const SIDE_WIDTH: f64 = 0.005;
+/// Turns the compass off the axes, which edges often follow: a whole edge would tie. It is 0.3 rad.
+const SKEW: DVec2 = DVec2::new(0.955_336_489_125_606, 0.295_520_206_661_339_5);
+/// Triangles of one plane are within this of each other, whatever the rounding of their corners.
+const PLANE_COSINE: f32 = 0.9999;
 
-pub type Corners = ArrayVec<Contact, MAX_CORNERS>;
+pub type Corners = ArrayVec<Contact, WAYS>;
 
 struct Outline<'o> {
     survey: &'o Survey<'o>,
     site: &'o Contact,
     /// The widest gap of a corner.
     reach: f64,
-    /// Across the site's normal, in the world.
-    ways: [DVec3; MAX_CORNERS],
-    /// The farthest contact each way, and how far from the site that is.
-    corners: [Contact; MAX_CORNERS],
-    extents: [f64; MAX_CORNERS],
-}
-
-/// The site and the ways, in a host's frame.
-struct Local {
-    point: DVec3,
-    normal: DVec3,
-    ways: [DVec3; MAX_CORNERS],
+    /// The best contact each way, and the score that another must beat.
+    corners: [Option<Contact>; WAYS],
+    scores: Cell<Scores>,
 }
 
 impl Survey<'_> {
     /// The outermost contacts that face as `site` does, and rise from it by no more than a flat slope.
     pub fn corners(&self, site: &Contact) -> Corners {
-        let (x, y) = site.normal.any_orthonormal_pair();
-        let ways = COMPASS.map(|way| DVec2::from_angle(SKEW).rotate(way));
         let highest = self.margin.min(site.distance + FLAT_SLOPE * self.size);
-        let mut outline = Outline {
-            survey: self,
-            site,
-            reach: highest.max(-site.distance) + self.tie,
-            ways: ways.map(|way| x * way.x + y * way.y),
-            corners: [*site; MAX_CORNERS],
-            // Short of the site, so that it is found again if it is a corner.
-            extents: [-self.grain; MAX_CORNERS],
-        };
-        self.renew_work();
-        self.search(outline.reach, |pair| outline.of_members(pair));
-        let found =
-            outline.corners.into_iter().zip(outline.extents).filter(|it| it.1 > -self.grain);
-        without_sides(found.map(|it| it.0).collect(), SIDE_WIDTH * self.size + self.tie)
+        let reach = highest.max(-site.distance) + self.tie;
+        // Short of the site, so that it is found again if it is a corner.
+        let scores = Cell::new([-2.0 * self.tie; WAYS]);
+        let mut outline = Outline { survey: self, site, reach, corners: [None; WAYS], scores };
+        let [a, b] = self.bodies;
+        let _ = for_each_pair(a, b, self.tolerance, reach, |pair| {
+            let [a, b] = pair.ordered([pair.host, pair.guest]);
+            // A cloud has no side of one piece.
+            let size = |tree: &Tree| {
+                if let Shape::Cloud(_) = tree.shape { f64::MAX } else { tree.diagonal }
+            };
+            let is_swapped = size(b.tree) < size(a.tree);
+            let (host, guest) = if is_swapped { (b, a) } else { (a, b) };
+            let placement = host.pose.relative(guest.pose);
+            outline.of_members(&Pair { host, guest, placement, is_swapped, ..*pair });
+            ControlFlow::Continue(reach)
+        });
+        outline.corners.into_iter().flatten().collect()
     }
-}
-
-/// Takes contacts in order round an outline, and drops those within `width` of their neighbours' join.
-fn without_sides(mut corners: Corners, width: f64) -> Corners {
-    while corners.len() > 1 {
-        let point = |place: usize| corners[place % corners.len()].point_a;
-        let bulge = |place: usize| {
-            let (start, end) = (point(place + corners.len() - 1), point(place + 1));
-            let ((way, length), offset) =
-                ((end - start).normalize_and_length(), point(place) - start);
-            offset.distance(way * offset.dot(way).clamp(0.0, length))
-        };
-        match (0..corners.len()).map(bulge).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((place, bulge)) if bulge <= width => corners.remove(place),
-            _ => break,
-        };
-    }
-    corners
 }
 
 impl Outline<'_> {
-    fn of_members(&mut self, pair: &Pair) -> ControlFlow<()> {
-        let (survey, reach, pose) = (self.survey, self.reach, pair.host.pose);
-        let on_host = pair.ordered([self.site.point_a, self.site.point_b()])[0];
-        let local = Local {
-            point: pose.unapply(on_host),
-            normal: pair.local_normal(self.site.normal),
-            ways: self.ways.map(|way| pose.unrotate(way)),
+    /// The host is the smaller.
+    fn of_members(&mut self, pair: &Pair) {
+        let (survey, site, pose) = (self.survey, self.site, pair.host.pose);
+        let origin = pose.unapply(pair.ordered([site.point_a, site.point_b()])[0]);
+        let normal = pose.unrotate(if pair.is_swapped { -site.normal } else { site.normal });
+        let (x, y) = site.normal.any_orthonormal_pair();
+        let [x, y] = [x, y].map(|axis| pose.unrotate(axis));
+        let ways = COMPASS.map(|way| SKEW.rotate(way)).map(|way| x * way.x + y * way.y);
+        let Some(side) = self.flat_side(pair.host.tree, origin, normal, &ways) else { return };
+        let reach = |way: DVec3| side.height(way) - origin.dot(way);
+        let extents = ways.map(reach);
+        if extents.iter().all(|&extent| extent < survey.spacing) {
+            return;
+        }
+        // A corner's two points may be this far from each other, across the site's normal.
+        let (lean, top) = (FLAT_SINE * self.reach + survey.tie, reach(normal));
+        let window = Window {
+            origin: origin + normal * site.distance,
+            back: normal,
+            depths: [-FLAT_SLOPE * survey.size, survey.margin - site.distance + top + survey.tie],
+            ways,
+            extents: extents.map(|extent| extent + lean),
+            bonus: FLAT_SLOPE * lean + top,
+            most: ways.map(|way| reach(way * FLAT_SLOPE + normal)),
+            least_cosine: 0.0,
         };
-        let across = local.ways.iter().step_by(2).map(|&way| (way, self.lean()));
-        let gaps: Gaps = across.chain([(local.normal, reach)]).collect();
-        pair.guest_parts(reach, &gaps, &mut |guest| {
-            survey.spend(Cost::Glance)?;
-            if !self.may_widen(&local, &[guest]) {
-                return ControlFlow::Continue(());
-            }
-            survey.spend(Cost::Measure)?;
-            let facet = Facet::new(guest, -local.normal);
-            pair.host_parts(guest, reach, &gaps, &mut |host| {
-                survey.spend(Cost::Glance)?;
-                if !self.may_widen(&local, &[host, guest]) {
-                    return ControlFlow::Continue(());
+        let (scores, mut corners) = (&self.scores, self.corners);
+        window.within(&pair.placement).visit(pair.guest.tree, scores, &mut |slot| {
+            let guest = Facet::new(&pair.guest.tree.part(slot, Some(&pair.placement)), -normal);
+            side.meet(&guest, survey.tie, &mut |Separation {
+                                                    distance, point_a, normal, ..
+                                                }| {
+                let (offset, rise) = (point_a - origin, distance - site.distance);
+                let own = ways.map(|way| FLAT_SLOPE * offset.dot(way) - rise);
+                if survey.admits(distance)
+                    && rise.abs() - survey.tie <= FLAT_SLOPE * offset.length()
+                    && own.iter().zip(scores.get()).any(|(&own, best)| own > best)
+                    && let Some(slot_of_host) = pair.host.tree.slot_at(point_a, survey.tie)
+                {
+                    let contact = pair.report(
+                        [slot_of_host, slot],
+                        distance.max(survey.least),
+                        point_a,
+                        normal,
+                    );
+                    raise(scores, own, survey.tie, |way| corners[way] = Some(contact));
                 }
-
-                Facet::new(host, local.normal).meet(&facet, survey.tie, &mut |separation| {
-                    self.offer(pair, &local, separation);
-                });
-                survey.spend(Cost::Measure)
-            })
-        })
+            });
+        });
+        self.corners = corners;
     }
 
-    /// How far across the site's normal a corner's two points may be from each other.
-    fn lean(&self) -> f64 {
-        FLAT_SINE * self.reach + self.survey.tie
-    }
-
-    /// Whether all these parts reach past the same corner.
-    fn may_widen(&self, local: &Local, parts: &[&Part]) -> bool {
-        local.ways.iter().zip(self.extents).any(|(&way, extent)| {
-            let known = local.point.dot(way) + extent;
-            parts.iter().all(|part| part.height(way) + self.lean() > known)
-        })
-    }
-
-    fn offer(&mut self, pair: &Pair, local: &Local, separation: Separation) {
-        let Separation { distance, point_a, normal, .. } = separation;
-        let (survey, offset) = (self.survey, point_a - local.point);
-        let extents = local.ways.map(|way| offset.dot(way));
-        let widens = |way: &usize| extents[*way] > self.extents[*way] + survey.tie;
-        let widened: ArrayVec<usize, MAX_CORNERS> = (0..MAX_CORNERS).filter(widens).collect();
-        let rise = (distance - self.site.distance).abs() - survey.tie;
-        if !widened.is_empty()
-            && survey.admits(distance)
-            && rise <= FLAT_SLOPE * offset.length()
-            && let contact = pair.report([0; 2], distance, point_a, normal)
-            && let Some(corner) = survey.confirm(contact, FLAT_COSINE)
-        {
-            for way in widened {
-                (self.corners[way], self.extents[way]) = (corner, extents[way]);
+    /// The side of a tree that faces along `normal`, where the site is at `origin`.
+    fn flat_side(
+        &self,
+        tree: &Tree,
+        origin: DVec3,
+        normal: DVec3,
+        ways: &[DVec3; WAYS],
+    ) -> Option<Facet> {
+        let Survey { tie, grain, spacing, .. } = *self.survey;
+        let corners = match tree.shape {
+            Shape::Primitive(_) => return Some(Facet::new(&tree.part(0, None), normal)),
+            Shape::Mesh(_) if (tree.support(normal) - origin).dot(normal) <= grain => {
+                ways.map(|way| tree.support(way * FLAT_SLOPE + normal))
             }
+            // In a hollow the hull is no guide, and the side is the plane of the site's triangle.
+            Shape::Mesh(_) => {
+                let part = tree.part(tree.slot_at(origin, tie)?, None);
+                let side = Facet::new(&part, normal);
+                let Some(face) = side.normal() else { return Some(side) };
+                plane_corners(tree, origin, face, ways, tie)
+            }
+            Shape::Cloud(_) | Shape::Group(_) => return None,
+        };
+        Some(Facet::through(corners, normal, spacing))
+    }
+}
+
+/// Raises each score that `own` beats to a little past it, and visits its way.
+fn raise(scores: &Cell<Scores>, own: Scores, tie: f64, mut visit: impl FnMut(usize)) {
+    let mut best = scores.get();
+    for way in 0..WAYS {
+        if own[way] > best[way] {
+            best[way] = own[way] + tie;
+            visit(way);
         }
     }
+    scores.set(best);
+}
+
+/// The outermost corners of the triangles that lie in a plane.
+fn plane_corners(
+    tree: &Tree,
+    origin: DVec3,
+    face: DVec3,
+    ways: &[DVec3; WAYS],
+    tie: f64,
+) -> [DVec3; WAYS] {
+    let (scores, mut corners, endless) =
+        (Cell::new([0.0; WAYS]), [origin; WAYS], [f64::INFINITY; WAYS]);
+    let window = Window {
+        origin,
+        back: face,
+        depths: [-tie, tie],
+        ways: *ways,
+        extents: endless,
+        bonus: 0.0,
+        most: endless,
+        least_cosine: PLANE_COSINE,
+    };
+    window.visit(tree, &scores, &mut |slot| {
+        let Core::Triangle(triangle) = tree.part(slot, None).core else { return };
+        for corner in triangle {
+            let own = ways.map(|way| FLAT_SLOPE * (corner - origin).dot(way));
+            raise(&scores, own, tie, |way| corners[way] = corner);
+        }
+    });
+    corners
 }

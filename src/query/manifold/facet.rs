@@ -1,13 +1,15 @@
 //! The side of a convex part that faces one way, and the points at which two such sides overlap.
 
-use super::survey::FLAT_COSINE;
+use super::survey::{FLAT_COSINE, FLAT_SINE};
 use crate::convex::{Core, Form, Part, Separation};
+use crate::math::greater;
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 use std::f64::consts::FRAC_1_SQRT_2 as HALF_ROOT;
 
-/// Eight even directions of a plane.
-pub const COMPASS: [DVec2; 8] = [
+pub const WAYS: usize = 8;
+/// Even directions of a plane.
+pub const COMPASS: [DVec2; WAYS] = [
     DVec2::X,
     DVec2::new(HALF_ROOT, HALF_ROOT),
     DVec2::Y,
@@ -23,7 +25,7 @@ const PARALLEL: f64 = 1e-6;
 
 /// A point, a segment, a convex polygon or a plane, grown by a radius.
 pub struct Facet {
-    corners: ArrayVec<DVec3, { COMPASS.len() }>,
+    corners: ArrayVec<DVec3, WAYS>,
     /// Its unit normal, by the corners' order, and a point of it; if it lies flat to `way`.
     face: Option<(DVec3, DVec3)>,
     way: DVec3,
@@ -41,12 +43,52 @@ impl Facet {
                 corners
             }
         };
+        let mut facet = Self::of(corners, part.core.plane(), way, part.radius);
+        let top = facet.corners.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+        // Of a steep side, only the top corner or a flat edge can meet another.
+        if let (None, Some(top)) = (facet.face, top) {
+            facet.corners.retain(|it| (top - *it).dot(way) <= FLAT_SINE * top.distance(*it));
+        }
+        facet
+    }
+
+    /// Takes points in order round a side. Of those within `spacing` of each other, the farthest along
+    /// `way` stays.
+    pub fn through(points: [DVec3; WAYS], way: DVec3, spacing: f64) -> Self {
+        let mut corners = ArrayVec::<DVec3, WAYS>::new();
+        for point in points {
+            match corners.iter_mut().find(|it| it.distance_squared(point) < spacing * spacing) {
+                Some(near) if (point - *near).dot(way) > 0.0 => *near = point,
+                Some(_) => {}
+                None => corners.push(point),
+            }
+        }
+        Self::of(corners, None, way, 0.0)
+    }
+
+    fn of(
+        corners: ArrayVec<DVec3, WAYS>,
+        plane: Option<(DVec3, DVec3)>,
+        way: DVec3,
+        radius: f64,
+    ) -> Self {
         let face = match corners[..] {
             [a, b, c, ..] => (b - a).cross(c - a).try_normalize().map(|normal| (normal, a)),
-            _ => part.core.plane(),
+            _ => plane,
         };
         let face = face.filter(|(normal, _)| normal.dot(way).abs() >= FLAT_COSINE);
-        Self { corners, face, way, radius: part.radius }
+        Self { corners, face, way, radius }
+    }
+
+    /// Unless it has no face that lies flat.
+    pub fn normal(&self) -> Option<DVec3> {
+        self.face.map(|(normal, _)| normal)
+    }
+
+    /// How far it goes along a direction of any length. It must not be a plane.
+    pub fn height(&self, direction: DVec3) -> f64 {
+        let heights = self.corners.iter().map(|corner| corner.dot(direction));
+        heights.fold(f64::NEG_INFINITY, greater) + self.radius * direction.length()
     }
 
     /// The corners to grow by the radius. A tilted capsule's raised end would land inside its own side,
@@ -63,8 +105,9 @@ impl Facet {
 
     fn edges(&self) -> impl Iterator<Item = (DVec3, DVec3)> {
         let (corners, count) = (&self.corners, self.corners.len());
+        let next = move |i: usize| corners[if i + 1 == count { 0 } else { i + 1 }];
         (0..if count > 2 { count } else { count / 2 })
-            .map(move |i| (corners[i], corners[(i + 1) % count] - corners[i]))
+            .map(move |i| (corners[i], next(i) - corners[i]))
     }
 
     /// Visits each corner of one that is over the other, and each crossing of their edges.
@@ -132,7 +175,7 @@ impl Facet {
 }
 
 /// The corners of a form's side towards `way`, in its own frame.
-fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, { COMPASS.len() }> {
+fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, WAYS> {
     let rim = |towards: DVec2, z: f64| (towards * half.x).extend(z);
     let cap = || COMPASS.into_iter().map(|it| rim(it, half.z.copysign(way.z))).collect();
     let line = |top: DVec2, bottom| [rim(top, half.z), rim(bottom, -half.z)].into_iter().collect();

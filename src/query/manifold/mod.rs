@@ -1,8 +1,7 @@
 //! Several contacts of two bodies, for an optimiser to keep apart at once.
 //!
 //! Each local minimum of the gap is a site (`minima`), and a site where the bodies lie flat on each
-//! other has corners (`corners`). Both are proposed from pairs of parts, and then confirmed on the
-//! whole bodies. The first contact is given, so nothing here decides between hit and clear.
+//! other has corners (`corners`). The first contact is given, so nothing here decides between hit and clear.
 
 mod corners;
 mod facet;
@@ -14,7 +13,8 @@ use super::Contact;
 use crate::error::Result;
 use crate::walk::Body;
 use arrayvec::ArrayVec;
-use corners::{Corners, MAX_CORNERS};
+use corners::Corners;
+use facet::WAYS;
 use minima::MAX_MINIMA;
 use survey::Survey;
 
@@ -40,7 +40,7 @@ pub fn manifold(
 // Its memory should not be on the stack during the search for minima.
 #[inline(never)]
 fn with_corners(survey: &Survey, minima: &[Contact], most: usize, visit: &mut dyn FnMut(Contact)) {
-    let mut contacts = ArrayVec::<Contact, { MAX_MINIMA * (1 + MAX_CORNERS) }>::new();
+    let mut contacts = ArrayVec::<Contact, { MAX_MINIMA * (1 + WAYS) }>::new();
     contacts.extend(minima.iter().copied());
     let mut spare = ArrayVec::<Corners, MAX_MINIMA>::new();
     spare.extend(minima.iter().map(|site| survey.corners(site)));
@@ -53,10 +53,10 @@ fn with_corners(survey: &Survey, minima: &[Contact], most: usize, visit: &mut dy
         }
     }
     // The sites take turns, so that each has its widest base before any has a further corner.
-    for turn in 0..MAX_CORNERS * minima.len() {
+    for turn in 0..WAYS * minima.len() {
         if contacts.len() < most {
             let corners = &mut spare[turn % minima.len()];
-            contacts.extend(take_farthest(corners, &contacts, 2.0 * survey.grain));
+            contacts.extend(take_farthest(corners, &contacts, survey.spacing));
         }
     }
     contacts.iter().copied().for_each(visit);

@@ -1,35 +1,24 @@
-//! What the searches for further contacts share: their scales, their limit, and the test of a contact.
+//! What the searches for further contacts share: their scales, and the test of a contact.
 
 use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::{Pose, Tolerance};
 use crate::query::{Contact, DistanceOptions, distance};
 use crate::shape::Tree;
-use crate::walk::{Body, Pair, for_each_pair, tolerance};
+use crate::walk::{Body, tolerance};
 use glam::DVec3;
-use std::cell::Cell;
-use std::ops::ControlFlow;
 
 /// The cosine, sine and tangent of 10 degrees. Surfaces within that of each other lie flat.
 pub const FLAT_COSINE: f64 = 0.9848;
 pub const FLAT_SINE: f64 = 0.1737;
 pub const FLAT_SLOPE: f64 = 0.1764;
 
-/// Kinds of work, in units of about 20 ns.
-#[derive(Clone, Copy)]
-pub enum Cost {
-    Glance = 1,
-    Measure = 16,
-    Probe = 64,
-    Hull = 256,
-}
-
-/// For the minima, and again for the corners of each: about 20 ms.
-const MAX_WORK: i32 = 1 << 20;
+/// Of half the smaller body's least width. A ball's flat cap is under half as wide.
+const SPACING: f64 = 0.4;
 
 pub struct Survey<'a> {
-    bodies: [Body<'a>; 2],
-    tolerance: Tolerance,
+    pub bodies: [Body<'a>; 2],
+    pub tolerance: Tolerance,
     /// The first contact's distance, which no other is under.
     pub least: f64,
     pub margin: f64,
@@ -39,46 +28,27 @@ pub struct Survey<'a> {
     pub grain: f64,
     /// Distances this close are equal.
     pub tie: f64,
-    work_left: Cell<i32>,
+    /// Corners that are nearer to each other count as one.
+    pub spacing: f64,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(a: Body<'a>, b: Body<'a>, least: f64, margin: f64) -> Result<Self> {
         let (tolerance, size) = (tolerance(a, b)?, a.tree.diagonal.min(b.tree.diagonal));
+        // The last term lets a probe tell angles apart, even by a body of no size.
+        let grain = 1e-3 * size + 1e4 * tolerance.touch;
+        let smaller = if a.tree.diagonal < b.tree.diagonal { a.tree } else { b.tree };
+        let width = f64::from(smaller.root.half.min_element()) + smaller.radius;
         Ok(Self {
             bodies: [a, b],
             tolerance,
             least,
             margin,
             size,
-            // The last term lets a probe tell angles apart, even by a body of no size.
-            grain: 1e-3 * size + 1e4 * tolerance.touch,
+            grain,
             tie: 2.0 * tolerance.sole_accuracy() + 4.0 * tolerance.touch,
-            work_left: Cell::new(0),
+            spacing: (SPACING * width).max(2.0 * grain),
         })
-    }
-
-    pub fn renew_work(&self) {
-        self.work_left.set(MAX_WORK);
-    }
-
-    /// Visits the members within `reach` until the work is spent. The smaller is the host, so a
-    /// half-space is the guest.
-    pub fn search(&self, reach: f64, mut visit: impl FnMut(&Pair) -> ControlFlow<()>) {
-        let [a, b] = self.bodies;
-        let _ = for_each_pair(a, b, self.tolerance, reach, |pair| {
-            self.spend(Cost::Measure)?;
-            let [a, b] = pair.ordered([pair.host, pair.guest]);
-            let is_swapped = b.tree.diagonal < a.tree.diagonal;
-            let (host, guest) = if is_swapped { (b, a) } else { (a, b) };
-            let placement = host.pose.relative(guest.pose);
-            visit(&Pair { host, guest, placement, is_swapped, ..*pair }).map_continue(|()| reach)
-        });
-    }
-
-    pub fn spend(&self, cost: Cost) -> ControlFlow<()> {
-        self.work_left.set(self.work_left.get() - cost as i32);
-        if self.work_left.get() < 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn admits(&self, distance: f64) -> bool {
@@ -90,8 +60,6 @@ impl<'a> Survey<'a> {
     pub fn confirm(&self, mut contact: Contact, cosine: f64) -> Option<Contact> {
         let ends = [(contact.point_a, contact.normal), (contact.point_b(), -contact.normal)];
         for (side, (point, outwards)) in ends.into_iter().enumerate() {
-            // What was found is confirmed even past the limit, which the search meets at its next step.
-            let _ = self.spend(Cost::Probe);
             let foot = self.foot(self.bodies[side], point + outwards * self.grain, cosine)?;
             (contact.shapes[side], contact.parts[side]) = (foot.shapes[0], foot.parts[0]);
         }
@@ -109,12 +77,5 @@ impl<'a> Survey<'a> {
             .ok()??
             .contact;
         (foot.distance + radius >= cosine * self.grain).then_some(foot)
-    }
-}
-
-impl Pair<'_> {
-    /// A contact's normal, as the way from the host to the guest in the host's frame.
-    pub(super) fn local_normal(&self, normal: DVec3) -> DVec3 {
-        self.host.pose.unrotate(if self.is_swapped { -normal } else { normal })
     }
 }

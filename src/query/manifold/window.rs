@@ -1,133 +1,133 @@
-//! The parts of a pair that are near each other, and that given planes do not keep far apart.
+//! The parts of a tree that may hold a corner of a flat area.
 
-use crate::convex::{Convex, Core, Part};
-use crate::math::lanes::LANES;
-use crate::math::{Bounds, Pose, Vectors};
-use crate::shape::Tree;
-use crate::tree::{Aabbs, SLACK, search};
-use crate::walk::Pair;
+use super::facet::WAYS;
+use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, splat};
+use crate::math::{Pose, Vectors};
+use crate::shape::{Shape, Tree};
+use crate::tree::{Boxes, SLACK, TurnedNode, search};
 use crate::with_simd;
-use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-/// Enough planes for a link among a few rough walls.
-pub const MAX_GAPS: usize = 32;
+use super::survey::FLAT_SLOPE;
 
-/// A direction from the host to the guest, in the host's frame, and the widest gap along it.
-pub type Gaps = ArrayVec<(DVec3, f64), MAX_GAPS>;
+/// A point's score for a way is how far it goes that way, times the flat slope, less how far it is
+/// set back. So the best is the outermost point at which the surface is still flat.
+pub type Scores = [f64; WAYS];
 
-type Visit<'v> = dyn FnMut(&Part) -> ControlFlow<()> + 'v;
-
-/// A region of a tree's frame.
-struct Window {
-    /// Parts are within `reach` of this, if there is one.
-    bounds: Option<Bounds>,
-    reach: f64,
-    /// Directions, each with a height that a part's lowest point is at or under.
-    ceilings: Gaps,
+/// A prism, with heights and extents that count from a point.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub origin: DVec3,
+    /// The way in which points are set back, and the least and the most that they may be.
+    pub back: DVec3,
+    pub depths: [f64; 2],
+    /// Across `back`. The second half are the opposites of the first.
+    pub ways: [DVec3; WAYS],
+    /// How far it goes each way.
+    pub extents: [f64; WAYS],
+    /// A part may score this much more than its points do, but before its depth no more than `most`.
+    pub bonus: f64,
+    pub most: Scores,
+    /// Between a triangle's normal and `back`.
+    pub least_cosine: f32,
 }
 
-impl Part {
-    /// Nothing for a half-space.
-    fn bounds(&self) -> Option<Bounds> {
-        let core = match self.core {
-            Core::Triangle(corners) => corners.into_iter().fold(Bounds::EMPTY, Bounds::with),
-            _ if self.core.plane().is_some() => return None,
-            Core::Posed { half, pose, .. } => Bounds::centred(DVec3::ZERO, half).posed(&pose),
-        };
-        Some(core.grown(DVec3::splat(self.radius)))
-    }
-
-    pub(super) fn may_be_within(&self, other: &Bounds, reach: f64) -> bool {
-        self.bounds().is_none_or(|own| {
-            (own.min - other.max).max(other.min - own.max).max(DVec3::ZERO).length() <= reach
-        })
-    }
-
-    /// How far it goes along a unit direction.
-    pub(super) fn height(&self, direction: DVec3) -> f64 {
-        match self.core.plane() {
-            Some(_) => f64::INFINITY,
-            None => self.core.support(direction).dot(direction) + self.radius,
-        }
-    }
-}
-
-impl Pair<'_> {
-    /// Visits the guest's parts, in the host's frame, that may be within `reach` and `gaps` of the host.
-    pub(super) fn guest_parts(
-        &self,
-        reach: f64,
-        gaps: &Gaps,
-        visit: &mut Visit,
-    ) -> ControlFlow<()> {
-        let (host, placement) = (self.host.tree, &self.placement);
-        let ceiling = |&(direction, gap): &(DVec3, f64)| {
-            let top = (host.support(direction) - placement.position).dot(direction);
-            (placement.unrotate(direction), top + gap)
-        };
-        let bounds = Some(host.bounds.posed(&placement.relative(&Pose::IDENTITY)));
-        Window { bounds, reach, ceilings: gaps.iter().map(ceiling).collect() }
-            .visit(self.guest.tree, &mut |part| visit(&part.moved(placement)))
-    }
-
-    /// Likewise the host's parts, for one of the guest's.
-    pub(super) fn host_parts(
-        &self,
-        guest: &Part,
-        reach: f64,
-        gaps: &Gaps,
-        visit: &mut Visit,
-    ) -> ControlFlow<()> {
-        let ceilings = match guest.core.plane() {
-            Some((normal, origin)) => Gaps::from_iter([(normal, origin.dot(normal) + reach)]),
-            None => gaps.iter().map(|&(way, gap)| (-way, guest.height(-way) + gap)).collect(),
-        };
-        Window { bounds: guest.bounds(), reach, ceilings }.visit(self.host.tree, visit)
-    }
-}
+/// The least and the greatest along an axis.
+type Span<S> = [Lanes<S>; 2];
 
 impl Window {
-    fn holds(&self, part: &Part) -> bool {
-        self.ceilings.iter().all(|&(up, height)| -part.height(-up) <= height)
-            && self.bounds.is_none_or(|bounds| part.may_be_within(&bounds, self.reach))
+    /// In the frame that has this pose.
+    pub fn within(&self, pose: &Pose) -> Self {
+        let (origin, back) = (pose.unapply(self.origin), pose.unrotate(self.back));
+        Self { origin, back, ways: self.ways.map(|way| pose.unrotate(way)), ..*self }
     }
 
-    fn visit(&self, tree: &Tree, visit: &mut Visit) -> ControlFlow<()> {
-        let mut visit_slot = |slot: u32| {
-            let part = tree.part(slot, None);
-            if self.holds(&part) { visit(&part) } else { ControlFlow::Continue(()) }
-        };
+    /// Visits the slots whose parts may beat a score of `best`, which `visit` raises.
+    pub fn visit(&self, tree: &Tree, best: &Cell<Scores>, visit: &mut dyn FnMut(u32)) {
         if tree.hierarchy.height == 0 {
-            return visit_slot(0);
+            return visit(0);
         }
-        let slack = SLACK * tree.span;
-        let (bounds, reach) = (self.bounds.unwrap_or(tree.bounds), (self.reach + slack) as f32);
-        with_simd!(simd => {
-            let probe = Aabbs::splat(simd, bounds.shifted(-tree.origin).to_aabb());
-            search(
-                simd,
-                &tree.hierarchy,
-                f32::MIN_POSITIVE,
-                #[inline(always)]
-                |_, boxes| {
-                    let mut beyond = boxes.distances(&probe, false) - reach;
-                    for &(up, height) in &self.ceilings {
-                        let lanes = Vectors::splat(simd, up.as_vec3a());
-                        let [x, y, z] = boxes.min.times(lanes).min(boxes.max.times(lanes)).0;
-                        let above = x + y + z - (height - tree.origin.dot(up) + slack) as f32;
-                        beyond = beyond.max(above);
+        let origin = (self.origin - tree.origin).as_vec3a();
+        let slack = (SLACK * tree.span) as f32;
+        let _ = with_simd!(simd => search(
+            simd,
+            &tree.hierarchy,
+            f32::MIN_POSITIVE,
+            #[inline(always)]
+            |node, boxes| {
+                let mut boxes = match tree.hierarchy.turned.get(node as usize) {
+                    Some(turned) => TurnedNode::boxes(simd, [turned; 2], 1.0),
+                    None => Boxes::aligned((boxes.max + boxes.min) * 0.5, (boxes.max - boxes.min) * 0.5, splat(simd, 0.0)),
+                };
+                boxes.centre = boxes.centre - Vectors::splat(simd, origin);
+                self.shortfalls(best, slack, #[inline(always)] |axis| {
+                    let axis = Vectors::splat(simd, axis);
+                    let (middle, reach) = (boxes.centre.dot(axis), boxes.reach(axis));
+                    [middle - reach, middle + reach]
+                })
+            },
+            #[inline(always)]
+            |leaf, _| {
+                let lanes = match &tree.shape {
+                    Shape::Mesh(mesh) => {
+                        let corners = mesh.leaves[leaf as usize].triangles(simd);
+                        let corners = crate::three!(i => corners[i] - Vectors::splat(simd, origin));
+                        self.triangles(mesh.lanes(leaf), &corners, best, slack)
                     }
-                    beyond
-                },
-                #[inline(always)]
-                |leaf, _| {
-                    let mut slots = tree.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
-                    slots.try_for_each(&mut visit_slot).map_continue(|()| f32::MIN_POSITIVE)
-                },
-            )
-        })
+                    _ => tree.leaf_lanes(leaf),
+                };
+                lanes.for_each(|lane| visit(leaf * LANES as u32 + lane as u32));
+                ControlFlow::Continue(f32::MIN_POSITIVE)
+            },
+        ));
+    }
+
+    #[inline(always)]
+    fn triangles<S: Simd>(
+        &self,
+        lanes: LaneSet,
+        corners: &[Vectors<Lanes<S>>; 3],
+        best: &Cell<Scores>,
+        slack: f32,
+    ) -> LaneSet {
+        let simd = corners[0].simd();
+        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        let facing = normal.dot(Vectors::splat(simd, self.back.as_vec3a())).abs();
+        let shortfalls = self.shortfalls(
+            best,
+            slack,
+            #[inline(always)]
+            |axis| {
+                let heights = Vectors::splat(simd, axis).along(corners).0;
+                [least(heights), greatest(heights)]
+            },
+        );
+        lanes.within(shortfalls.max(normal.length() * self.least_cosine - facing), 0.0)
+    }
+
+    /// Positive for what is outside the window, or can beat no score.
+    #[inline(always)]
+    fn shortfalls<S: Simd>(
+        &self,
+        best: &Cell<Scores>,
+        slack: f32,
+        span: impl Fn(Vec3A) -> Span<S>,
+    ) -> Lanes<S> {
+        let ([front, back], best) = (span(self.back.as_vec3a()), best.get());
+        let mut outside = (front - self.depths[1] as f32).max(-back + self.depths[0] as f32);
+        let mut gain = splat(front.simd, f32::NEG_INFINITY);
+        for way in 0..WAYS / 2 {
+            let [low, high] = span(self.ways[way].as_vec3a());
+            for (way, near, far) in [(way, low, high), (way + WAYS / 2, -high, -low)] {
+                let score =
+                    (far * FLAT_SLOPE as f32 + self.bonus as f32).min(self.most[way] as f32);
+                outside = outside.max(near - self.extents[way] as f32);
+                gain = gain.max(score - best[way] as f32);
+            }
+        }
+        outside.simd_gt(slack).select(outside, front.max(self.depths[0] as f32) - gain)
     }
 }
