@@ -751,9 +751,9 @@ int32_t bpa_scene_export_glb(const struct bpa_scene *scene,
  * *count is the number found. If that is over capacity the result is BPA_ERROR_LIMIT; after any
  * other failure it is 0. It is a query: it takes no lock and allocates nothing.
  *
- * Contacts past a pair's first cost a further search, which is far slower and whose work is limited.
- * It finds up to 8 minima, and up to 8 corners of each where the surfaces are within 10 degrees of
- * flat on each other. A minimum may be left out if it lies behind the plane of a nearer one.
+ * Contacts past a pair's first cost a further search. It finds up to 8 minima, and up to 8 corners of
+ * each where the surfaces are within 10 degrees of flat on each other. A minimum is left out if
+ * neither body stands out there, past the planes of a nearer one, by 2% of the smaller body.
  */
 BPA_API
 int32_t bpa_scene_gradients(const struct bpa_scene *scene,
@@ -791,10 +791,11 @@ int32_t bpa_query(const struct bpa_tree *a,
  * INFINITY), with distance INFINITY and the rest 0. BPA_HIT with distance 0 and a common point.
  *
  * With the flag BPA_SIGNED, a hit's distance is minus the depth: moving b along normal by a little
- * more than the depth parts the whole bodies. That move is the least for convex pairs, and for a
- * ball or a point in any solid if it fits at the nearest point of the surface. Otherwise it is the
- * shortest that a search found, checked to part them. The search finds tight fits, gives the same at
- * every SIMD level, and comes within 10% of the least in over 99% of the poses tried.
+ * more than the depth parts the whole bodies. That move is the least for convex pairs. For a ball
+ * or a point in any solid it is a local least, and a search with limited work rules out any that is
+ * shorter by 0.1%. Otherwise it is the shortest that a search found, checked to part them. The search
+ * finds tight fits, gives the same at every SIMD level, and comes within 10% of the least in 99% of the
+ * poses tried. It takes milliseconds for two open shapes, such as knots, that are deep in each other.
  */
 BPA_API
 int32_t bpa_distance(const struct bpa_tree *a,

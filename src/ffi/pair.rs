@@ -118,10 +118,11 @@ unsafe extern "C" fn guarded_query(
 /// INFINITY), with distance INFINITY and the rest 0. BPA_HIT with distance 0 and a common point.
 ///
 /// With the flag BPA_SIGNED, a hit's distance is minus the depth: moving b along normal by a little
-/// more than the depth parts the whole bodies. That move is the least for convex pairs, and for a
-/// ball or a point in any solid if it fits at the nearest point of the surface. Otherwise it is the
-/// shortest that a search found, checked to part them. The search finds tight fits, gives the same at
-/// every SIMD level, and comes within 10% of the least in over 99% of the poses tried.
+/// more than the depth parts the whole bodies. That move is the least for convex pairs. For a ball
+/// or a point in any solid it is a local least, and a search with limited work rules out any that is
+/// shorter by 0.1%. Otherwise it is the shortest that a search found, checked to part them. The search
+/// finds tight fits, gives the same at every SIMD level, and comes within 10% of the least in 99% of the
+/// poses tried. It takes milliseconds for two open shapes, such as knots, that are deep in each other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_distance(
     a: *const bpa_tree,

@@ -170,6 +170,63 @@ fn a_ball_or_a_point_leaves_a_corner_of_slabs_that_overlap() {
     });
 }
 
+/// A tube of this radius along a trefoil, which is 0.6 across.
+fn knot(radius: f64) -> Tree {
+    let centre = |along: f64| {
+        let (rise, swell) = (3.0 * TAU * along).sin_cos();
+        0.1 * (DQuat::from_rotation_z(2.0 * TAU * along) * dvec3(2.0 + swell, 0.0, rise))
+    };
+    Tree::mesh(&grid(64, 6, |along, round| {
+        let way = (centre(along + 1e-3) - centre(along - 1e-3)).normalize();
+        let outwards = DQuat::from_axis_angle(-way, TAU * round) * way.cross(DVec3::Z).normalize();
+        centre(along) + outwards * radius
+    }))
+}
+
+/// In how many poses that hit, some of many random moves parts the two with a `share` of the depth.
+fn poses_beaten(a: &Tree, b: &Tree, poses: usize, share: f64) -> usize {
+    let (mut random, a) = (fastrand::Rng::with_seed(7), a.at(ORIGIN));
+    let is_beaten = |_: &usize| {
+        let mut places = std::iter::repeat_with(|| random_pose(&mut random, 0.25));
+        let place = places.find(|&place| a.hits(b.at(place), 0.0)).unwrap();
+        let length = share * depth(a, b.at(place));
+        (0..1500).any(|trial| {
+            let direction = DVec3::from(random_pose(&mut random, 1.0).position).normalize();
+            let length = length * if trial % 2 == 0 { random.f64().cbrt() } else { 1.0 };
+            !a.hits(b.at(shifted(place, direction * length)), 0.0)
+        })
+    };
+    (0..poses).filter(is_beaten).count()
+}
+
+#[test]
+fn knots_find_the_pockets_between_their_strands() {
+    for radius in [0.02, 0.04] {
+        let beaten = poses_beaten(&knot(radius), &knot(radius), 20, 1.0 / 1.1);
+        assert!(beaten <= 1, "beaten in {beaten} poses");
+    }
+}
+
+#[test]
+fn no_move_of_a_ball_out_of_a_knot_is_shorter() {
+    for radius in [0.03, 0.06, 0.12] {
+        assert_eq!(poses_beaten(&knot(0.08), &Tree::sphere(radius), 40, 0.998), 0);
+    }
+}
+
+#[test]
+fn a_ball_finds_the_only_place_that_it_fits() {
+    // Plates just too close for it, but for a pit in one that is wide enough to take it.
+    let plate = |corners: &[[f64; 2]]| turned(corners, 12, 1);
+    let pitted = [[0.0, -0.1], [0.5, -0.1], [0.5, 0.0], [0.007, 0.0], [0.0, -0.02]];
+    let lid = [[0.0, 0.018], [0.5, 0.018], [0.5, 0.1], [0.0, 0.1]];
+    let plates = Tree::mesh(&[plate(&pitted), plate(&lid)].concat());
+    for place in [at(0.012, 0.003, 0.01), at(-0.01, 0.02, 0.002)] {
+        let found = depth(plates.at(ORIGIN), Tree::sphere(0.01).at(place));
+        assert_near(found, DVec3::from(place.position).distance(DVec3::Z * 0.008), 1.5e-3);
+    }
+}
+
 /// Rings, a cup, a cloud and a group, in poses that hit.
 fn for_each_overlap(count: usize, mut visit: impl FnMut(Posed, Posed)) {
     let points: Vec<_> = torus(0.4, 0.1, 20).iter().step_by(2).map(|corners| corners[0]).collect();

@@ -2,10 +2,11 @@
 
 use super::overlap::{Overlap, Places, Stop};
 use super::walls::Wall;
-use crate::convex::{Form, Goal, Part, Primitive, Separation};
+use crate::convex::{Core, Form, Goal, Part, Primitive, Separation};
 use crate::query::nearest::gap_along;
 use crate::shape::Shape;
 use crate::walk::{Pair, Slots, for_each_pair};
+use arrayvec::ArrayVec;
 use glam::DVec3;
 use std::ops::ControlFlow;
 
@@ -17,6 +18,16 @@ pub fn is_ball(shape: &Shape) -> bool {
 }
 
 type Deepest = Option<(Slots, Separation)>;
+
+/// The outward normals of a primitive's sides that face a point.
+fn sides(core: &Core, point: DVec3) -> impl Iterator<Item = DVec3> {
+    let Core::Posed { form, half, pose } = core else { return ArrayVec::<_, 3>::new().into_iter() };
+    let offset = pose.unapply(point);
+    let axes = crate::three!(i => DVec3::AXES[i] * offset[i].signum());
+    let across = offset.with_z(offset.z - offset.z.clamp(-half.z, half.z)).normalize_or(DVec3::X);
+    let sides = if *form == Form::Box { &axes[..] } else { &[across, axes[2]] };
+    sides.iter().map(|&side| pose.rotation * side).collect::<ArrayVec<_, 3>>().into_iter()
+}
 
 /// Gives the least distance so far.
 fn keep_least(least: &mut Deepest, slots: Slots, found: Separation) -> f64 {
@@ -74,6 +85,7 @@ impl Pair<'_> {
                     !self.guest.tree.is_unbounded()
                         && faces
                             .chain([best.normal])
+                            .chain(sides(&guest.core, host.core.centre()).map(|it| -it))
                             .any(|normal| gap_along(host, guest, normal) > best.distance + reach)
                 };
                 if !deepest.as_ref().is_some_and(is_shallower) {

@@ -2,8 +2,10 @@
 //!
 //! The moves that leave them hitting form a region about the origin, whose edge is made of walls: one
 //! for each way in which two parts can touch. The search works outwards past the walls in its way,
-//! slides along them to the nearest point, and then probes all around for a nearer one.
+//! slides along them to the nearest point, and then probes all around for a nearer one. For a ball,
+//! branch and bound then rules out the rest.
 
+mod ball;
 mod crossing;
 mod deepest;
 mod hulls;
@@ -13,6 +15,7 @@ mod probe;
 mod search;
 mod shadows;
 mod slide;
+mod tangle;
 mod walls;
 
 use super::nearest::nearest;
@@ -22,6 +25,7 @@ use crate::error::Result;
 use crate::fail;
 use crate::shape::{Shape, Tree};
 use crate::walk::{Body, tolerance};
+use ball::Cubes;
 use deepest::is_ball;
 use overlap::{Exit, Overlap, Stop};
 use search::Search;
@@ -78,6 +82,12 @@ fn first_shape(tree: &Tree) -> &Shape {
     &tree.members().and_then(<[_]>::first).map_or(tree, |member| &member.tree).shape
 }
 
+/// Of a tree that is one ball.
+fn lone_radius(tree: &Tree) -> Option<f64> {
+    let tree = if let Some([member]) = tree.members() { &member.tree } else { tree };
+    is_ball(&tree.shape).then_some(tree.radius)
+}
+
 impl Overlap<'_> {
     fn is_of_two_parts(&self) -> bool {
         [self.a, self.b].iter().all(|tree| tree.hierarchy.height <= 1 && tree.census().parts == 1)
@@ -123,6 +133,12 @@ impl Overlap<'_> {
         }
         search.find_any(longest)?;
         search.look_around()?;
+        search.look_throughout()?;
+        if let Some(radius) = lone_radius(self.a).or(lone_radius(self.b))
+            && !search.is_least()
+        {
+            Cubes::search(&mut search, self, radius)?;
+        }
         search.best.or_else(|| self.hull_exit()).ok_or_else(|| {
             fail!(Limit, "no move was found that frees the body from the group's half-spaces")
         })

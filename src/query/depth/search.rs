@@ -2,6 +2,7 @@
 
 use super::overlap::{Exit, Faces, Overlap, Slide, Stop};
 use super::probe::Probe;
+use super::tangle::scatter;
 use crate::error::Result;
 use glam::{DVec2, DVec3};
 
@@ -30,6 +31,10 @@ const MANY_DIRECTIONS: usize = 48;
 /// Each further shell of probes is this share of the last.
 const INNER: f64 = 0.6;
 const MAX_INNER_SHELLS: usize = 4;
+/// How many probes a tangle gets for a move as long as the smaller body, and at most. With these,
+/// 99% of poses of knots come within a tenth of a dense search.
+const SCATTERED_PER_SIZE: f64 = 24_000.0;
+const MAX_SCATTERED: u32 = 6_000;
 /// Probing starts again once the best is under this share of what it was.
 const MUCH_SHORTER: f64 = 0.8;
 
@@ -39,7 +44,7 @@ pub struct Search<'a> {
     is_fine: bool,
     pub best: Option<Exit>,
     /// No move is shorter.
-    at_least: f64,
+    pub at_least: f64,
     /// The length of move that the first wall suggests.
     hint: f64,
 }
@@ -56,8 +61,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn to_beat(&self) -> f64 {
+    pub fn to_beat(&self) -> f64 {
         self.best.as_ref().map_or(f64::INFINITY, |best| best.length)
+    }
+
+    /// Whether the best is proved to be that.
+    pub fn is_least(&self) -> bool {
+        self.to_beat() <= self.at_least + 2.0 * self.overlap.lift()
     }
 
     /// Works outwards by the deepest parts, unless there is an exit already.
@@ -132,7 +142,7 @@ impl<'a> Search<'a> {
     }
 
     /// Follows up a move if it parts the bodies. Most hit, which a probe finds far sooner than a slide.
-    fn attempt(&mut self, direction: DVec3, length: f64) -> Result<()> {
+    pub fn attempt(&mut self, direction: DVec3, length: f64) -> Result<()> {
         if !self.probe.hits_after(self.overlap, direction * (length + self.overlap.run_on()))?
             && let Some(exit) = self.overlap.exit_from(direction, length)
         {
@@ -163,11 +173,26 @@ impl<'a> Search<'a> {
     pub fn look_around(&mut self) -> Result<()> {
         for _ in 0..MAX_STEPS {
             let Some(Exit { direction, length, .. }) = self.best else { break };
-            if length <= self.at_least + 2.0 * self.overlap.lift()
-                || !self.finds_better(direction, length)?
-            {
+            if self.is_least() || !self.finds_better(direction, length)? {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// For a deep tangle, probes all through the ball of shorter moves.
+    pub fn look_throughout(&mut self) -> Result<()> {
+        let size = self.overlap.size();
+        let is_deep = (DEEP * size..f64::INFINITY).contains(&self.to_beat());
+        if !is_deep || self.is_least() || !self.overlap.may_be_tangled()? {
+            return Ok(());
+        }
+        for (probes, shift) in (0..MAX_SCATTERED).zip(scatter()) {
+            if f64::from(probes) * size > SCATTERED_PER_SIZE * self.to_beat() {
+                break;
+            }
+            let (direction, share) = shift.normalize_and_length();
+            self.attempt(direction, share * self.to_beat())?;
         }
         Ok(())
     }
