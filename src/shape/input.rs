@@ -79,7 +79,15 @@ impl<'a> Points<'a> {
     ) -> (Vectors<Lanes<S>>, LaneSet) {
         let count = self.count - first;
         let points = if count > LANES && !self.is_double {
-            self.singles(simd, first) - Vectors::splat(simd, origin.as_vec3a())
+            // A stride that is a constant needs one check of bounds for all eight. These are those
+            // of packed points, and of PCL's without and with a colour.
+            let singles = match self.stride {
+                12 => self.singles(simd, first, 12),
+                16 => self.singles(simd, first, 16),
+                32 => self.singles(simd, first, 32),
+                stride => self.singles(simd, first, stride),
+            };
+            singles - Vectors::splat(simd, origin.as_vec3a())
         } else {
             let indices = std::array::from_fn(|lane| (first + lane.min(count - 1)) as u32);
             self.gather(simd, &indices, origin)
@@ -91,9 +99,11 @@ impl<'a> Points<'a> {
 
     /// Eight points of f32. Another must follow them, as each is read with the word after it.
     #[inline(always)]
-    fn singles<S: Simd>(&self, simd: S, first: usize) -> Vectors<Lanes<S>> {
-        let (xz_low, yw_low) = self.two(simd, first).deinterleave(self.two(simd, first + 2));
-        let (xz_high, yw_high) = self.two(simd, first + 4).deinterleave(self.two(simd, first + 6));
+    fn singles<S: Simd>(&self, simd: S, first: usize, stride: usize) -> Vectors<Lanes<S>> {
+        let bytes = &self.bytes[first * stride..][..(LANES - 1) * stride + size_of::<Vec4>()];
+        let own = Self { bytes, stride, ..*self };
+        let (xz_low, yw_low) = own.two(simd, 0).deinterleave(own.two(simd, 2));
+        let (xz_high, yw_high) = own.two(simd, 4).deinterleave(own.two(simd, 6));
         let (x, z) = xz_low.deinterleave(xz_high);
         Vectors([x, yw_low.deinterleave(yw_high).0, z])
     }

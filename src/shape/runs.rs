@@ -90,7 +90,7 @@ pub(super) fn find_runs<S: Simd>(
 ) -> Result<(Vec<u64>, usize)> {
     let blocks = input.points.count.div_ceil(LANES);
     let (mut keys, mut count) = (reserved(2 * blocks)?, 0);
-    let (mut earlier, mut next, mut last_pace) = ([Vec3A::NAN; LAG], 0, 0.0);
+    let (mut earlier, mut next, mut paces) = ([Vec3A::NAN; LAG], 0, [0.0f32; 2]);
     for block in 0..blocks {
         let (points, mut left) = input.points.block(simd, block * LANES, origin);
         if left.is_empty() {
@@ -99,11 +99,11 @@ pub(super) fn find_runs<S: Simd>(
         count += left.len() as usize;
         let lowest = |lanes: LaneSet| block * LANES + lanes.0.trailing_zeros() as usize;
         let mut seed = input.points.rounded(lowest(left), origin);
-        let pace = (seed - std::mem::replace(&mut earlier[next % LAG], seed)).abs().max_element();
-        // The lesser of two, so that one stray point stretches no run.
-        let pace = pace.min(std::mem::replace(&mut last_pace, pace));
+        // The lesser of the last two, so that one stray point stretches no run.
+        let pace = paces[0].min(paces[1]);
         let reach = (OVERLAP * input.radius_of(lowest(left)) as f32).max(SHARE_OF_LAG * pace);
-        next += 1;
+        let travelled = seed - std::mem::replace(&mut earlier[next % LAG], seed);
+        (paces, next) = ([paces[1], travelled.abs().max_element()], next + 1);
         loop {
             let gaps = greatest((points - Vectors::splat(simd, seed)).abs().0);
             let lanes = left.within(gaps, reach);
