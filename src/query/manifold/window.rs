@@ -73,7 +73,7 @@ impl Window {
             |leaf, _| {
                 let lanes = match &tree.shape {
                     Shape::Mesh(mesh) => {
-                        let corners = mesh.leaves[leaf as usize].triangles(simd);
+                        let corners = mesh.corners(simd, leaf);
                         let corners = crate::three!(i => corners[i] - Vectors::splat(simd, origin));
                         self.triangles(mesh.lanes(leaf), &corners, best, slack)
                     }
