@@ -139,6 +139,7 @@ fn print_answers() {
         let (a, b) = (a.at(random_pose(&mut random, 0.7)), b.at(random_pose(&mut random, 0.7)));
         let distance = a.nearest(b, 0).distance;
         let hits = [0.0, 3e-7, 6e-7, 9e-7, 2e-6].map(|less| a.hits(b, (distance - less).max(0.0)));
-        println!("answer {round}: {distance} {hits:?} {}", a.contacts(b, 0.01).len());
+        // Which of two equally near parts is found may change the last bits.
+        println!("answer {round}: {distance:.11} {hits:?} {}", a.contacts(b, 0.01).len());
     }
 }
