@@ -4,7 +4,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 project(bpa_monitor)
-set(CMAKE_CXX_STANDARD 17)
 
 foreach(package ament_cmake bpa rclcpp rclcpp_components sensor_msgs std_msgs tf2_ros
     trajectory_msgs visualization_msgs)

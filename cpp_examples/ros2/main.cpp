@@ -6,7 +6,7 @@ int main(int count, char** arguments) {
   rclcpp::init(count, arguments);
   int result = 0;
   try {
-    rclcpp::spin(bpa_monitor::make_node({}));
+    rclcpp::spin(bpa_monitor::make_node(rclcpp::NodeOptions()));
   } catch (const std::exception& error) {
     // Calls that are under way at a shutdown throw too.
     if (rclcpp::ok()) {
