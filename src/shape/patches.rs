@@ -61,7 +61,8 @@ impl Tree {
     /// Makes distances between this and others like it quicker. It is worth it for a robot's links.
     pub fn add_patches(&self) -> Result<()> {
         match &self.shape {
-            Shape::Mesh(mesh) if mesh.field.is_none() && mesh.patches.get().is_none() => {
+            Shape::Mesh(mesh) if mesh.field.is_some() || mesh.count > MOST_FACES => {}
+            Shape::Mesh(mesh) if mesh.patches.get().is_none() => {
                 let patches = Builder::patches(self, mesh)?;
                 mesh.patches.get_or_init(|| patches);
             }
