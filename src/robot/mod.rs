@@ -30,7 +30,7 @@ mod touching;
 
 pub use axis::{Axis, Rodrigues};
 pub use ball::Ball;
-pub use cover::{Cover, Geometry};
+pub use cover::{Cover, Geometry, LinkCover};
 pub use description::{Description, Joint, JointKind, Link, MAX_LINKS, Mimic};
 pub use fit::Effort;
 pub use instant::Instant;

@@ -3,6 +3,7 @@
 
 use super::INLINE;
 use super::movers::Listing;
+use super::rules::Filter;
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load};
 use crate::math::rounding::FEW;
@@ -134,11 +135,16 @@ impl Listing<'_> {
         &self,
         simd: S,
         packets: &[Packet],
-        origin: DVec3,
+        (origin, filter): (DVec3, &Filter),
         meet: &mut impl Meet,
     ) -> Result<ControlFlow<()>> {
         let trees = [&self.scene.body_boxes, &self.scene.link_boxes];
-        for tree in &trees[..1 + usize::from(self.has_resting_links())] {
+        let count = if filter.no_world && self.has_all_its_kin() {
+            0
+        } else {
+            1 + usize::from(self.has_resting_links())
+        };
+        for tree in &trees[..count] {
             for (index, packet) in
                 packets.iter().enumerate().rev().filter(|(_, it)| !it.moved.is_empty())
             {
@@ -155,6 +161,9 @@ impl Listing<'_> {
         }
         if meet.rested().is_break() {
             return Ok(ControlFlow::Break(()));
+        }
+        if filter.no_self && self.is_one_kin {
+            return Ok(ControlFlow::Continue(()));
         }
         if self.movers.len() > CROWD {
             return self.crowd(simd, packets, meet);

@@ -154,6 +154,20 @@ impl<'a> Listing<'a> {
         self.robot_count < self.scene.robot_count && self.first_resting[1] != NONE
     }
 
+    /// Whether the movers are one robot with all that hangs from it, so that nothing at rest is their kin.
+    pub fn has_all_its_kin(&self) -> bool {
+        let Some(&Mover { robot: Some((robot, chain)), slot, kin, .. }) = self.movers.first()
+        else {
+            return false;
+        };
+        let is_moved = |&child: &u32| {
+            let link = self.scene.body(self.scene.body(child).parent).link;
+            self.movers[chain.mounts[link as usize].frame as usize].is_moved
+                && self.units.get(child) != NONE
+        };
+        self.is_one_kin && slot == kin && robot.carried.iter().all(is_moved)
+    }
+
     /// The path of a frame's joint, in the robot whose movers start at `first`.
     #[inline(always)]
     pub fn path(&self, first: u32, frame: u32) -> Option<&Path<'a>> {

@@ -78,7 +78,7 @@ impl<'a> Posed<'_, 'a> {
             let limits = Limits { filter: *filter, live: 1 };
             let (packets, looks_inside) = (&packets[..], true);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit, waiting: Default::default() };
-            listing.broad_phase(simd, packets, origin, &mut search).map(drop)
+            listing.broad_phase(simd, packets, (origin, filter), &mut search).map(drop)
         })
     }
 

@@ -153,7 +153,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
         limits: Limits,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
-        let (listing, origin) = (self.listing, self.origin);
+        let (listing, origin, filter) = (self.listing, self.origin, limits.filter);
         let mut packets = Packets::new();
         make_room(&mut packets, listing.movers.len().div_ceil(LANES))?;
         with_simd!(simd => {
@@ -163,7 +163,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
             let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept };
             let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit, waiting: Default::default() };
-            listing.broad_phase(simd, packets, origin, &mut search)
+            listing.broad_phase(simd, packets, (origin, &filter), &mut search)
         })
     }
 

@@ -120,6 +120,13 @@ fn a_probe_finds_a_motion_s_deep_hit() {
 }
 
 #[test]
+fn pairs_that_are_left_out_cost_nothing() {
+    let arm = under_a_slab(DVec3::ZERO, -0.02);
+    let filter = Filter { no_self: true, no_world: true, ..Filter::default() };
+    assert_eq!(outcomes(&arm, &filter), [(); 2].map(|()| Outcome { is_hit: false, stage: None }));
+}
+
+#[test]
 fn a_pair_s_margin_leaves_the_other_pairs_to_their_table() {
     let mut arm = under_a_slab(DVec3::ZERO, 5.0);
     let far =

@@ -4,10 +4,11 @@ use super::{Found, Meeting, Other, Placed, Search, Viewer};
 use crate::math::Poses;
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
-use crate::robot::{AmongParts, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
+use crate::robot::{AmongParts, LinkCover, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
 use crate::scene::NONE;
 use crate::scene::broad_phase::Packet;
 use crate::scene::movers::Load;
+use crate::scene::rules::BodyPair;
 use crate::scene::work::{Stage, count};
 use crate::shape::Tree;
 use crate::vectorized;
@@ -93,6 +94,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         })
     }
 
+    /// Of the viewer and one of the mover's links, unless they are not tested.
+    fn pair(&self, meeting: &Meeting, link: u32) -> Option<BodyPair<'a>> {
+        let parties = [self.party(meeting.viewer, 0), self.listing.party(meeting.movers[1], link)];
+        self.listing.pair(parties, &self.limits.filter)
+    }
+
     /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.
     #[inline(never)]
     pub(super) fn meet_parts(
@@ -104,6 +111,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     ) -> ControlFlow<()> {
         vectorized!(self.simd, {
             let cover = meeting.cover;
+            // A held mesh is always near the links that may touch it.
+            let is_tested = |ours: &LinkCover| self.pair(meeting, ours.link).is_some();
+            if matches!(meeting.viewer, Viewer::Mover(_)) && !cover.links.iter().any(is_tested) {
+                return ControlFlow::Continue(());
+            }
             let (reach, bare) =
                 (self.widest(meeting, 0), Slack { inner: -VAST, ..meeting.slack(0.0) });
             let mut near = [None; 2];
@@ -124,11 +136,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                 return ControlFlow::Continue(());
             }
             for (link, ours) in cover.links.iter().enumerate().rev() {
-                let parties = [
-                    self.party(meeting.viewer, 0),
-                    self.listing.party(meeting.movers[1], ours.link),
-                ];
-                let Some(pair) = self.listing.pair(parties, &self.limits.filter) else { continue };
+                let Some(pair) = self.pair(meeting, ours.link) else { continue };
                 for (place, own) in ours.geometries.iter().enumerate() {
                     loop {
                         count(Stage::Balls, 1);
