@@ -240,7 +240,9 @@ impl Tree {
         let mut thin = |keys: &mut [u64]| input.thin(keys, &mut repeats);
         let mut first_stray = keys.len();
         if let Some(crowd) = crowd(keys.len(), |place| part(keys[place]), narrowed(bounds)) {
-            first_stray = set_aside(&mut keys, |key| !crowd.contains(part(key)));
+            // Where strays follow each other, a run may reach from one of them into the crowd.
+            let is_stray = |index| !crowd.contains(part(Run::of_point(index).key()));
+            first_stray = set_aside(&mut keys, |key| Run::of(key).points().any(is_stray));
             for keys in <[_; 2]>::from(keys.split_at_mut(first_stray)) {
                 sort_along_curve(keys, middle, bounds_of(keys, middle), &mut thin)?;
             }
