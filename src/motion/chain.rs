@@ -82,11 +82,11 @@ impl Chain {
         }
     }
 
-    /// A point and the direction of the fastest turn's axis.
-    pub fn main_axis(&self) -> Option<(DVec3, DVec3)> {
+    /// Of the fastest turn: a point of its axis, the direction, and how far it turns either way.
+    pub fn main_turn(&self) -> Option<(DVec3, DVec3, f64)> {
         let turns = self.steps.iter().filter(|step| step.pivot.is_some());
         let fastest = turns.max_by(|a, b| a.rate.speed.total_cmp(&b.rate.speed))?;
-        Some((fastest.pivot?, fastest.axis))
+        Some((fastest.pivot?, fastest.axis, fastest.rate.speed * self.half))
     }
 
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {

@@ -8,9 +8,9 @@ use crate::motion::{Carried, Chain, Drift, Rate, Screw};
 use crate::shape::{Shape, Tree};
 use glam::{DMat3, DVec3};
 
-/// A body that wobbles by more than this share of its size, or goes that far both along its axis and
-/// across it, does not stay close to a surface.
-const MAX_WOBBLE: f64 = 0.01;
+/// A body does not stay close to a surface if, in a radian, it wobbles by more than this share of its
+/// size, or goes that far both along its axis and across it.
+const MAX_WOBBLE: f64 = 0.02;
 /// How often the widest stretch of a body, such as a bolt's head, is set apart from the rest.
 const MAX_STEPS: u32 = 4;
 /// That stretch holds the parts that reach this share of its radius.
@@ -45,13 +45,13 @@ struct Stretch {
 impl<'a> Envelope<'a> {
     /// For a tree at `pose` that `chain` carries, if that is likely to pay.
     pub fn new(tree: &'a Tree, pose: &Pose, chain: &'a Chain) -> Option<Self> {
-        let (point, direction) =
-            chain.main_axis().filter(|_| chain.is_whole() && !tree.is_unbounded())?;
+        let (point, direction, angle) =
+            chain.main_turn().filter(|_| chain.is_whole() && !tree.is_unbounded())?;
         let (tilt, travel) = (chain.tilt(direction), chain.velocity_at(point) * chain.half);
         let wobble = travel.dot(direction).abs().min(travel.cross(direction).length());
         let axis = Line { point, direction };
         let own_axis = axis.in_frame(pose);
-        (tilt + wobble / tree.diagonal <= MAX_WOBBLE).then_some(Self {
+        (tilt + wobble / tree.diagonal <= MAX_WOBBLE * angle.min(1.0)).then_some(Self {
             tree,
             chain,
             axis,

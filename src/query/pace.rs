@@ -11,6 +11,9 @@ pub const INTERVAL_WORK: u32 = 16;
 const MAX_CURL: f64 = 0.09;
 /// An interval that takes more tests of parts is halved, and the next may take twice as many.
 const FIRST_PATIENCE: u32 = 6;
+/// Bodies pass close once this many intervals were blocked with no contact. Until then, halving is
+/// cheaper than a closeup.
+const BLOCKS_TO_CLOSE: u32 = 4;
 /// Once the bodies pass close, the parts about their nearest points are in every interval.
 const CLOSE_PATIENCE: u32 = 64;
 
@@ -68,7 +71,7 @@ impl Pace {
 
     /// Whether the bodies have shown that they pass nearer than their bend.
     pub fn is_close(&self) -> bool {
-        self.blocks > 0
+        self.blocks >= BLOCKS_TO_CLOSE
     }
 
     pub fn spend(&mut self, tests: u32) {
@@ -122,15 +125,17 @@ impl Pace {
     fn crowded(&mut self, tests: u32) -> f64 {
         /// A longer interval pays if it takes under this share of the work for its time.
         const PAYS: f64 = 0.8;
+        /// Most sweeps are over before this many.
+        const FEW_CROWDS: u32 = 4;
         let work = f64::from(tests) + f64::from(INTERVAL_WORK);
         let (last_width, last_work) = std::mem::replace(&mut self.last_crowd, (self.width, work));
         let (wider, dearer) = (self.width / last_width, work / last_work);
         self.crowds += 1;
-        let is_bold = if wider > 1.5 {
-            dearer < PAYS * wider
-        } else {
-            self.crowds > 1 && self.crowds.is_power_of_two()
-        };
+        if self.crowds < FEW_CROWDS {
+            return 1.0;
+        }
+        let is_bold =
+            if wider > 1.5 { dearer < PAYS * wider } else { self.crowds.is_power_of_two() };
         if is_bold {
             self.patience = self.patience.max(tests.saturating_mul(3));
             2.0
@@ -154,7 +159,10 @@ impl Pace {
         if self.blocks == 0 && self.next_envelope == FIRST_ENVELOPE {
             self.next_envelope = 0;
         }
-        (self.blocks, self.patience) = (self.blocks + 1, self.patience.max(CLOSE_PATIENCE));
+        self.blocks += 1;
+        if self.is_close() {
+            self.patience = self.patience.max(CLOSE_PATIENCE);
+        }
         self.mover ^= usize::from(self.may_swap && self.blocks.is_multiple_of(BLOCKS_PER_ROLE));
         self.shorten(0.5 * self.width);
     }
