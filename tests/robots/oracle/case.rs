@@ -1,5 +1,6 @@
 //! One case: a world, and rounds of questions with changes between them.
 
+use super::curve::Curve;
 use super::draw::Draw;
 use super::frame::Frame;
 use super::generate::{self, Build};
@@ -32,7 +33,14 @@ impl Tally {
         for kind in ["states just in", "states just out", "brief touches", "near misses"] {
             assert!(count(kind) >= 20, "too few {kind}: {self:?}");
         }
-        assert!(count("brief self touches") > 0, "{self:?}");
+        for kind in [
+            "brief self touches",
+            "brief touches of curves",
+            "brinks of own margins",
+            "brinks of overlaps",
+        ] {
+            assert!(count(kind) > 0, "no {kind}: {self:?}");
+        }
         assert!(count("sweeps out of work") * 100 <= count("sweeps"), "{self:?}");
     }
 }
@@ -147,6 +155,10 @@ impl<'a> Case<'a> {
         self.world.reach * self.draw.log_uniform(1e-6, 0.03)
     }
 
+    pub(super) fn any_own_margin(&mut self) -> f64 {
+        self.any_margin() * self.draw.pick(&[-1.0, -1.0, 0.0, 1.0, 10.0])
+    }
+
     fn any_tree(&mut self, largest: f64) -> Tree {
         let size = self.world.reach * largest * self.draw.log_uniform(0.05, 1.0);
         any_tree(&mut self.draw, size)
@@ -171,7 +183,7 @@ impl<'a> Case<'a> {
         let is_free = self.world.bodies[&id].mount.is_none() && self.is_movable(id);
         let mut listed =
             question.bodies.iter().map(|it| it.0).chain(question.joints.iter().map(|it| it.0));
-        match self.draw.below(12) {
+        match self.draw.below(14) {
             0..3 if listed.all(|id| self.world.bodies.contains_key(&id)) => {
                 self.world.store(question)
             }
@@ -193,6 +205,10 @@ impl<'a> Case<'a> {
                 self.world.pad(id, padding);
             }
             10 if id != other => self.world.allow([id, other], self.draw.chance(0.5)),
+            11 | 12 if id != other => {
+                let margin = self.any_own_margin();
+                self.world.set_margin([id, other], Some(margin).filter(|_| self.draw.chance(0.8)));
+            }
             // The clone must outlive its original, and not see what happens to it.
             _ => {
                 let clone = self.world.clone();
@@ -230,8 +246,24 @@ impl<'a> Case<'a> {
         self.list_bodies(&mut question, robot);
         self.list_joints(&mut question, robot, length);
         self.move_bodies(&mut question, length);
+        if question.bodies.is_empty() && self.draw.chance(0.35) {
+            self.bend(&mut question, length);
+        }
         self.choose_options(&mut question);
         question
+    }
+
+    /// Some curves come back to where they started. The short ones turn round mostly by their
+    /// acceleration, which no straight motion has.
+    fn bend(&mut self, question: &mut Question, length: f64) {
+        if self.draw.chance(0.4) {
+            question.joints.iter_mut().for_each(|(_, values)| values[1] = values[0]);
+        }
+        let length = length * self.draw.log_uniform(0.03, 0.5);
+        let strays = self.any_changes(&question.joints, length);
+        let joints = question.joints.iter().zip(strays);
+        let joints = joints.map(|(&(id, [from, to]), stray)| (id, to - from, stray));
+        question.curve = Some(Curve::new(&mut self.draw, joints));
     }
 
     fn list_bodies(&mut self, question: &mut Question, robot: u32) {
@@ -306,6 +338,11 @@ impl<'a> Case<'a> {
             question
                 .skipped
                 .extend((0..5).filter_map(|_| self.draw.any(pairs.iter().map(|it| it.ids))));
+        }
+        for guest in (BPA_GUEST..).take(question.guests.len()) {
+            let pairs = question.pairs(&self.world);
+            let others = pairs.iter().filter(|it| it.ids[1] == guest).map(|it| [guest, it.ids[0]]);
+            question.touches.extend(others.filter(|_| self.draw.chance(0.2)));
         }
         if self.draw.chance(0.7) {
             question.tolerance = self.world.reach * self.draw.log_uniform(1e-9, 1e-4);

@@ -110,7 +110,10 @@ impl Case<'_> {
             let answer = sweep(&self.world, &others, Wanted::Pair);
             let (BPA_HIT, Some(first)) = (answer.status, answer.first) else { return };
             let ids = [first.body_a, first.body_b];
-            if skips || ids[1] >= BPA_GUEST {
+            if !skips && ids[1] >= BPA_GUEST {
+                others.touches.push([ids[1], ids[0]]);
+                question.touches.push([ids[1], ids[0]]);
+            } else if skips {
                 others.skipped.push(ids);
                 question.skipped.push(ids);
             } else {
@@ -119,15 +122,15 @@ impl Case<'_> {
         }
     }
 
-    /// A part of a question that is clear as it comes, or else is made so.
-    fn clear_question(&mut self, part: [f64; 2]) -> Question {
+    /// A question, or what `part` takes of it, that is clear as it comes, or else is made so.
+    fn clear_question(&mut self, part: fn(Question) -> Question) -> Question {
         for _ in 0..6 {
-            let question = self.question().part(part);
+            let question = part(self.question());
             if sweep(&self.world, &question, Wanted::Nothing).status == BPA_CLEAR {
                 return question;
             }
         }
-        let mut question = self.question().part(part);
+        let mut question = part(self.question());
         self.unmask(&mut question, None);
         question
     }
@@ -144,6 +147,14 @@ impl Case<'_> {
         let is_hit = self.judge_state(&question.at(approach.time));
         let instant = Instant::new(&self.world, question, approach.time);
         let must_hit = instant.must_hit(&approach.pair);
+        if must_hit && approach.pair.has_own_margin {
+            let is_overlap = approach.pair.margin < 0.0;
+            self.tally.count(if is_overlap {
+                "brinks of overlaps"
+            } else {
+                "brinks of own margins"
+            });
+        }
         if must_hit {
             self.tally.count("states just in");
         } else if !is_hit && !instant.may_hit(&approach.pair, 0.0) {
@@ -153,7 +164,7 @@ impl Case<'_> {
             return;
         }
         let around = [-BRIEF, BRIEF].map(|step| (approach.time + step).clamp(0.0, 1.0));
-        let [now, before, after] = [approach.time, around[0], around[1]].map(|time| {
+        let [before, after] = around.map(|time| {
             Approach::at(
                 &Instant::new(&self.world, question, time),
                 &approach.pair,
@@ -162,15 +173,13 @@ impl Case<'_> {
             )
             .gap
         });
-        // To turn for long at a tiny gap takes a sweep seconds.
-        let is_level = before.max(after) - now < 1e-3 * BRIEF * BRIEF * self.world.reach;
-        if is_level && now > 0.0 {
-            return;
-        }
         let status = self.judge_motion(question, &[approach.time]);
         if before > 0.0 && after > 0.0 && must_hit {
             let is_self = approach.pair.is_self;
             self.tally.count(if is_self { "brief self touches" } else { "brief touches" });
+            if question.curve.is_some() {
+                self.tally.count("brief touches of curves");
+            }
         } else if status == BPA_CLEAR {
             self.tally.count("near misses");
         }
@@ -213,13 +222,13 @@ impl Case<'_> {
     }
 
     fn probe_state(&mut self) -> Option<()> {
-        let mut question = self.clear_question([0.0; 2]);
+        let mut question = self.clear_question(|whole| whole.at(0.0));
         let probe = self.add_probe(&mut question);
         (0..4).try_for_each(|_| self.bring_probe(&mut question, &probe))
     }
 
     fn probe_motion(&mut self) -> Option<()> {
-        let mut question = self.clear_question([0.0, 1.0]);
+        let mut question = self.clear_question(|whole| whole);
         let probe = self.add_probe(&mut question);
         (0..2).try_for_each(|_| self.bring_probe(&mut question, &probe))
     }
@@ -227,8 +236,17 @@ impl Case<'_> {
     /// Puts the probe in another body's box, where one may swallow the other. Then takes it out,
     /// across that body's path, and brings it back to just either side of contact.
     fn bring_probe(&mut self, question: &mut Question, probe: &Probe) -> Option<()> {
-        let mut pairs = question.pairs(&self.world);
-        pairs.retain(|pair| pair.ids.contains(&probe.id));
+        let pairs_in = |world: &World| {
+            let all = question.pairs(world).into_iter();
+            all.filter(|pair| pair.ids.contains(&probe.id)).collect::<Vec<_>>()
+        };
+        if probe.id < BPA_GUEST && self.draw.chance(0.15) {
+            let margin = self.any_own_margin();
+            for pair in pairs_in(&self.world).iter().filter(|pair| pair.ids[1] < BPA_GUEST) {
+                self.world.set_margin(pair.ids, Some(margin.max(-0.1 * pair.smaller_diagonal())));
+            }
+        }
+        let pairs = pairs_in(&self.world);
         let others = pairs.iter().flat_map(|pair| pair.ids.into_iter().zip(pair.shapes));
         let (id, shape) =
             self.draw.any(others.filter(|it| it.0 != probe.id && it.1.is_finite()))?;
@@ -299,8 +317,15 @@ impl Case<'_> {
 
     /// Bisects from a clear state to a hit, and judges states on the way and about the crossing.
     fn cross_contact(&mut self) -> Option<()> {
-        let mut question = self.clear_question([0.0; 2]);
-        let pairs = self.reach_a_hit(&mut question)?;
+        let mut question = self.clear_question(|whole| whole.at(0.0));
+        let mut pairs = self.reach_a_hit(&mut question)?;
+        if self.draw.chance(0.15) {
+            for pair in pairs.iter_mut().filter(|pair| pair.ids[1] < BPA_GUEST) {
+                let margin = -pair.smaller_diagonal() * self.draw.log_uniform(1e-4, 0.02);
+                self.world.set_margin(pair.ids, Some(margin));
+                *pair = Pair { margin, padding: 0.0, has_own_margin: true, ..*pair };
+            }
+        }
         let (mut ends, mut pair) = ([0.0, 1.0], pairs[0]);
         for _ in 0..36 {
             let middle = (ends[0] + ends[1]) / 2.0;
@@ -370,16 +395,26 @@ impl Case<'_> {
 
     /// Widens one margin until a clear motion just reaches it.
     fn graze_by_margin(&mut self) -> Option<()> {
-        let (question, is_self) = (self.clear_question([0.0, 1.0]), self.draw.chance(0.6));
+        let (question, is_self) = (self.clear_question(|whole| whole), self.draw.chance(0.6));
         let mut pairs = question.pairs(&self.world);
         pairs.retain(|pair| pair.is_self == is_self);
+        // One pair takes a margin of its own, or all the others take a wider one.
+        let is_own = self.draw.chance(0.4);
+        if is_own {
+            pairs = vec![self.draw.any(pairs.into_iter().filter(|pair| pair.ids[1] < BPA_GUEST))?];
+        }
         let approach = Approach::find(&self.world, &question, &pairs)?;
         for side in [1.0, -1.0] {
             let more = approach.gap - side * self.any_depth(&question, &approach);
             let (mut wider, mut approach) = (question.clone(), approach);
             if more > 0.0 {
-                *(if is_self { &mut wider.self_margin } else { &mut wider.margin }) += more;
                 approach.pair.margin += more;
+                approach.pair.has_own_margin |= is_own;
+                if approach.pair.has_own_margin {
+                    self.world.set_margin(approach.pair.ids, Some(approach.pair.margin));
+                } else {
+                    *(if is_self { &mut wider.self_margin } else { &mut wider.margin }) += more;
+                }
                 self.judge_brink(&wider, &approach);
             }
         }

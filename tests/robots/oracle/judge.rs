@@ -4,7 +4,7 @@ use super::question::{Instant, Pair, Question};
 use super::world::World;
 use crate::library::*;
 use glam::DVec3;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 pub struct Judge<'a> {
     world: &'a World,
@@ -35,8 +35,31 @@ pub fn sweep(world: &World, question: &Question, wanted: Wanted) -> Swept {
     let status = question.ask(|from, to, options| unsafe {
         let time = time.as_mut().map_or(null_mut(), std::ptr::from_mut);
         let first = first.as_mut().map_or(null_mut(), std::ptr::from_mut);
-        bpa_scene_sweep(world.scene.0, from, to, options, question.tolerance, time, first)
+        let (scene, tolerance) = (world.scene.0, question.tolerance);
+        let Some(curve) = &question.curve else {
+            return bpa_scene_sweep(scene, from, to, options, tolerance, time, first);
+        };
+        let times: Vec<_> =
+            curve.shares.iter().map(|it| curve.start + curve.duration * it).collect();
+        let rows: Vec<_> = (0..curve.order).map(|it| curve.rows(&question.joints, it)).collect();
+        let [positions, velocities, accelerations] =
+            [0, 1, 2].map(|it| rows.get(it).map_or(null(), |rows| rows.as_ptr()));
+        let trajectory = bpa_trajectory {
+            size: size_of::<bpa_trajectory>() as u32,
+            flags: 0,
+            joints: from.joints,
+            joint_count: from.joint_count,
+            times: times.as_ptr(),
+            positions,
+            velocities,
+            accelerations,
+            point_count: times.len(),
+        };
+        bpa_scene_sweep_trajectory(scene, &trajectory, options, tolerance, time, first)
     });
+    if let Some(curve) = &question.curve {
+        time = time.map(|time| (time - curve.start) / curve.duration);
+    }
     // Bodies that turn at a tiny gap may use up a sweep's work.
     if status != BPA_ERROR_LIMIT {
         checked(status);
@@ -203,8 +226,12 @@ impl<'a> Judge<'a> {
         let slacks = pairs.iter().map(|pair| self.tolerance(pair) + start.slack(pair));
         let (more, mut wider) = (slacks.fold(0.0, f64::max), self.question.clone());
         (wider.margin, wider.self_margin) = (wider.margin + more, wider.self_margin + more);
+        let mut world = self.world.clone();
+        for pair in self.pairs.iter().filter(|pair| pair.has_own_margin) {
+            world.set_margin(pair.ids, Some(pair.margin + more));
+        }
         loop {
-            let answer = sweep(self.world, &wider, Wanted::Both);
+            let answer = sweep(&world, &wider, Wanted::Both);
             self.require(answer.status != BPA_CLEAR, || {
                 format!("bpa_scene_sweep with no time gives a FALSE HIT of {named:?}")
             });

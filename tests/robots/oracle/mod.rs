@@ -6,6 +6,7 @@
 
 mod case;
 mod contacts;
+mod curve;
 mod description;
 mod draw;
 mod frame;

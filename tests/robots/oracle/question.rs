@@ -1,5 +1,6 @@
 //! What a scene is asked, where that puts each body, and which pairs it covers.
 
+use super::curve::Curve;
 use super::frame::Frame;
 use super::shape::Shape;
 use super::world::World;
@@ -29,7 +30,11 @@ impl Guest {
 pub struct Question {
     pub bodies: Vec<(u32, [Frame; 2])>,
     pub joints: Vec<(u32, [f64; 2])>,
+    /// With one, the motion is a trajectory, and lists no bodies.
+    pub curve: Option<Curve>,
     pub guests: Vec<Guest>,
+    /// A guest first, and then what it may touch.
+    pub touches: Vec<[u32; 2]>,
     pub flags: u32,
     pub margin: f64,
     pub self_margin: f64,
@@ -46,6 +51,7 @@ pub struct Pair {
     pub padding: f64,
     /// With the padding.
     pub margin: f64,
+    pub has_own_margin: bool,
 }
 
 /// A body or a guest that has geometry.
@@ -60,23 +66,24 @@ pub struct Member {
     host: Option<u32>,
 }
 
-fn between([from, to]: [f64; 2], time: f64) -> f64 {
-    from + (to - from) * time
-}
-
 unsafe extern "C" fn skip(question: *mut c_void, a: u32, b: u32) -> bool {
     unsafe { &*question.cast::<Question>() }.skipped.contains(&[a, b])
 }
 
 impl Question {
-    /// The motion from one of its times to another.
+    /// The value of a joint that it lists.
+    fn value(&self, (id, [from, to]): (u32, [f64; 2]), time: f64) -> f64 {
+        from + (to - from) * time + self.curve.as_ref().map_or(0.0, |curve| curve.offset(id, time))
+    }
+
+    /// The straight motion from one of its times to another.
     pub fn part(&self, times: [f64; 2]) -> Self {
-        let mut part = self.clone();
+        let mut part = Self { curve: None, ..self.clone() };
         for (_, frames) in &mut part.bodies {
             *frames = times.map(|time| frames[0].towards(frames[1], time));
         }
-        for (_, values) in &mut part.joints {
-            *values = times.map(|time| between(*values, time));
+        for joint in &mut part.joints {
+            joint.1 = times.map(|time| self.value(*joint, time));
         }
         part
     }
@@ -86,7 +93,8 @@ impl Question {
     }
 
     pub fn is_still(&self) -> bool {
-        self.joints.iter().all(|(_, [from, to])| from == to)
+        self.curve.is_none()
+            && self.joints.iter().all(|(_, [from, to])| from == to)
             && self.bodies.iter().all(|(_, [from, to])| from.pose() == to.pose())
     }
 
@@ -111,7 +119,11 @@ impl Question {
             flags: 0,
         };
         let guests: Vec<_> = self.guests.iter().map(to_c).collect();
+        let touches: Vec<_> =
+            self.touches.iter().map(|&[guest, other]| bpa_touch { guest, other }).collect();
         let options = bpa_options {
+            touches: touches.as_ptr(),
+            touch_count: touches.len(),
             flags: self.flags,
             margin: self.margin,
             self_margin: self.self_margin,
@@ -130,14 +142,15 @@ impl Question {
         self.bodies.iter().find(|body| body.0 == id).map(|body| body.1)
     }
 
-    fn values_of(&self, world: &World, id: u32) -> Option<[f64; 2]> {
+    /// The listed joint that drives a link.
+    fn source_of(&self, world: &World, id: u32) -> Option<(u32, [f64; 2])> {
         let source = world.bodies[&id].joint()?.source;
-        self.joints.iter().find(|joint| joint.0 == source).map(|joint| joint.1)
+        self.joints.iter().find(|joint| joint.0 == source).copied()
     }
 
     /// In order of their ids.
     pub fn members(&self, world: &World) -> Vec<Member> {
-        let is_listed = |id| self.frames_of(id).is_some() || self.values_of(world, id).is_some();
+        let is_listed = |id| self.frames_of(id).is_some() || self.source_of(world, id).is_some();
         let bodies = world.bodies.iter().filter_map(|(&id, body)| {
             Some(Member {
                 id,
@@ -170,11 +183,16 @@ impl Question {
                     || !(a.shape.is_finite() || b.shape.is_finite())
                     || b.host == Some(a.id)
                     || self.skipped.contains(&ids)
+                    || self.touches.iter().any(|&it| it == ids || it == [b.id, a.id])
                     || world.is_allowed(ids);
                 if !is_left_out {
-                    let padding = if is_self { 0.0 } else { a.padding + b.padding };
-                    let margin = padding + if is_self { self.self_margin } else { self.margin };
-                    pairs.push(Pair { ids, shapes: [a.shape, b.shape], is_self, padding, margin });
+                    let own = world.margin(ids);
+                    let padding =
+                        if is_self || own.is_some() { 0.0 } else { a.padding + b.padding };
+                    let margin = padding
+                        + own.unwrap_or(if is_self { self.self_margin } else { self.margin });
+                    let (shapes, has_own_margin) = ([a.shape, b.shape], own.is_some());
+                    pairs.push(Pair { ids, shapes, is_self, padding, margin, has_own_margin });
                 }
             }
         }
@@ -222,8 +240,9 @@ impl<'a> Instant<'a> {
         if self.question.frames_of(id).is_some() {
             return self.frame_of(body.parent).inverse() * self.frame(id);
         }
-        let driven = body.joint().zip(self.question.values_of(self.world, id));
-        driven.map_or(body.local, |(joint, values)| joint.at(between(values, self.time)))
+        let driven = body.joint().zip(self.question.source_of(self.world, id));
+        driven
+            .map_or(body.local, |(joint, source)| joint.at(self.question.value(source, self.time)))
     }
 
     /// How far the library's kinematics and these may differ by rounding, with angles of up to 1e4.
@@ -254,35 +273,52 @@ impl<'a> Instant<'a> {
     /// `distance` of it.
     fn jostled(&self, pair: &Pair, distance: f64) -> impl Iterator<Item = bool> {
         let shifts = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        shifts.map(move |axis| self.query(pair, pair.margin, axis * 2.0 * distance))
+        shifts.map(move |axis| self.query(pair, pair.margin.max(0.0), axis * 2.0 * distance))
     }
 
     pub fn hits(&self, pair: &Pair) -> bool {
+        if pair.margin < 0.0 {
+            return self.nearest(pair, 0.0).distance <= pair.margin;
+        }
         self.gap_of_balls(pair) <= pair.margin && self.query(pair, pair.margin, DVec3::ZERO)
     }
 
-    /// Whether "clear" is a wrong answer.
+    /// Whether "clear" is a wrong answer. A depth is the least only for convex shapes. Others must
+    /// be far deeper than their margin, and hit after many moves.
     pub fn must_hit(&self, pair: &Pair) -> bool {
-        self.hits(pair) && self.jostled(pair, self.slack(pair)).all(|is_hit| is_hit)
+        if pair.margin >= 0.0 {
+            return self.hits(pair) && self.jostled(pair, self.slack(pair)).all(|is_hit| is_hit);
+        }
+        let depth = 2.0 * self.slack(pair) - pair.margin * if pair.is_convex() { 1.0 } else { 3.0 };
+        let step = |index: i32| DVec3::from([1, 5, 25].map(|it| f64::from(index / it % 5 - 2)));
+        let mut moves =
+            (0..125).map(|index| (step(index) * 0.5).clamp_length_max(1.0) * pair.margin);
+        self.hits(&Pair { margin: -depth, ..*pair })
+            && (pair.is_convex() || moves.all(|shift| self.query(pair, 0.0, shift)))
     }
 
     /// Whether "hit" is a right answer, given this much more tolerance. Beneath a hole's lid, a
     /// small move makes a hit though no triangle is near.
     pub fn may_hit(&self, pair: &Pair, tolerance: f64) -> bool {
         let slack = self.slack(pair) + tolerance;
-        self.gap_of_balls(pair) <= pair.margin + 2.0 * slack
-            && (self.query(pair, pair.margin + slack, DVec3::ZERO)
+        let margin = pair.margin * if pair.margin < 0.0 && !pair.is_convex() { 0.5 } else { 1.0 };
+        if margin + slack < 0.0 {
+            return self.hits(&Pair { margin: margin + slack, ..*pair });
+        }
+        self.gap_of_balls(pair) <= margin + 2.0 * slack
+            && (self.query(pair, margin + slack, DVec3::ZERO)
                 || self.jostled(pair, slack).any(|is_hit| is_hit))
     }
 
-    /// Its distance is infinite past `limit`.
+    /// Its distance is infinite past `limit`, and under a negative margin it is signed.
     pub fn nearest(&self, pair: &Pair, limit: f64) -> bpa_contact {
         let mut contact = bpa_contact { distance: UNLIMITED, ..zeroed() };
         if self.gap_of_balls(pair) <= limit {
             let [a, b] = pair.ids.map(|id| self.frame(id).pose());
             let [first, second] = pair.shapes.map(|shape| shape.tree);
+            let flags = if pair.margin < 0.0 { BPA_SIGNED } else { 0 };
             checked(unsafe {
-                bpa_distance(first, &a, second, &b, limit.max(0.0), 0, &mut contact)
+                bpa_distance(first, &a, second, &b, limit.max(0.0), flags, &mut contact)
             });
         }
         contact
@@ -290,6 +326,10 @@ impl<'a> Instant<'a> {
 }
 
 impl Pair {
+    pub fn is_convex(&self) -> bool {
+        self.shapes.iter().all(|shape| shape.is_one_part)
+    }
+
     pub fn smaller_diagonal(&self) -> f64 {
         2.0 * self.shapes[0].radius.min(self.shapes[1].radius)
     }

@@ -13,6 +13,7 @@ pub struct Shape {
     /// Infinite for a half-space.
     pub half: DVec3,
     pub radius: f64,
+    pub is_one_part: bool,
 }
 
 impl Shape {
@@ -21,7 +22,13 @@ impl Shape {
         checked(unsafe { bpa_tree_info(tree, &mut info) });
         let [min, max] = [info.min, info.max].map(DVec3::from);
         let centre = if min.is_finite() { min.midpoint(max) } else { DVec3::ZERO };
-        Self { tree, centre, half: (max - min) / 2.0, radius: min.distance(max) / 2.0 }
+        Self {
+            tree,
+            centre,
+            half: (max - min) / 2.0,
+            radius: min.distance(max) / 2.0,
+            is_one_part: info.parts == 1,
+        }
     }
 
     pub fn is_finite(&self) -> bool {

@@ -35,6 +35,7 @@ pub struct World {
     pub bodies: BTreeMap<u32, Body>,
     /// Whether each pair is allowed, the lesser id first.
     rules: BTreeMap<[u32; 2], bool>,
+    margins: BTreeMap<[u32; 2], f64>,
     /// About where the robots are, and how far the longest reaches.
     pub centre: DVec3,
     pub reach: f64,
@@ -44,7 +45,13 @@ impl Clone for World {
     fn clone(&self) -> Self {
         let mut scene = Scene(null_mut());
         checked(unsafe { bpa_scene_clone(self.scene.0, &mut scene.0) });
-        Self { scene, bodies: self.bodies.clone(), rules: self.rules.clone(), ..*self }
+        Self {
+            scene,
+            bodies: self.bodies.clone(),
+            rules: self.rules.clone(),
+            margins: self.margins.clone(),
+            ..*self
+        }
     }
 }
 
@@ -55,7 +62,7 @@ fn in_order([a, b]: [u32; 2]) -> [u32; 2] {
 impl World {
     pub fn empty() -> Self {
         let (scene, bodies, rules) = (Scene::of(&[]).0, BTreeMap::new(), BTreeMap::new());
-        Self { scene, bodies, rules, centre: DVec3::ZERO, reach: 0.0 }
+        Self { scene, bodies, rules, margins: BTreeMap::new(), centre: DVec3::ZERO, reach: 0.0 }
     }
 
     pub fn of_robot(urdf: &str, srdf: &str, search_path: &Path) -> Self {
@@ -135,6 +142,20 @@ impl World {
     pub fn allow(&mut self, [a, b]: [u32; 2], is_allowed: bool) {
         checked(unsafe { bpa_scene_allow(self.scene.0, a, b, is_allowed) });
         self.rules.insert(in_order([a, b]), is_allowed);
+    }
+
+    pub fn margin(&self, ids: [u32; 2]) -> Option<f64> {
+        self.margins.get(&ids).copied()
+    }
+
+    pub fn set_margin(&mut self, [a, b]: [u32; 2], margin: Option<f64>) {
+        if let Some(margin) = margin {
+            checked(unsafe { bpa_scene_pair_margin(self.scene.0, a, b, margin) });
+            self.margins.insert(in_order([a, b]), margin);
+        } else {
+            checked(unsafe { bpa_scene_reset_pair_margin(self.scene.0, a, b) });
+            self.margins.remove(&in_order([a, b]));
+        }
     }
 
     /// Stores the start of a question.
