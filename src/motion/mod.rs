@@ -8,6 +8,8 @@ mod glide;
 mod path;
 mod shifted;
 mod spline;
+#[cfg(test)]
+pub mod tests;
 
 pub use bound::{Bound, Rate};
 pub use chain::{Bounds, Chain};

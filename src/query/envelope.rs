@@ -200,3 +200,29 @@ impl Line {
         Stretch { low, high, radius: reach + radius }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_cylinders_hold_a_body_that_wobbles() {
+    use crate::motion::tests::{followed, seen, times, vector, wobbly};
+    let (mut random, mut count) = (fastrand::Rng::with_seed(1), 0);
+    for round in 0..2000 {
+        let sides = vector(&mut random).abs() + 0.01;
+        let tree = Tree::primitive(Primitive::cuboid(sides));
+        let motion = wobbly([&tree; 2], 0.01, &mut random);
+        let (chain, poses) = followed(&motion);
+        let Some(envelope) = Envelope::new(&tree, &poses[0], &chain) else { continue };
+        let mut holds = |Cylinder { tree, pose, drift }: &Cylinder| {
+            times().all(|time| {
+                let corner = seen(&motion, 0.5 * sides * vector(&mut random).signum(), time);
+                let corner = pose.unapply(corner - drift.velocity * (time - 0.5));
+                let most = tree.bounds.max + 1e-12;
+                corner.truncate().length() <= most.x && corner.z.abs() <= most.z
+            })
+        };
+        assert!(envelope.is_loosely_clear(&mut holds), "{round}");
+        assert!(envelope.is_closely_clear(&mut holds), "{round}");
+        count += 1;
+    }
+    assert!(count > 500, "{count}");
+}

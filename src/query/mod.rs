@@ -9,6 +9,7 @@ mod distance;
 mod envelope;
 mod hit;
 mod inside;
+mod legs;
 mod manifold;
 mod nearest;
 mod pace;

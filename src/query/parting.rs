@@ -5,6 +5,7 @@ use super::Contact;
 use super::distance::{DistanceOptions, distance};
 use super::hit;
 use super::nearest::nearest;
+use super::primitives::Primitives;
 use crate::error::Result;
 use crate::walk::{Body, tolerance};
 use arrayvec::ArrayVec;
@@ -49,7 +50,18 @@ impl Parting<'_> {
         if self.is_clear_after(DVec3::ZERO)? {
             return Ok(Some(DVec3::ZERO));
         }
-        let signed = DistanceOptions { limit: 0.0, is_signed: true, may_hit: false };
+        // Most bodies rest on a face that is square to the larger one's axes. Trying those takes far
+        // less than the depth of a mesh.
+        let larger = if self.a.tree.diagonal > self.b.tree.diagonal { self.a } else { self.b };
+        for axis in [2, 1, 0].into_iter().filter(|_| Primitives::new(self.a, self.b).is_none()) {
+            for length in [self.longest, -self.longest] {
+                let shift = larger.pose.rotation.col(axis) * length;
+                if self.is_clear_after(shift)? {
+                    return Ok(Some(shift));
+                }
+            }
+        }
+        let signed = DistanceOptions::signed(0.0);
         // The search fails where there is no way out, as between a floor and a ceiling.
         let Ok(Some(deepest)) = distance(self.a, self.b, signed) else { return Ok(None) };
         let (depth, touch) = (-deepest.contact.distance, tolerance(self.a, self.b)?.touch);

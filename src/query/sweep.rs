@@ -6,12 +6,11 @@ use super::envelope::{Cylinder, Envelope};
 use super::hit::hits;
 use super::inside::is_enclosed;
 use super::pace::{INTERVAL_WORK, Pace};
-use super::parting::Parting;
 use super::proof::{Attempt, Chase, Interval, Proof};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
-use crate::motion::{Chain, Instant, Motion, Shifted};
+use crate::motion::{Chain, Instant, Motion};
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use glam::DVec3;
@@ -19,27 +18,20 @@ use glam::DVec3;
 /// Work is counted in tests of two parts.
 const MAX_WORK: u32 = 8_000_000;
 /// Each pair of bodies brings this much, so that a large scene of easy pairs never runs out.
-const PAIR_WORK: u32 = 16 * INTERVAL_WORK;
-/// What the search for a move costs, beyond what its sweep brings.
-const MOVE_WORK: u32 = 2 * PAIR_WORK;
-
-/// Under a negative margin, each move is followed until the gap is this share of the smaller diagonal,
-/// and is given up on if that is within `STALL` such gaps. Together they are the tolerance of a query.
-const LEAST_ROOM: f64 = 1e-7;
-const STALL: f64 = 4.0;
+pub(super) const PAIR_WORK: u32 = 16 * INTERVAL_WORK;
 
 /// What a sweep is asked, and what is left of its allowance of work.
 #[derive(Clone, Copy)]
 pub struct Sweep {
     /// How far above the margin the gap may be at the time reported; 0 for the default.
-    tolerance: f64,
+    pub(super) tolerance: f64,
     /// Whether the first contact is wanted, or any.
     pub wants_first: bool,
-    work_left: u32,
+    pub(super) work_left: u32,
     /// How far the motion was proved when the work ran out.
     pub proved: f64,
     /// The last move that kept two bodies apart under a negative margin. It likely serves again.
-    shift: DVec3,
+    pub(super) shift: DVec3,
 }
 
 impl Sweep {
@@ -59,77 +51,7 @@ impl Sweep {
         (self.work_left, self.proved) = (MAX_WORK, 0.0);
     }
 
-    /// A time between `start` and `end` at which the gap is within the tolerance of the margin, if
-    /// there is one. If the first contact is wanted, the motion is proved up to it.
-    #[inline(always)]
-    pub fn run(
-        &mut self,
-        trees: [&Tree; 2],
-        motion: &dyn Motion,
-        margin: f64,
-        times: [f64; 2],
-    ) -> Result<Option<f64>> {
-        if margin < 0.0 {
-            self.run_shifted(trees, motion, -margin, times)
-        } else {
-            self.run_apart(trees, motion, margin, times)
-        }
-    }
-
-    /// For a negative margin. The larger body is moved by at most `longest` in its own frame, and
-    /// that motion is proved as far as it goes. There another move takes over, if there is one.
-    #[inline(never)]
-    fn run_shifted(
-        &mut self,
-        trees: [&Tree; 2],
-        motion: &dyn Motion,
-        longest: f64,
-        [start, end]: [f64; 2],
-    ) -> Result<Option<f64>> {
-        self.proved = start;
-        let body = usize::from(trees[1].diagonal > trees[0].diagonal);
-        // Finds a move at a time. `find` works in the frame of the poses.
-        let choose = |time, shift, find: &dyn Fn(&Parting, DVec3) -> Result<Option<DVec3>>| {
-            let poses = motion.poses(time);
-            let [a, b] = [1 - body, body].map(|it| Body::new(trees[it], &poses[it]));
-            let found = find(&Parting { a, b, longest }, b.pose.rotation * shift)?;
-            Result::Ok(found.map(|shift| b.pose.unrotate(shift)))
-        };
-        let afresh =
-            |parting: &Parting, _| parting.any()?.map(|it| parting.roomiest(it)).transpose();
-        let mut next = choose(start, self.shift.clamp_length_max(longest), &|parting, last| {
-            let serves = last != DVec3::ZERO && parting.is_clear_after(last)?;
-            if serves { Ok(Some(last)) } else { afresh(parting, last) }
-        })?;
-        let poses = motion.poses(start);
-        let touch =
-            tolerance(Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1]))?.touch;
-        let room = LEAST_ROOM * trees[1 - body].diagonal + 8.0 * touch;
-        let mut stalls = 0;
-        while let Some(shift) = next {
-            let from = self.proved;
-            let mut leg = Self { tolerance: room, wants_first: true, shift, ..*self };
-            leg.work_left = leg.work_left.saturating_sub(MOVE_WORK);
-            let stop = leg.check_work().and_then(|()| {
-                leg.run_apart(trees, &Shifted { motion, body, shift }, 0.0, [from, end])
-            });
-            *self = Self { tolerance: self.tolerance, wants_first: self.wants_first, ..leg };
-            let Some(time) = stop? else { return Ok(None) };
-            self.proved = time;
-            let stall = time_to_travel(motion, 1 - body, time, STALL * room, end - start);
-            stalls = if time - from > stall { 0 } else { stalls + 1 };
-            next = match stalls {
-                // After a stall at the start, the move may only have been a poor one.
-                0 | 1 => choose(time, shift, &|parting, last| parting.roomiest(last).map(Some))?,
-                // No move near this one will do, but quite another may.
-                2 => choose(end.min(time + 2.0 * stall), shift, &afresh)?,
-                _ => None,
-            };
-        }
-        Ok(Some(self.proved))
-    }
-
-    fn check_work(&self) -> Result<()> {
+    pub(super) fn check_work(&self) -> Result<()> {
         ensure!(
             self.work_left > 0,
             Limit,
@@ -139,8 +61,8 @@ impl Sweep {
         Ok(())
     }
 
-    /// For a margin that is not negative.
-    fn run_apart(
+    /// `run`, for a margin that is not negative.
+    pub(super) fn run_apart(
         &mut self,
         trees: [&Tree; 2],
         motion: &dyn Motion,
@@ -313,7 +235,13 @@ impl Sweep {
 }
 
 /// How long, up to `longest`, no point travels more than `length` either way from `time`.
-fn time_to_travel(motion: &dyn Motion, mover: usize, time: f64, length: f64, longest: f64) -> f64 {
+pub(super) fn time_to_travel(
+    motion: &dyn Motion,
+    mover: usize,
+    time: f64,
+    length: f64,
+    longest: f64,
+) -> f64 {
     let within =
         |half: f64| length / (motion.at(time, half, mover).drift.top_speed() + f64::MIN_POSITIVE);
     let guess = within(0.0).min(longest);
