@@ -1,7 +1,6 @@
 // Inputs that should cost about as much as a plain one that differs in nothing that matters.
-#include <iostream>
-
 #include "bench/bodies.hpp"
+#include "bench/cliff_table.hpp"
 #include "robots/robot.hpp"
 
 namespace bench {
@@ -13,50 +12,6 @@ constexpr size_t kProblems = 7;
 constexpr double kRoomSide = 8;
 // A place in the Alps, in UTM coordinates.
 constexpr Vec3 kFarOff{500'000, 5'200'000, 1000};
-
-// Whether the two inputs must give the same answers.
-enum class Answers { same, may_differ };
-
-struct Cliff {
-  size_t cases;
-  Contender plain, hard;
-  Answers answers = Answers::same;
-  // How much more work the hard input rightly is.
-  double work = 1;
-};
-
-class CliffTable {
- public:
-  CliffTable(Run& run, std::string name, std::string title)
-      : run_(run), name_(std::move(name)), title_(std::move(title)) {}
-
-  void add(const std::string& row, const std::function<Cliff()>& make) {
-    if (!run_.wants(name_, row)) return;
-    ++run_.rows;
-    const Cliff cliff = make();
-    const Judge judge = [&](size_t, double plain, double hard) {
-      return cliff.answers == Answers::may_differ || std::abs(plain - hard) < 1e-6
-                 ? Verdict::same
-                 : Verdict::differs;
-    };
-    const Result result = measure({cliff.cases, cliff.plain, {cliff.hard}, judge}, run_.seconds);
-    if (rows_++ == 0) {
-      std::cout << "\n## " << name_ << "\n\n"
-                << title_ << "\n\n| Row | Compared | Plain | This | Disputed | Slower by |\n"
-                << "|---|--:|--:|--:|--:|--:|\n";
-    }
-    std::cout << "| " << row << " | " << result.compared << " | "
-              << format_time(result.rival_mean / result.ratio) << " | "
-              << format_time(result.rival_mean) << " | " << result.disputed.size() << " | "
-              << format_number(result.ratio / cliff.work) << "x |" << std::endl;
-    run_.disputed += result.disputed.size();
-  }
-
- private:
-  Run& run_;
-  std::string name_, title_;
-  size_t rows_ = 0;
-};
 
 bpa::Tree build(const Mesh& mesh, uint32_t flags = 0) {
   return bpa::Tree(MeshInput(mesh).view(flags));
@@ -100,6 +55,15 @@ class Arm {
   Scenes with(const bpa::Tree& tree, const bpa::Pose& pose = {}) const {
     Scenes scenes = plain;
     for (bpa::Scene& scene : scenes) scene.add("", tree, pose);
+    return scenes;
+  }
+
+  Scenes with_floor_margin(double margin) const {
+    Scenes scenes = plain;
+    for (bpa::Scene& scene : scenes) {
+      const uint32_t floor = scene.add("", bpa::Tree::halfspace(), {0, 0, -3});
+      scene.pair_margin(floor, workload_.robot.joint_ids.back(), margin);
+    }
     return scenes;
   }
 
@@ -210,6 +174,11 @@ void bench_robot_cliffs(Run& run) {
     return arm().with(build(support::make_box({kRoomSide, kRoomSide, kRoomSide}, 130).vertices));
   });
   add("base at UTM coordinates", [&] { return arm().moved_by(kFarOff); });
+  const auto with_pair_margin = [&](double margin) {
+    return [&arm, margin] { return arm().with_floor_margin(margin); };
+  };
+  add("a link's own margin of 0.5 to a floor 3 below", with_pair_margin(0.5));
+  add("a link's own margin of -0.002 to it", with_pair_margin(-0.002));
   bpa::Options wary;
   wary.self_margin = 0.001;
   add(

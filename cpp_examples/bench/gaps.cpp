@@ -13,7 +13,7 @@ using support::kPi;
 
 constexpr double kGaps[] = {1e-3, 1e-4, 1e-5, 1e-6};
 constexpr double kCanRadius = 0.033, kCanHeight = 0.12;
-constexpr Vec3 kUp{0, 0, 1};
+constexpr Vec3 kUp{0, 0, 1}, kBoard{1, 0.6, 0.02};
 
 // Sweeps that must all be clear.
 struct Sweeps {
@@ -100,9 +100,27 @@ Sweeps free_sweeps(const Run& run, const Shared& still, const Shared& mover, Dra
                          }}};
 }
 
+// A can is lifted, slid and turned, or set down, 1 mm deep in a board. Its margin leaves it the
+// gap.
+void add_resting(GapTable& table, const std::string& name, const Shared& board, const Shared& can) {
+  constexpr double kDepth = 0.001, kRest = (kBoard.z + kCanHeight) / 2 - kDepth;
+  const bpa::Pose rest(0, 0, kRest),
+      aloft = peers::to_bpa({{0, 0.05, kRest + 0.1}, about(kUp, 0.2)});
+  const auto add = [&](const std::string& motion, const bpa::Pose& from, const bpa::Pose& to) {
+    table.add(name + ", 1 mm deep, " + motion, [&](double gap) {
+      bpa::Scene scene;
+      const uint32_t still = scene.add("", *board), mover = scene.add("", *can);
+      scene.pair_margin(still, mover, -kDepth - gap);
+      return Sweeps{8, {"", [=](size_t) { return scene.sweep({mover, from}, {mover, to}); }}};
+    });
+  };
+  add("is lifted", rest, aloft);
+  add("slides and turns", rest, peers::to_bpa({{0.3, 0.05, kRest}, about(kUp, 1)}));
+  add("is set down", aloft, rest);
+}
+
 // Each still body has its top at z = 0.01.
 void add_cans(GapTable& table, const Run& run) {
-  constexpr Vec3 kBoard{1, 0.6, 0.02};
   const auto add = [&](const std::string& name, const Shared& still, const Shared& can) {
     for (const double turn : {0, 1}) {
       table.add(name + (turn > 0 ? ", slides and turns" : ", slides"), [&](double gap) {
@@ -113,11 +131,12 @@ void add_cans(GapTable& table, const Run& run) {
         });
       });
     }
+    add_resting(table, name, still, can);
   };
   Mesh shelf = support::make_box(kBoard);
   shelf.append(support::make_box(kBoard), {{0, 0, 0.3}});
   for (const double x : {-0.52, 0.52}) shelf.append(support::make_box({0.02, 0.6, 1}), {{x, 0, 0}});
-  add("cylinder over a box", share(bpa::Tree::box(kBoard.x, kBoard.y, kBoard.z)),
+  add("cylinder on a box", share(bpa::Tree::box(kBoard.x, kBoard.y, kBoard.z)),
       share(bpa::Tree::cylinder(kCanRadius, kCanHeight)));
   add("can of 64 sides in a shelf", share(shelf), share(prism(kCanRadius, kCanHeight, 64)));
 }

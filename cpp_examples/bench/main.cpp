@@ -118,7 +118,7 @@ int run_all(int count, char** arguments) try {
   bench_rays(run);
 #endif
   for (const auto section : {bench_builds, bench_shapes, bench_motions, bench_scenes, bench_robots,
-                             bench_signed_pairs, bench_cliffs, bench_gaps}) {
+                             bench_signed_pairs, bench_cliffs, bench_gaps, bench_curves}) {
     section(run);
   }
   if (run.rows == 0) throw std::runtime_error("no row matches");

@@ -91,5 +91,6 @@ void bench_robots(Run& run);
 void bench_signed_pairs(Run& run);
 void bench_cliffs(Run& run);
 void bench_gaps(Run& run);
+void bench_curves(Run& run);
 
 }  // namespace bench

@@ -93,10 +93,7 @@ pub unsafe extern "C" fn bpa_scene_sweep_trajectory(
                             return error;
                         }
                         *time = spline.time(piece, sweep.proved);
-                        error.within(format_args!(
-                            "in the piece from point {}, as its times 0 to 1",
-                            piece[0]
-                        ))
+                        error.within(format_args!("from point {}", piece[0]))
                     })?;
                 proved = spline.time(piece, stop.map_or(1.0, |stop| stop.0));
                 if stop.is_some() {

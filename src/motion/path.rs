@@ -2,7 +2,7 @@
 
 use super::Rate;
 use crate::math::{WIDE, Wide, greater};
-use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, prelude::*};
 
 /// How far through a span of time each of sixteen even instants is.
 const SHARES: [f64; WIDE] = {
@@ -159,13 +159,16 @@ impl<'a> Path<'a> {
             return shares
                 .mul_add((self.change * (span * units)) as f32, first(line * units) as f32);
         };
-        let (height, mut values) = (bow.value(start), [0.0; WIDE]);
-        let first = first((line + self.scale * height) * units);
-        for (value, share) in values.iter_mut().zip(SHARES) {
-            let bowed = self.scale * (bow.value(start + span * share) - height);
-            *value = (first + (self.change * span * share + bowed) * units) as f32;
+        let at_start = (line + self.scale * bow.value(start)) * units;
+        let (from, scale) = (self.from * units + (first(at_start) - at_start), self.scale * units);
+        let ([a, b, c, d], mut halves) = (bow.terms, [f64x8::splat(simd, 0.0); 2]);
+        for (half, shares) in halves.iter_mut().zip(SHARES.chunks(WIDE / 2)) {
+            let times = f64x8::from_slice(simd, shares).mul_add(span, start);
+            let cubic = times.mul_add(times.mul_add(times.mul_add(d, c), b), a);
+            let slope = cubic.mul_add(times.mul_add(-scale, scale), self.change * units);
+            *half = times.mul_add(slope, from);
         }
-        Wide::load_array(simd, values)
+        simd.narrow_f64x8(halves[0], halves[1])
     }
 }
 

@@ -1,7 +1,7 @@
 //! Timed points of some joints, joined as ros2_control's joint trajectory controller joins them:
 //! each piece is the polynomial of least degree that meets all that is given at its two ends.
 
-use super::Bow;
+use super::{Bow, Path};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::MAX_COORDINATE;
@@ -86,10 +86,21 @@ impl<'a> Spline<'a> {
         self.rows(self.positions, piece)
     }
 
+    /// Whether every joint is at rest at both ends, with no acceleration. All then speed up and slow
+    /// down together, so the piece is the straight line at another pace.
+    #[inline(always)]
+    fn is_rest_to_rest(&self, piece: [usize; 2]) -> bool {
+        let is_zero = |all| self.rows(all, piece).iter().all(|row| row.iter().all(|&it| it == 0.0));
+        self.velocities.is_some_and(is_zero) && self.accelerations.is_none_or(is_zero)
+    }
+
     /// Adds each joint's, over the times 0 to 1. A straight piece has none.
     #[inline(always)]
     pub fn add_bows(&self, piece: [usize; 2], bows: &mut impl Extend<Bow>) {
-        let Some(velocities) = self.velocities.map(|all| self.rows(all, piece)) else { return };
+        let Some(velocities) = self.velocities.filter(|_| !self.is_rest_to_rest(piece)) else {
+            return;
+        };
+        let velocities = self.rows(velocities, piece);
         let accelerations = self.accelerations.map(|all| self.rows(all, piece));
         let ([from, to], duration) =
             (self.ends(piece), self.times[piece[1]] - self.times[piece[0]]);
@@ -102,14 +113,22 @@ impl<'a> Spline<'a> {
         }));
     }
 
-    /// The time at a share of a piece. It is rounded down, so that no more is said to be proved than was.
-    pub fn time(&self, piece: [usize; 2], share: f64) -> f64 {
+    /// The time at a share of the path that a piece's ends and bows give. It is rounded down, so that
+    /// no more is said to be proved than was.
+    pub fn time(&self, piece: [usize; 2], mut share: f64) -> f64 {
         let [start, end] = piece.map(|point| self.times[point]);
-        let elapsed = share * (end - start);
-        match start + elapsed {
-            _ if share >= 1.0 => end,
-            time if time - start > elapsed => time.next_down(),
-            time => time,
+        if share >= 1.0 {
+            return end;
         }
+        if self.is_rest_to_rest(piece) {
+            let bow = Bow::new(1.0, [0.0; 2], self.accelerations.map(|_| [0.0; 2]));
+            let (pace, mut early) = (Path::new([0.0, 1.0], Some(&bow)), 0.0);
+            for step in (1..f64::MANTISSA_DIGITS).map(|bit| 0.5f64.powi(bit as i32)) {
+                early += if share > 0.0 && pace.value(early + step) < share { step } else { 0.0 };
+            }
+            share = early;
+        }
+        let (elapsed, time) = (share * (end - start), start + share * (end - start));
+        if time - start > elapsed { time.next_down() } else { time }
     }
 }

@@ -128,6 +128,19 @@ fn a_curve_between_equal_ends_hits_at_its_peak() {
 }
 
 #[test]
+fn a_piece_from_rest_to_rest_keeps_the_curve_s_time() {
+    let (arm, rest) = (Arm::new(c""), [0.0; 2]);
+    for (accelerations, share) in [(&[][..], 5.0 / 32.0), (&rest, 53.0 / 512.0)] {
+        let grip = |ends: [f64; 2]| {
+            ask(&arm, &trajectory(&arm.joints[2], [&[1.0, 5.0], &ends, &rest, accelerations]))
+        };
+        assert_stops(grip([0.0, CLOSED / share]), 2.0);
+        assert_stops(grip([0.0, CLOSED / (1.0 - share)]), 4.0);
+        assert_eq!([grip([-0.05, 0.0]), grip([0.0, -0.03])], [(BPA_HIT, 1.0), (BPA_CLEAR, 5.0)]);
+    }
+}
+
+#[test]
 fn a_hundred_thousand_points() {
     let count = if cfg!(target_arch = "aarch64") { 2_000 } else { 100_000 };
     let (arm, step) = (Arm::new(c""), 100.0 / f64::from(count));
