@@ -34,7 +34,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 
-foreach(folder support harness robots bench race files ompl wrapper plan inspect optimise monitor moveit/core ros1 install)
+foreach(folder support harness robots bench race files ompl wrapper plan inspect optimise pick monitor moveit/core ros1 install)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()
