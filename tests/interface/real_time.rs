@@ -116,14 +116,6 @@ fn scene_queries() {
     let (scene, ids) = Scene::of(&bodies);
     let ends =
         [(); 2].map(|()| ids.iter().map(|_| random_pose(&mut random, 20.0)).collect::<Vec<_>>());
-    for place in 0..10 {
-        // A tolerated overlap takes a search for depth, on top of the stack of a sweep.
-        let (other, mut id) = (trees[9 - place].0, BPA_NONE);
-        checked(unsafe {
-            bpa_scene_add(scene.0, std::ptr::null(), other, &ends[0][place], &mut id)
-        });
-        checked(unsafe { bpa_scene_pair_margin(scene.0, ids[place], id, -2.0) });
-    }
     assert_real_time(|| {
         for (moving, guest_count) in [(0, 0), (1, 1), (10, 1), (MOVING_BODIES, 0)] {
             let [from, to] = ends.each_ref().map(|poses| state(&ids[..moving], &poses[..moving]));
@@ -133,6 +125,22 @@ fn scene_queries() {
             ask_all_scene_queries(&scene, &from, &to, &options);
         }
     });
+}
+
+/// These search for a depth on top of the stack of a sweep.
+#[test]
+fn negative_margins() {
+    let (mut trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
+    trees.push(Tree::mesh(&torus(0.4, 0.15, 100)));
+    for (a, b) in trees.iter().zip(&trees).chain(trees.iter().zip(trees.iter().rev())) {
+        let (far, near) = ([at(3.0, 0.0, 0.0)], [random_pose(&mut random, 0.1)]);
+        let (scene, ids) = Scene::of(&[a.at(ORIGIN), b.at(near[0])]);
+        checked(unsafe { bpa_scene_pair_margin(scene.0, ids[0], ids[1], -0.02) });
+        assert_real_time(|| {
+            let [from, to] = [&far, &near].map(|poses| state(&ids[1..], poses));
+            ask_all_scene_queries(&scene, &from, &to, &options());
+        });
+    }
 }
 
 #[test]
