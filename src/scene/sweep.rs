@@ -218,8 +218,9 @@ impl<'a> Prover<'_, 'a> {
             }
             return Ok(());
         }
-        let (mut soft, mut hard) =
-            (runs(unproved, RUN).peekable(), runs(*hard, u32::MAX).peekable());
+        // Where a pair may overlap, finer intervals would find no plane either.
+        let (soft, hard) = if pair.margin < 0.0 { (0, unproved | hard) } else { (unproved, *hard) };
+        let (mut soft, mut hard) = (runs(soft, RUN).peekable(), runs(hard, u32::MAX).peekable());
         while !self.is_done() {
             if let Some(run) = hard.next_if(|run| soft.peek().is_none_or(|it| run.start < it.start))
             {
