@@ -463,7 +463,8 @@ fn further_contacts_are_padded_and_have_true_rows() {
 fn every_contact_joins_two_surfaces_within_the_margin() {
     let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(4));
     let (point, mut further) = (Tree::sphere(1e-3), 0);
-    for (a, b) in trees.iter().flat_map(|a| trees.iter().map(move |b| (a, b))) {
+    let pairs = trees.iter().flat_map(|a| trees.iter().map(move |b| (a, b)));
+    for (a, b) in pairs.cycle().take(1000) {
         let sides = [a, b].map(|tree| tree.at(random_pose(&mut random, 0.5)));
         let (scene, _) = Scene::of(&sides);
         let found = scene.contacts(&Values::default(), 0.3, 6);

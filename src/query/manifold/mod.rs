@@ -16,7 +16,7 @@ use arrayvec::ArrayVec;
 use corners::Corners;
 use facet::WAYS;
 use minima::MAX_MINIMA;
-use survey::Survey;
+use survey::{FLAT_COSINE, Survey};
 
 /// Visits up to `most` contacts within `margin`, given the nearest or deepest. That stays first, though
 /// it moves to a corner that ties with it.
@@ -48,15 +48,19 @@ fn with_corners(survey: &Survey, minima: &[Contact], most: usize, visit: &mut dy
         // In a flat contact the nearest point is any point, and would take a corner's place.
         let apart = |corner: &&Contact| corner.point_a.distance(site.point_a);
         let ties = corners.iter().filter(|it| (it.distance - site.distance).abs() <= survey.tie);
-        if let Some(corner) = ties.min_by(|a, b| apart(a).total_cmp(&apart(b))) {
-            *site = Contact { distance: site.distance, ..*corner };
+        let nearest = ties.min_by(|a, b| apart(a).total_cmp(&apart(b)));
+        let nearest = nearest.filter(|it| apart(it) > survey.tie);
+        if let Some(corner) = nearest.and_then(|&it| survey.confirm(it, FLAT_COSINE)) {
+            *site = Contact { distance: site.distance, ..corner };
         }
     }
     // The sites take turns, so that each has its widest base before any has a further corner.
     for turn in 0..WAYS * minima.len() {
         if contacts.len() < most {
             let corners = &mut spare[turn % minima.len()];
-            contacts.extend(take_farthest(corners, &contacts, survey.spacing));
+            let farthest = take_farthest(corners, &contacts, survey.spacing);
+            // It may be buried, where shells, members or a cloud's parts overlap.
+            contacts.extend(farthest.and_then(|it| survey.confirm(it, FLAT_COSINE)));
         }
     }
     contacts.iter().copied().for_each(visit);
