@@ -14,13 +14,20 @@ impl Placed<'_> {
             (_, Form::HalfSpace) => {
                 Separation::from_plane(other.axes.z_axis, other.centre, &self).swapped()
             }
-            (Form::Ellipsoid, _) | (_, Form::Ellipsoid) => return None,
-            (Form::Point, _) => from_point(self.centre, other),
-            (_, Form::Point) => from_point(other.centre, self).swapped(),
+            (Form::Point, form) if has_nearest_point(form) => from_point(self.centre, other),
+            (form, Form::Point) if has_nearest_point(form) => {
+                from_point(other.centre, self).swapped()
+            }
             (Form::Segment, Form::Segment) => between_segments(self, other)?,
             _ => return None,
         })
     }
+}
+
+/// Whether `from_point` knows the form.
+#[inline(always)]
+fn has_nearest_point(form: Form) -> bool {
+    matches!(form, Form::Point | Form::Segment | Form::Box | Form::Cylinder | Form::Cone)
 }
 
 /// From `point` by `step`, whose length squared is `squared`. The root and the quotient do not

@@ -95,9 +95,11 @@ impl<S: Simd> Convex for Hull<'_, S> {
     }
 
     fn is_polytope(&self) -> bool {
-        !matches!(
-            self,
-            Self::Primitive(Placed { form: Form::Cylinder | Form::Cone | Form::Ellipsoid, .. })
-        )
+        match self {
+            Self::Polytope(_) => true,
+            Self::Primitive(placed) => {
+                matches!(placed.form, Form::Point | Form::Segment | Form::Box)
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::convex::{Core, Goal, Part, Separation};
 use crate::math::{Pose, Tolerance};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::walk::{Pair, Slots};
 use glam::DVec3;
 
@@ -108,10 +108,10 @@ pub(super) fn touching_normal(
 
 /// A half-space's or a triangle's normal: out of its solid, or if it has none, towards `other`.
 fn face_normal(tree: &Tree, slot: u32, part: &Part, other: DVec3) -> Option<DVec3> {
-    let (Core::Triangle([a, b, c]), Shape::Mesh(mesh)) = (part.core, &tree.shape) else {
+    let Core::Triangle([a, b, c]) = part.core else {
         return part.core.plane().map(|(normal, _)| normal);
     };
     let normal = (b - a).cross(c - a).try_normalize()?;
-    let weight = mesh.tag(slot).weight();
+    let weight = tree.weight(slot);
     Some(normal * if weight == 0 { normal.dot(other - a).signum() } else { f64::from(weight) })
 }

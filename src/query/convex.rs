@@ -10,7 +10,7 @@ use crate::convex::{
 };
 use crate::error::Result;
 use crate::math::{Pose, Tolerance};
-use crate::shape::{ConvexMesh, Foot, Shape, Tree};
+use crate::shape::{ConvexMesh, Foot, Tree};
 use crate::walk::{Body, Pair, tolerance};
 use crate::with_simd;
 use fearless_simd::Simd;
@@ -40,9 +40,9 @@ enum Layer {
 impl<'a> Member<'a> {
     #[inline(always)]
     fn new(body: Body<'a>, origin: DVec3) -> Option<Self> {
-        let kind = match &body.tree.shape {
-            Shape::Primitive(primitive) => Kind::Primitive(primitive),
-            _ => Kind::Mesh(body.tree.convex()?),
+        let kind = match body.tree.as_primitive() {
+            Some(primitive) => Kind::Primitive(primitive),
+            None => Kind::Mesh(body.tree.convex()?),
         };
         Some(Self { kind, body, position: body.pose.position - origin })
     }
@@ -268,7 +268,7 @@ impl<'a> ConvexPair<'a> {
 #[inline(always)]
 pub(super) fn is_convex(tree: &Tree) -> bool {
     let tree = if let Some([member]) = tree.members() { &member.tree } else { tree };
-    matches!(tree.shape, Shape::Primitive(_)) || tree.convex().is_some()
+    tree.is_primitive() || tree.convex().is_some()
 }
 
 /// For two bodies that `is_convex` takes.

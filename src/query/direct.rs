@@ -6,7 +6,7 @@ use super::primitives::Primitives;
 use super::{Contact, Nearest};
 use crate::convex::{Form, Primitive, Separation};
 use crate::math::{MAX_COORDINATE, Pose, Tolerance};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use glam::{DQuat, DVec3};
 
 /// A position and a quaternion, as the caller gave them.
@@ -26,9 +26,7 @@ impl Direct {
     #[inline(always)]
     pub fn new([a, b]: [&Tree; 2], placements: [Placement; 2]) -> Option<Self> {
         use Form::{Box, Cylinder, Point, Segment};
-        let (Shape::Primitive(first), Shape::Primitive(second)) = (&a.shape, &b.shape) else {
-            return None;
-        };
+        let (first, second) = (a.as_primitive()?, b.as_primitive()?);
         let (shapes, reach) = ([first, second], a.reach + b.reach);
         match (first.form, second.form) {
             (Point, Point) => Self::of([Point, Point], shapes, reach, placements),

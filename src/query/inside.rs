@@ -5,7 +5,7 @@ use crate::convex::{Core, Part};
 use crate::error::Result;
 use crate::math::lanes::{LANES, Lanes, greatest};
 use crate::math::{Pose, Vectors};
-use crate::shape::{Mesh, Shape, Solid, Tree};
+use crate::shape::{Leaves, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, SLACK, TurnedBox, search};
 use crate::walk::{Body, Pair, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
@@ -85,12 +85,6 @@ impl Part {
 }
 
 impl Tree {
-    /// Each part of a cloud is a piece of its own.
-    #[inline(always)]
-    pub(super) fn is_seed(&self, slot: u32) -> bool {
-        !matches!(&self.shape, Shape::Mesh(mesh) if !mesh.tag(slot).is_seed())
-    }
-
     /// The solid, if it is large enough to hold some piece of `other`.
     #[inline(always)]
     pub(super) fn solid_that_fits(&self, other: &Self) -> Option<&Solid> {
@@ -123,7 +117,7 @@ fn seeds_near(
     let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;
     with_simd!(simd => {
         let turned = Boxes::splat(simd, &TurnedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
-        if let Shape::Mesh(Mesh { seeds: Some(seeds), .. }) = &tree.shape {
+        if let Some(seeds) = tree.listed_seeds() {
             return seeds.visit(simd, #[inline(always)] |points| beyond(&turned, points), &mut visit_slot);
         }
         search(
@@ -134,8 +128,8 @@ fn seeds_near(
             |node, boxes| tree.hierarchy.nodes[node as usize].seeded.only(beyond(&turned, &boxes)),
             #[inline(always)]
             |leaf, _| {
-                let seeds = match &tree.shape {
-                    Shape::Cloud(cloud) => {
+                let seeds = match tree.leaves() {
+                    Some(Leaves::Elements(cloud)) => {
                         let centres = Vectors::load(simd, &cloud.leaves[leaf as usize].centres);
                         let points = Aabbs { min: centres, max: centres };
                         tree.leaf_lanes(leaf).within(beyond(&turned, &points), 0.0)

@@ -5,7 +5,6 @@ use super::contact::touching_normal;
 use super::{Contact, Nearest};
 use crate::convex::{Goal, Part, Placed, Primitive, Separation};
 use crate::math::{Pose, Tolerance, lesser};
-use crate::shape::Shape;
 use crate::walk::Body;
 use glam::DVec3;
 
@@ -18,12 +17,10 @@ pub(super) struct Primitives<'a> {
 impl<'a> Primitives<'a> {
     #[inline(always)]
     pub fn new(a: Body<'a>, b: Body<'a>) -> Option<Self> {
-        match (&a.tree.shape, &b.tree.shape) {
-            (Shape::Primitive(first), Shape::Primitive(second)) => {
-                Some(Self { shapes: [first, second], poses: [a.pose, b.pose] })
-            }
-            _ => None,
-        }
+        Some(Self {
+            shapes: [a.tree.as_primitive()?, b.tree.as_primitive()?],
+            poses: [a.pose, b.pose],
+        })
     }
 
     /// On the world's axes, but about the first's position, which keeps a far-off pair precise.

@@ -5,7 +5,7 @@ use super::placement::Slack;
 use super::rounded_box::{Outline, RoundedBox};
 use crate::math::Pose;
 use crate::math::rounding::{DOUBLE, FEW};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use glam::{DMat3, DVec3, Mat3A};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Obstacle {
         Self {
             rotation: precise_rotation.as_mat3().into(),
             radii: Slack { outer: outline.radius + rounding, inner },
-            has_parts: matches!(tree.shape, Shape::Mesh(_) | Shape::Cloud(_)),
+            has_parts: tree.leaves().is_some(),
             precise_rotation,
             position: pose.position,
             outline,

@@ -9,7 +9,7 @@ use super::rounded_box::RoundedBox;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, load};
 use crate::math::rounding::FEW;
 use crate::math::{Aabb, Floats, Poses, Vectors, WIDE, Wide};
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use crate::three;
 use crate::tree::{Aabbs, MAX_HEIGHT, Nodes};
 use arrayvec::ArrayVec;
@@ -43,13 +43,13 @@ impl Target {
     /// One part of a mesh or a cloud, about `origin`.
     #[inline(always)]
     pub fn part(tree: &Tree, slot: u32, origin: DVec3) -> Self {
-        match &tree.shape {
-            Shape::Mesh(mesh) => {
+        match tree.leaves() {
+            Some(Leaves::Triangles(mesh)) => {
                 let corners = mesh.triangle(slot, tree.origin).map(|it| (it - origin).as_vec3a());
                 let reach = corners[0].abs().max(corners[1].abs()).max(corners[2].abs());
                 Self { piece: Piece::triangle(corners, FEW * reach.max_element()), inner: HOLLOW }
             }
-            Shape::Cloud(cloud) => {
+            Some(Leaves::Elements(cloud)) => {
                 let (element, centre) = cloud.element(slot, tree.origin);
                 let (half, radius) = (element.half.x as f32, element.radius as f32);
                 let rounding = FEW * (half + radius);
@@ -59,7 +59,7 @@ impl Target {
                     inner: radius - rounding,
                 }
             }
-            _ => unreachable!("only meshes and clouds have parts"),
+            None => unreachable!("only meshes and clouds have parts"),
         }
     }
 }
@@ -240,8 +240,8 @@ impl<'t, S: Simd> Descent<'t, S> {
     #[inline(always)]
     fn leaf(&self, index: u32) -> (LaneSet, Leaf<S>) {
         let simd = self.track.points.simd();
-        match &self.tree.shape {
-            Shape::Mesh(mesh) => {
+        match self.tree.leaves() {
+            Some(Leaves::Triangles(mesh)) => {
                 let corners = mesh.corners(simd, index);
                 let boxes = Aabbs::point(corners[0]).with(corners[1]).with(corners[2]);
                 let rounding = greatest(boxes.max.max(-boxes.min).0) * FEW;
@@ -254,7 +254,7 @@ impl<'t, S: Simd> Descent<'t, S> {
                 }
                 (lanes, leaf)
             }
-            Shape::Cloud(cloud) => {
+            Some(Leaves::Elements(cloud)) => {
                 let points = &cloud.leaves[index as usize];
                 let (centres, sizes) =
                     (Vectors::load(simd, &points.centres), load(simd, &points.radii));
@@ -268,7 +268,7 @@ impl<'t, S: Simd> Descent<'t, S> {
                     Leaf { boxes, radii, prisms: None },
                 )
             }
-            _ => unreachable!("only meshes and clouds have leaves"),
+            None => unreachable!("only meshes and clouds have leaves"),
         }
     }
 }

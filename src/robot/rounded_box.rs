@@ -4,7 +4,7 @@ use crate::convex::{Form, Primitive};
 use crate::math::lanes::TINY;
 use crate::math::rounding::VAST;
 use crate::math::{Floats, Vectors};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use glam::{DVec3, Vec3A, Vec3Swizzles};
 
 /// A box, grown by a disc about z. With a radius besides, it is any primitive but a cone or an
@@ -31,7 +31,7 @@ impl Outline {
     #[inline(always)]
     pub fn new(tree: &Tree) -> Self {
         let vast = DVec3::splat(VAST.into());
-        let Shape::Primitive(Primitive { form, half, mut radius }) = tree.shape else {
+        let Some(&Primitive { form, half, mut radius }) = tree.as_primitive() else {
             let (low, high) = if tree.is_unbounded() {
                 (-vast, vast)
             } else {
@@ -40,20 +40,23 @@ impl Outline {
             return Self { low, high, disc: 0.0, radius: 0.0, is_exact: false };
         };
         let (low, high, disc) = match form {
-            Form::Point | Form::Segment | Form::Box => (-half, half, 0.0),
             Form::Cylinder | Form::Cone => (-half * DVec3::Z, half * DVec3::Z, half.x as f32),
             Form::Ellipsoid => {
                 radius = half.min_element();
                 (radius - half, half - radius, 0.0)
             }
             Form::HalfSpace => (-vast, vast.with_z(0.0), 0.0),
+            _ => (-half, half, 0.0),
         };
         Self {
             low,
             high,
             disc,
             radius: radius as f32,
-            is_exact: !matches!(form, Form::Cone | Form::Ellipsoid),
+            is_exact: matches!(
+                form,
+                Form::Point | Form::Segment | Form::Box | Form::Cylinder | Form::HalfSpace
+            ),
         }
     }
 

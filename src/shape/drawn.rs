@@ -1,10 +1,9 @@
 //! Triangles to draw a shape with.
 
-use super::{Shape, Tree};
+use super::Tree;
 use crate::convex::{Convex, Core, Part};
 use crate::error::Result;
-use crate::math::lanes::LANES;
-use crate::math::{Bounds, Pose};
+use crate::math::Bounds;
 use glam::DVec3;
 use std::f64::consts::{PI, TAU};
 
@@ -28,16 +27,11 @@ impl Tree {
                 [corner(-1.0, -1.0), corner(1.0, -1.0), corner(1.0, 1.0), corner(-1.0, 1.0)];
             return [[a, b, c], [a, c, d]].into_iter().try_for_each(visit);
         }
-        let fineness = if let Shape::Primitive(_) = self.shape { FINE } else { COARSE };
-        for leaf in 0..self.leaf_count() {
-            for lane in self.leaf_lanes(leaf) {
-                match self.part(leaf * LANES as u32 + lane as u32, Some(&Pose::IDENTITY)) {
-                    Part { core: Core::Triangle(corners), .. } => visit(corners)?,
-                    part => draw_convex(&part, fineness, visit)?,
-                }
-            }
-        }
-        Ok(())
+        let fineness = if self.is_primitive() { FINE } else { COARSE };
+        self.slots().try_for_each(|slot| match self.part(slot, None) {
+            Part { core: Core::Triangle(corners), .. } => visit(corners),
+            part => draw_convex(&part, fineness, visit),
+        })
     }
 }
 

@@ -107,10 +107,7 @@ impl Tree {
     }
 
     pub fn members(&self) -> Option<&[Member]> {
-        match &self.shape {
-            Shape::Group(group) => Some(&group.members),
-            _ => None,
-        }
+        self.as_group().map(|group| &group.members[..])
     }
 }
 

@@ -4,7 +4,6 @@ use super::{MAX_PARTS, MeshInput, Points, Shape, Tree};
 use crate::convex::hull_faces;
 use crate::error::Result;
 use crate::math::Pose;
-use crate::math::lanes::LANES;
 use crate::memory::{collected, reserved};
 use crate::{ensure, fail};
 use glam::DVec3;
@@ -15,11 +14,8 @@ impl Tree {
         ensure!(parts > 0, Argument, "tree is empty; a hull needs a point");
         ensure!(parts <= MAX_PARTS, Limit, "tree has {parts} parts; the limit is {MAX_PARTS}");
         let mut points = reserved(parts)?;
-        match self.members() {
-            Some(members) => members.iter().try_for_each(|member| {
-                member.tree.add_points(&member.pose, Some(member.shape), &mut points)
-            })?,
-            None => self.add_points(&Pose::IDENTITY, None, &mut points)?,
+        for (tree, pose, shape) in self.shapes() {
+            tree.add_points(pose, self.as_group().and(Some(shape)), &mut points)?;
         }
         let faces = hull_faces(points)?;
         let corners = collected(faces.as_flattened().iter().map(DVec3::to_array))?;
@@ -42,10 +38,9 @@ impl Tree {
             }
             Shape::Cloud(cloud) => {
                 points.try_reserve(cloud.count)?;
-                for leaf in 0..self.leaf_count() {
-                    let slots = self.leaf_lanes(leaf).map(|lane| leaf * LANES as u32 + lane as u32);
-                    points.extend(slots.map(|slot| pose.apply(cloud.element(slot, self.origin).1)));
-                }
+                points.extend(
+                    self.slots().map(|slot| pose.apply(cloud.element(slot, self.origin).1)),
+                );
             }
             _ => {
                 let name = shape.map_or("tree".into(), |shape| format!("shape {shape} of tree"));

@@ -12,6 +12,7 @@ mod fit;
 mod group;
 mod hull;
 mod input;
+mod interface;
 mod mesh;
 mod nearest;
 mod patches;
@@ -33,14 +34,14 @@ pub use convex::{ConvexMesh, Foot};
 pub use field::Grid;
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
+pub use interface::Leaves;
 pub use mesh::{Mesh, Tag};
 pub use patches::Piece;
 pub use sight::Ray;
 pub use solid::Solid;
 
-use crate::convex::{Form, Part, Primitive};
+use crate::convex::{Form, Primitive};
 use crate::math::{Aabb, Bounds, Pose};
-use crate::memory::bytes_of;
 use crate::tree::{Hierarchy, TurnedBox};
 use glam::DVec3;
 
@@ -159,73 +160,6 @@ impl Tree {
             return Aabb::EVERYTHING;
         }
         self.bounds.posed(pose).grown(DVec3::splat(1e-14 * self.reach)).to_aabb()
-    }
-
-    #[inline(always)]
-    pub fn solid(&self) -> Option<&Solid> {
-        match &self.shape {
-            Shape::Mesh(mesh) => mesh.solid.as_ref(),
-            _ => None,
-        }
-    }
-
-    /// The part in `slot`, which is eight times its leaf plus its lane, moved by `pose` if any.
-    #[inline(always)]
-    pub fn part(&self, slot: u32, pose: Option<&Pose>) -> Part {
-        match &self.shape {
-            Shape::Mesh(mesh) => {
-                let [a, b, c] = mesh.triangle(slot, self.origin);
-                Part::triangle(
-                    pose.map_or([a, b, c], |pose| [pose.apply(a), pose.apply(b), pose.apply(c)]),
-                )
-            }
-            Shape::Cloud(cloud) => {
-                let (primitive, centre) = cloud.element(slot, self.origin);
-                primitive.at(pose.map_or(Pose::at(centre), |pose| Pose {
-                    position: pose.apply(centre),
-                    ..*pose
-                }))
-            }
-            Shape::Primitive(primitive) => primitive.at(*pose.unwrap_or(&Pose::IDENTITY)),
-            Shape::Group(_) => unreachable!("a group is opened into its members first"),
-        }
-    }
-
-    /// The caller's index of the part in `slot`.
-    pub fn part_index(&self, slot: u32) -> u32 {
-        match &self.shape {
-            Shape::Mesh(mesh) => mesh.tag(slot).index(),
-            Shape::Cloud(cloud) => cloud.index(slot),
-            _ => 0,
-        }
-    }
-
-    pub fn census(&self) -> Census {
-        let node_bytes = self.hierarchy.bytes();
-        let mut census = Census {
-            depth: self.hierarchy.height + 1,
-            parts: 1,
-            shapes: 1,
-            bytes: size_of::<Self>() + node_bytes,
-            node_bytes,
-            ..Census::default()
-        };
-        match &self.shape {
-            Shape::Primitive(_) => census.convex_shapes = 1,
-            Shape::Mesh(mesh) => {
-                (census.parts, census.triangles) = (mesh.count, mesh.count);
-                census.convex_shapes = mesh.convex.is_some().into();
-                census.bytes += mesh.bytes();
-                (census.solid_shells, census.open_shells) = (mesh.solid_shells, mesh.open_shells);
-            }
-            Shape::Cloud(cloud) => {
-                census.parts = cloud.count;
-                census.bytes +=
-                    bytes_of(&cloud.leaves) + bytes_of(&cloud.exact) + cloud.repeats.bytes();
-            }
-            Shape::Group(group) => census = group.census,
-        }
-        census
     }
 }
 

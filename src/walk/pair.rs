@@ -4,7 +4,7 @@ use crate::convex::Part;
 use crate::ensure;
 use crate::error::Result;
 use crate::math::{Pose, Tolerance, greater, lesser};
-use crate::shape::{Group, Shape, Tree};
+use crate::shape::{Group, Tree};
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy)]
@@ -98,7 +98,7 @@ fn near_members(
     reach: f64,
     visit: &mut VisitMember,
 ) -> ControlFlow<(), f64> {
-    let Shape::Group(Group { members, boxes, .. }) = &body.tree.shape else {
+    let Some(Group { members, boxes, .. }) = body.tree.as_group() else {
         return visit(body, cutoff);
     };
     let first_cutoff = cutoff + reach;

@@ -4,10 +4,9 @@ use super::frame::WORK;
 use super::{Body, Pair, Slots, Walked, tolerance};
 use crate::convex::{Goal, Primitive, Separation};
 use crate::math::Pose;
-use crate::math::lanes::LANES;
 use crate::motion::Drift;
 use crate::query::{DistanceOptions, contacts, distance, hits};
-use crate::shape::{CloudInput, MeshInput, Points, Shape, Tree};
+use crate::shape::{CloudInput, MeshInput, Points, Tree};
 use fastrand::Rng;
 use glam::{DQuat, DVec3, dvec3};
 use std::ops::ControlFlow;
@@ -162,20 +161,10 @@ fn repeated_points_keep_their_contacts_and_their_radii() {
     }
 }
 
-fn slots(tree: &Tree) -> Vec<u32> {
-    let leaves = match &tree.shape {
-        Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
-        Shape::Cloud(cloud) => cloud.leaves.len(),
-        _ => 1,
-    };
-    let of_leaf = |leaf| tree.leaf_lanes(leaf).map(move |lane| leaf * LANES as u32 + lane as u32);
-    (0..leaves as u32).flat_map(of_leaf).collect()
-}
-
 /// The nearest parts, by trying every pair.
 fn nearest(pair: &Pair) -> (Slots, Separation) {
-    let guests = slots(pair.guest.tree);
-    let all = slots(pair.host.tree).into_iter().flat_map(|a| guests.iter().map(move |&b| [a, b]));
+    let guests = pair.guest.tree.slots().collect::<Vec<_>>();
+    let all = pair.host.tree.slots().flat_map(|a| guests.iter().map(move |&b| [a, b]));
     all.map(|slots| (slots, measured(pair, slots)))
         .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
         .unwrap()

@@ -2,7 +2,6 @@
 
 use super::lead::{Crossings, Lead};
 use super::overlap::{Faces, Overlap, Slide, Stop};
-use crate::shape::Shape;
 use crate::walk::{Body, Pair, Share, for_each_pair};
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -53,7 +52,7 @@ impl Overlap<'_> {
                 ControlFlow::Continue(reach.into())
             }
         };
-        let has_triangles = |body: &Body| matches!(body.tree.shape, Shape::Mesh(_));
+        let has_triangles = |body: &Body| body.tree.has_triangles();
         let flow = self.with_bodies(shift, |a, b| {
             for_each_pair(a, b, self.tolerance, reach, |pair| {
                 if [pair.host, pair.guest].iter().any(has_triangles) {

@@ -4,7 +4,7 @@ use super::overlap::Overlap;
 use super::walls::Wall;
 use crate::convex::{Convex, Goal, Part, Separation, Side, signed_separate};
 use crate::math::Pose;
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use glam::{DVec2, DVec3};
 
 /// A tree's convex hull, less a primitive's radius: a polytope would only creep up on that.
@@ -16,7 +16,7 @@ struct ConvexHull<'a> {
 
 impl<'a> ConvexHull<'a> {
     fn new(tree: &'a Tree, pose: &'a Pose) -> Self {
-        let part = matches!(tree.shape, Shape::Primitive(_)).then(|| tree.part(0, Some(pose)));
+        let part = tree.is_primitive().then(|| tree.part(0, Some(pose)));
         Self { tree, pose, part }
     }
 

@@ -9,7 +9,7 @@ use crate::convex::{Core, Part};
 use crate::math::{Pose, Tolerance};
 use crate::query::Contact;
 use crate::query::nearest::gap_along;
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::walk::{Body, Pair, Slots, for_each_pair};
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -113,9 +113,9 @@ impl Pair<'_> {
     /// open shell is taken to be wound outwards.
     #[inline(always)]
     pub(super) fn ways_out(&self, slots: Slots, [host, guest]: &[Part; 2]) -> [Option<DVec3>; 2] {
-        let outward = |tree: &Tree, slot, part: &Part| match (&part.core, &tree.shape) {
-            (&Core::Triangle([a, b, c]), Shape::Mesh(mesh)) => {
-                Some((b - a).cross(c - a) * f64::from(mesh.tag(slot).weight() | 1))
+        let outward = |tree: &Tree, slot, part: &Part| match part.core {
+            Core::Triangle([a, b, c]) => {
+                Some((b - a).cross(c - a) * f64::from(tree.weight(slot) | 1))
             }
             _ => None,
         };

@@ -4,7 +4,7 @@
 use crate::error::Result;
 use crate::math::Aabb;
 use crate::memory::{collected, filled, push};
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use arrayvec::ArrayVec;
 use glam::{DVec3, UVec3, Vec3A};
 use std::ops::Range;
@@ -111,7 +111,7 @@ impl<'a> Grid<'a> {
     fn add_triangles(&mut self, tree: &Tree) -> Result<()> {
         /// Neighbours follow each other in a tree, so this many recent vertices catch most repeats.
         const RECENT: usize = 1024;
-        let Shape::Mesh(mesh) = &tree.shape else { return Ok(()) };
+        let Some(Leaves::Triangles(mesh)) = tree.leaves() else { return Ok(()) };
         let mut recent = filled(Vec3A::NAN, RECENT)?;
         for slot in 0..mesh.count as u32 {
             let corners = mesh.triangle(slot, tree.origin).map(|corner| self.centred(corner));

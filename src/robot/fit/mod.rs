@@ -13,7 +13,7 @@ use crate::math::Pose;
 use crate::math::rounding::{DOUBLE, FEW, FLOOR, VAST};
 use crate::memory::make_room;
 use crate::query::surface_distance;
-use crate::shape::{Mesh, Shape, Tree};
+use crate::shape::{Leaves, Mesh, Tree};
 use arrayvec::ArrayVec;
 use glam::{DVec3, UVec3, Vec3A};
 use grid::Grid;
@@ -51,7 +51,7 @@ impl Cover {
     /// Nothing for a tree that is best met as an obstacle: a cloud, a half-space or a large group.
     pub fn fit(tree: &Tree, effort: Effort) -> Result<Option<Self>> {
         let members = tree.members();
-        let is_cloud = matches!(tree.shape, Shape::Cloud(_));
+        let is_cloud = matches!(tree.leaves(), Some(Leaves::Elements(_)));
         if is_cloud || tree.is_unbounded() || members.is_some_and(|all| all.len() > MAX_GEOMETRIES)
         {
             return Ok(None);
@@ -114,12 +114,14 @@ impl Outline {
 
 impl Geometry {
     fn fit(tree: &Tree, pose: &Pose, effort: Effort) -> Result<Self> {
-        Ok(match &tree.shape {
-            Shape::Mesh(mesh) if FITTED_SIZES.contains(&tree.diagonal) => {
+        Ok(match tree.leaves() {
+            Some(Leaves::Triangles(mesh)) if FITTED_SIZES.contains(&tree.diagonal) => {
                 let centred = pose * &Pose::at(tree.bounds.centre());
                 Self::of_mesh(tree, mesh, effort)?.moved(&centred.narrowed())
             }
-            Shape::Primitive(_) => Self::outlined(tree, MAX_BALLS as u32).moved(&pose.narrowed()),
+            _ if tree.is_primitive() => {
+                Self::outlined(tree, MAX_BALLS as u32).moved(&pose.narrowed())
+            }
             _ => {
                 // Its own frame may be far off, and the offset bring it back.
                 let mut geometry = Self::outlined(tree, MAX_BALLS as u32);

@@ -19,7 +19,7 @@ use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
 use crate::math::{Pose, greater, lesser};
 use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Table, Verdict, View, bits};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::vectorized;
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
@@ -313,7 +313,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         };
         let mut room = None;
         let placement = self.placed.placement(mover, &mut room);
-        match body.cover.as_deref().filter(|_| !matches!(tree.shape, Shape::Primitive(_))) {
+        match body.cover.as_deref().filter(|_| !tree.is_primitive()) {
             None => self.meet_obstacle(&mut meeting, placement, tree, obstacle, view),
             Some(other) => {
                 meeting.frame = body.pose.narrowed(self.simd, self.origin);
@@ -433,7 +433,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     /// a motion, and against a primitive. A primitive fills its outline.
     #[inline(always)]
     fn skips_balls(&self, mover: u32, other: &Tree) -> bool {
-        let is_rough = |tree: &Tree| !matches!(tree.shape, Shape::Primitive(_));
+        let is_rough = |tree: &Tree| !tree.is_primitive();
         matches!(self.listing.movers[mover as usize].load, Load::Bare(tree) if is_rough(tree))
             && self.depth == Depth::Parts
             && (Self::IS_INSTANT || is_rough(other))

@@ -5,7 +5,7 @@ use crate::math::Aabb;
 use crate::math::rounding::FEW;
 use crate::robot::{Cover, Obstacle, Parts, Placement, View};
 use crate::scene::work::{Stage, count};
-use crate::shape::{Group, Shape, Tree};
+use crate::shape::{Group, Tree};
 use crate::vectorized;
 use fearless_simd::Simd;
 use glam::DVec3;
@@ -99,13 +99,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     ) -> ControlFlow<()> {
         let placement = placement.rotated(&obstacle.rotation);
         meeting.frame.matrix3 *= obstacle.rotation.transpose();
-        if self.depth == Depth::Parts && !matches!(tree.shape, Shape::Primitive(_)) {
+        if self.depth == Depth::Parts && !tree.is_primitive() {
             meeting.rounding += obstacle.rounding();
-            return match &tree.shape {
-                Shape::Group(group) => {
-                    self.meet_group(meeting, &placement, tree, group, view.origin)
-                }
-                _ => self.meet_parts(meeting, &placement, tree, view.origin),
+            return match tree.as_group() {
+                Some(group) => self.meet_group(meeting, &placement, tree, group, view.origin),
+                None => self.meet_parts(meeting, &placement, tree, view.origin),
             };
         }
         let (cover, reach) = (meeting.cover, self.widest(meeting, 0) + obstacle.radii.outer);
