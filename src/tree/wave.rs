@@ -103,12 +103,17 @@ impl Hierarchy {
                 let lanes = filter(&mut rays[usize::from(step.ray)], step.index);
                 parts.offer(Step { detail: lanes.0, ..step }, !lanes.is_empty());
             }
-            for &Step { index, ray, detail: lanes } in parts.drain() {
-                let ray = usize::from(ray) % WAVE;
-                for lane in LaneSet(lanes) {
-                    visit(&mut rays[ray], index * LANES as u32 + lane as u32);
+            while parts.count > 0 {
+                for place in 0..std::mem::take(&mut parts.count) {
+                    let step = parts.steps[place % WAVE];
+                    let (ray, mut lanes) = (usize::from(step.ray) % WAVE, LaneSet(step.detail));
+                    visit(
+                        &mut rays[ray],
+                        step.index * LANES as u32 + lanes.next().unwrap_or(0) as u32,
+                    );
+                    last[ray] = last_key(&rays[ray]);
+                    parts.offer(Step { detail: lanes.0, ..step }, !lanes.is_empty());
                 }
-                last[ray] = last_key(&rays[ray]);
             }
             for place in 0..std::mem::take(&mut live_count) {
                 let ray = live[place % WAVE];

@@ -156,7 +156,7 @@ impl Caller<'_> {
         let members = [self.tree(), self.tree()];
         let (draw, mut out) = (&mut self.draw, std::ptr::dangling_mut());
         let status = unsafe {
-            match draw.below(12) {
+            match draw.below(14) {
                 0 => bpa_build_sphere(length(draw), &mut out),
                 1 => bpa_build_box(length(draw), length(draw), length(draw), &mut out),
                 2 => bpa_build_capsule(length(draw), length(draw), &mut out),
@@ -171,6 +171,13 @@ impl Caller<'_> {
                     let count = 3 * draw.below(12);
                     let points = draw.list(count, Draw::hostile);
                     bpa_build_cloud(&cloud(draw, &points), &mut out)
+                }
+                12 => bpa_build_ellipsoid(length(draw), length(draw), length(draw), &mut out),
+                13 => {
+                    let (heights, floor) = (draw.list(12, length), -length(draw));
+                    let (columns, rows, x, y) =
+                        (draw.below(5), 2 + draw.below(2), length(draw), length(draw));
+                    bpa_build_height_field(heights.as_ptr(), columns, rows, x, y, floor, &mut out)
                 }
                 kind => {
                     let vertices = draw.list(24, Draw::hostile);
@@ -222,7 +229,23 @@ impl Caller<'_> {
         unsafe {
             let hit = bpa_query(a, &at_a, b, &at_b, margin);
             assert_eq!(failed(hit), failed(bpa_query(b, &at_b, a, &at_a, margin)));
-            match draw.below(3) {
+            match draw.below(4) {
+                3 => {
+                    let (direction, limit) = (pose(draw).position, length(draw));
+                    let (ray, mut first) = (
+                        bpa_ray { origin: at_b.position, direction, limit },
+                        bpa_ray_hit::default(),
+                    );
+                    let status = bpa_cast_rays(a, &at_a, &ray, 1, &mut first);
+                    assert_eq!(status == BPA_CLEAR, first.distance == f64::INFINITY, "{first:?}");
+                    let length = glam::DVec3::from(first.normal).length();
+                    let is_sound =
+                        (0.0..=limit).contains(&first.distance) && (length - 1.0).abs() < 1e-6;
+                    assert!(
+                        failed(status) || status == BPA_CLEAR || is_sound,
+                        "{ray:?}: {first:?}"
+                    );
+                }
                 0 => {
                     let (limit, flags) = (length(draw), u32::from(draw.byte() / 127));
                     let mut contact = bpa_contact { distance: 1.0, ..bpa_contact::default() };

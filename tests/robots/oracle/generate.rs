@@ -90,11 +90,17 @@ impl Generator<'_, '_> {
             };
         let sides = (self.draw.vector().abs() * 0.8 + 0.2) * size;
         let round = format!("radius='{}' length='{size}'", sides.x / 3.0);
-        let shape = match if self.build == Build::Beads { 0 } else { self.draw.below(8) } {
+        let shape = match if self.build == Build::Beads { 0 } else { self.draw.below(9) } {
             0 => format!("<sphere radius='{}'/>", size / 2.0),
             1 => format!("<capsule {round}/>"),
             2 => format!("<cylinder {round}/>"),
             3 => format!("<box size='{}'/>", words(sides)),
+            4 => format!(
+                "<drake:ellipsoid xmlns:drake='drake' a='{}' b='{}' c='{}'/>",
+                sides.x / 2.0,
+                sides.y / 2.0,
+                sides.z / 2.0
+            ),
             _ => format!("<mesh filename='{}' scale='{size} {size} {size}'/>", self.mesh()),
         };
         let origin =

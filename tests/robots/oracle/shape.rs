@@ -75,7 +75,7 @@ pub fn any_tree(draw: &mut Draw, size: f64) -> Tree {
 fn any_part(draw: &mut Draw, size: f64) -> Tree {
     let mut side = || size * if draw.chance(0.2) { 1e-4 } else { draw.uniform(0.2, 1.0) };
     let [x, y] = [side(), side()];
-    match draw.below(9) {
+    match draw.below(11) {
         0 => Tree::sphere(size / 2.0),
         1 | 2 => Tree::built(|out| unsafe { bpa_build_box(x, y, size, out) }),
         3 => Tree::built(|out| unsafe { bpa_build_capsule(x / 2.0, y, out) }),
@@ -85,6 +85,11 @@ fn any_part(draw: &mut Draw, size: f64) -> Tree {
             let triangles = mapped(&any_mesh(draw), |at| at * size);
             let flags = if draw.chance(0.3) { BPA_MESH_SURFACE } else { 0 };
             Tree::new(&bpa_mesh { flags, ..soup(&triangles) })
+        }
+        8 => Tree::ellipsoid(dvec3(x, y, size) / 2.0),
+        9 => {
+            let heights = [(); 30].map(|()| draw.uniform(-0.2, 0.2) * size);
+            Tree::height_field(&heights, 6, [x / 5.0, y / 4.0], -0.3 * size)
         }
         _ => {
             let count = draw.log_uniform(1.0, 2000.0) as usize;
