@@ -96,7 +96,7 @@ impl<S: Simd> Convex for Hull<'_, S> {
 
     fn is_polytope(&self) -> bool {
         match self {
-            Self::Polytope(_) => true,
+            Self::Polytope(_) | Self::Part(_) => true,
             Self::Primitive(placed) => {
                 matches!(placed.form, Form::Point | Form::Segment | Form::Box)
             }

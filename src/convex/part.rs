@@ -2,64 +2,13 @@
 
 use super::axes::quickly_within;
 use super::ellipsoids::between_ellipsoids;
-use super::{Convex, Goal, Placed, Separation, Side, separate, signed_separate};
+use super::{Convex, Form, Goal, Placed, Primitive, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;
 use glam::{DMat3, DVec2, DVec3};
 use std::hint::select_unpredictable;
 
-/// What fills a primitive's box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-// With padding after it, a part would be copied in unaligned pieces, which stalls the next loads.
-#[repr(u64)]
-pub enum Form {
-    Point,
-    Segment,
-    Box,
-    Cylinder,
-    Cone,
-    Ellipsoid,
-    /// z <= 0, with no box.
-    HalfSpace,
-}
-
-/// A form within a box about the origin, grown by a radius: a sphere is a grown point.
-#[derive(Clone, Copy, Debug)]
-pub struct Primitive {
-    pub form: Form,
-    pub half: DVec3,
-    pub radius: f64,
-}
-
 impl Primitive {
-    pub fn sphere(radius: f64) -> Self {
-        Self { form: Form::Point, half: DVec3::ZERO, radius }
-    }
-
-    pub fn cuboid(sides: DVec3) -> Self {
-        Self { form: Form::Box, half: sides / 2.0, radius: 0.0 }
-    }
-
-    pub fn capsule(radius: f64, length: f64) -> Self {
-        Self { form: Form::Segment, half: DVec3::Z * (length / 2.0), radius }
-    }
-
-    pub fn cylinder(radius: f64, length: f64) -> Self {
-        Self { form: Form::Cylinder, half: DVec3::new(radius, radius, length / 2.0), radius: 0.0 }
-    }
-
-    pub fn cone(radius: f64, length: f64) -> Self {
-        Self { form: Form::Cone, ..Self::cylinder(radius, length) }
-    }
-
-    pub fn ellipsoid(radii: DVec3) -> Self {
-        Self { form: Form::Ellipsoid, half: radii, radius: 0.0 }
-    }
-
-    pub fn half_space() -> Self {
-        Self { form: Form::HalfSpace, half: DVec3::ZERO, radius: 0.0 }
-    }
-
     #[inline(always)]
     pub fn at(&self, pose: Pose) -> Part {
         Part { core: Core::Posed { form: self.form, half: self.half, pose }, radius: self.radius }

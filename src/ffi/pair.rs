@@ -4,12 +4,11 @@ use super::{
     bpa_contact, bpa_pose, bpa_tree, check_flags, check_limit, guard_query, input, output,
     read_tree, required,
 };
-use crate::convex::{Form, Primitive};
 use crate::error::{Error, Result};
 use crate::math::{MAX_COORDINATE, Pose, check_length};
 use crate::motion::{FreeMotion, Glide};
 use crate::query::{Direct, DistanceOptions, Sweep, contacts, distance, hits};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::walk::Body;
 use libc::c_void;
 use std::ops::ControlFlow;
@@ -39,10 +38,14 @@ unsafe fn read_body<'a>(
 ) -> Result<(&'a Tree, Pose)> {
     let (tree, pose) = unsafe { (read_tree(names[0], tree)?, input(names[1], pose)?) };
     let (position, quaternion) = pose.numbers(names[1])?;
-    Ok(match tree.shape {
-        Shape::Primitive(Primitive { form: Form::Point, .. }) => (tree, Pose::at(position)),
-        _ => (tree, Pose::from_any_quaternion(position, quaternion)),
-    })
+    Ok((
+        tree,
+        if tree.is_ball() {
+            Pose::at(position)
+        } else {
+            Pose::from_any_quaternion(position, quaternion)
+        },
+    ))
 }
 
 /// Nothing unless the bodies are a simple pair, and every argument is plainly right. This cannot fail.

@@ -3,9 +3,8 @@
 
 use crate::convex::{Convex, Core, Form, Part, Primitive};
 use crate::math::Pose;
-use crate::math::lanes::LANES;
 use crate::motion::{Carried, Chain, Drift, Rate, Screw};
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use glam::{DMat3, DVec3};
 
 /// A body does not stay close to a surface if, in a radian, it wobbles by more than this share of its
@@ -120,9 +119,9 @@ impl<'a> Envelope<'a> {
         let bounds = chain.bounds(&[centre], 0.0, direction);
         let outwards = height * self.tilt + bounds.bound.bend(chain.half);
         let upwards = radius * self.tilt + 0.5 * bounds.along * chain.half * chain.half;
-        let tree =
+        let mut tree =
             Tree::primitive(Primitive::cylinder(radius + outwards, 2.0 * (height + upwards)));
-        let tree = Tree { smallest_piece: self.tree.smallest_piece, ..tree };
+        tree.smallest_piece = self.tree.smallest_piece;
         let (x, y) = direction.any_orthonormal_pair();
         let pose = Pose { rotation: DMat3::from_cols(x, y, direction), position: centre };
         let (mut drift, linear) =
@@ -154,22 +153,12 @@ impl Line {
 
     /// Visits a stretch around each part, and around each triangle of a lid.
     fn for_each_part(&self, tree: &Tree, visit: &mut dyn FnMut(Stretch)) {
-        let leaves = match &tree.shape {
-            Shape::Primitive(_) => 1,
-            Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
-            Shape::Cloud(cloud) => cloud.leaves.len(),
-            Shape::Group(group) => {
-                for member in &group.members {
-                    self.in_frame(&member.pose).for_each_part(&member.tree, visit);
-                }
-                return;
-            }
-        };
-        for leaf in 0..leaves as u32 {
-            for lane in tree.leaf_lanes(leaf) {
-                visit(self.around(&tree.part(leaf * LANES as u32 + lane as u32, None)));
-            }
+        if let Some(members) = tree.members() {
+            return members
+                .iter()
+                .for_each(|it| self.in_frame(&it.pose).for_each_part(&it.tree, visit));
         }
+        tree.slots().for_each(|slot| visit(self.around(&tree.part(slot, None))));
         if let Some(caps) = tree.solid().and_then(|solid| solid.caps.as_deref()) {
             self.for_each_part(caps, visit);
         }

@@ -3,7 +3,7 @@
 use super::{Census, Cloud, Group, Mesh, Shape, Solid, Tree};
 use crate::convex::{Form, Part, Primitive};
 use crate::math::Pose;
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, LaneSet};
 use crate::memory::bytes_of;
 use crate::tree::BoxList;
 
@@ -49,6 +49,35 @@ impl Tree {
     #[inline(always)]
     pub fn has_triangles(&self) -> bool {
         matches!(self.leaves(), Some(Leaves::Triangles(_)))
+    }
+
+    /// Whether its parts are curved, so that separating axes fit them loosely.
+    #[inline(always)]
+    pub fn is_round(&self) -> bool {
+        match &self.shape {
+            Shape::Primitive(primitive) => !matches!(primitive.form, Form::Box | Form::HalfSpace),
+            Shape::Cloud(cloud) => !cloud.is_cubes,
+            Shape::Mesh(_) | Shape::Group(_) => false,
+        }
+    }
+
+    /// Of a tree that is no group.
+    fn leaf_count(&self) -> u32 {
+        (match &self.shape {
+            Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
+            Shape::Cloud(cloud) => cloud.leaves.len(),
+            _ => 1,
+        }) as u32
+    }
+
+    /// The lanes of a mesh's or a cloud's leaf that hold parts.
+    #[inline(always)]
+    pub fn leaf_lanes(&self, leaf: u32) -> LaneSet {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.lanes(leaf),
+            Shape::Cloud(cloud) => cloud.leaves[leaf as usize].lanes,
+            _ => LaneSet::first(1),
+        }
     }
 
     /// The slot of each part of a tree that is no group.

@@ -45,8 +45,9 @@ use crate::math::{Aabb, Bounds, Pose};
 use crate::tree::{Hierarchy, TurnedBox};
 use glam::DVec3;
 
+/// Other modules know it only through `interface.rs`.
 #[derive(Debug)]
-pub enum Shape {
+enum Shape {
     Primitive(Primitive),
     Mesh(Mesh),
     Cloud(Cloud),
@@ -79,7 +80,7 @@ pub struct Tree {
     pub is_one_piece: bool,
     /// Over a mesh's or a cloud's leaves. A primitive is a lone leaf.
     pub hierarchy: Hierarchy,
-    pub shape: Shape,
+    shape: Shape,
 }
 
 /// What `bpa_tree_info` reports.

@@ -3,7 +3,7 @@
 use super::{Shape, Tree};
 use crate::convex::{Convex, Part};
 use crate::math::Vectors;
-use crate::math::lanes::{LANES, LaneSet, TINY, greatest, least};
+use crate::math::lanes::{LANES, TINY, greatest, least};
 use crate::tree::{SLACK, search};
 use crate::with_simd;
 use glam::{DMat3, DVec3};
@@ -17,31 +17,12 @@ impl Convex for Part {
 }
 
 impl Tree {
-    /// Of a tree that is no group.
-    pub fn leaf_count(&self) -> u32 {
-        (match &self.shape {
-            Shape::Mesh(mesh) => mesh.count.div_ceil(LANES),
-            Shape::Cloud(cloud) => cloud.leaves.len(),
-            _ => 1,
-        }) as u32
-    }
-
     /// How far it goes along a unit direction, or infinity if only a search can tell.
     pub fn quick_height(&self, direction: DVec3) -> f64 {
         match &self.shape {
             Shape::Primitive(_) => self.part(0, None).height(direction),
             _ if self.polytope().is_some() => self.support(direction).dot(direction),
             _ => f64::INFINITY,
-        }
-    }
-
-    /// The lanes of a mesh's or a cloud's leaf that hold parts.
-    #[inline(always)]
-    pub fn leaf_lanes(&self, leaf: u32) -> LaneSet {
-        match &self.shape {
-            Shape::Mesh(mesh) => mesh.lanes(leaf),
-            Shape::Cloud(cloud) => cloud.leaves[leaf as usize].lanes,
-            _ => LaneSet::first(1),
         }
     }
 }

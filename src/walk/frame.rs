@@ -9,7 +9,7 @@ use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, greatest, load};
 use crate::math::{Arrangement, Both, Floats, Vectors};
 use crate::motion::Drift;
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use crate::three;
 use crate::tree::{Boxes, Hierarchy, SLACK, TurnedBox, TurnedNode};
 use fearless_simd::prelude::*;
@@ -133,8 +133,7 @@ impl<'a> Frame<'a> {
             half: (root.half + slack as f32) * scale as f32,
             ..root
         };
-        let primitive =
-            if let Shape::Primitive(primitive) = &guest.shape { Some(primitive) } else { None };
+        let primitive = guest.as_primitive();
         // A primitive is in every test and need not be a box, so its slack goes on the cut-off.
         let (in_cutoff, in_root) =
             if primitive.is_some() { (guest_span, 0.0) } else { (0.0, guest_span) };
@@ -222,8 +221,8 @@ impl<'a> Frame<'a> {
         WORK.set(WORK.get() + 1 + usize::from(L::WAYS > 1 && a != b));
         let (scale, tree) = (self.scale, self.trees[usize::from(is_guest)]);
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
-        let (mut boxes, lanes) = match &tree.shape {
-            Shape::Mesh(mesh) if height == 0 => {
+        let (mut boxes, lanes) = match tree.leaves() {
+            Some(Leaves::Triangles(mesh)) if height == 0 => {
                 let (first, second) = (mesh.corners(simd, a), mesh.corners(simd, b));
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
                 let slack =
@@ -235,7 +234,7 @@ impl<'a> Frame<'a> {
                     [(mesh.lanes(a), slots[0]), (mesh.lanes(b), slots[1])],
                 );
             }
-            Shape::Cloud(cloud) if height == 0 => {
+            Some(Leaves::Elements(cloud)) if height == 0 => {
                 let (first, second) = (&cloud.leaves[a as usize], &cloud.leaves[b as usize]);
                 let centres = Vectors::<L>::joined([
                     Vectors::load(simd, &first.centres),

@@ -3,9 +3,7 @@
 use super::descent::descend;
 use super::frame::{Frame, Movement};
 use super::{APART, Fence, Mode, Pair, SLIDING, SWEPT, TOUCHING};
-use crate::convex::Form;
 use crate::motion::Drift;
-use crate::shape::{Shape, Tree};
 use crate::with_simd;
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -109,14 +107,9 @@ impl Pair<'_> {
     /// Whether the space within `cutoff` of the parts is rounded, so that separating axes fit it loosely.
     #[inline(always)]
     fn is_round(&self, cutoff: f64) -> bool {
-        let is_round = |tree: &Tree| match &tree.shape {
-            Shape::Primitive(primitive) => !matches!(primitive.form, Form::Box | Form::HalfSpace),
-            Shape::Cloud(cloud) => !cloud.is_cubes,
-            _ => false,
-        };
         cutoff > 1e3 * self.tolerance.accuracy
-            || is_round(self.host.tree)
-            || is_round(self.guest.tree)
+            || self.host.tree.is_round()
+            || self.guest.tree.is_round()
     }
 
     /// Likewise over an interval in which the host or the guest drifts, in the host's frame.

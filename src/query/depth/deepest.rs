@@ -2,9 +2,8 @@
 
 use super::overlap::{Overlap, Places, Stop};
 use super::walls::Wall;
-use crate::convex::{Core, Form, Goal, Part, Primitive, Separation};
+use crate::convex::{Core, Form, Goal, Part, Separation};
 use crate::query::nearest::gap_along;
-use crate::shape::Shape;
 use crate::walk::{Pair, Slots, for_each_pair};
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -12,10 +11,6 @@ use std::ops::ControlFlow;
 
 /// Past this many pairs of parts that meet, their depths would take too long.
 const MAX_DEPTHS: usize = 2_000;
-
-pub fn is_ball(shape: &Shape) -> bool {
-    matches!(shape, Shape::Primitive(Primitive { form: Form::Point, .. }))
-}
 
 type Deepest = Option<(Slots, Separation)>;
 
@@ -44,9 +39,7 @@ impl Overlap<'_> {
             (None::<((f64, Places), Stop)>, MAX_DEPTHS, self.lift());
         let flow = self.with_bodies(shift, |a, b| {
             for_each_pair(a, b, self.tolerance, reach, |pair| {
-                let found = if is_ball(&pair.guest.tree.shape)
-                    && matches!(pair.host.tree.shape, Shape::Mesh(_))
-                {
+                let found = if pair.guest.tree.is_ball() && pair.host.tree.has_triangles() {
                     pair.ball_in_mesh(reach)
                 } else {
                     pair.deepest_parts(reach, &mut spare)?

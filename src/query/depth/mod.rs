@@ -23,10 +23,9 @@ use super::{Contact, Nearest};
 use crate::convex::Goal;
 use crate::error::Result;
 use crate::fail;
-use crate::shape::{Shape, Tree};
+use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use ball::Cubes;
-use deepest::is_ball;
 use overlap::{Exit, Overlap, Stop};
 use search::Search;
 use slide::{shifted, skin};
@@ -77,15 +76,15 @@ pub(super) fn onto_parts(a: Body, b: Body, hulls: Contact) -> Result<Contact> {
     Ok(Contact { distance: -depth, normal, ..contact })
 }
 
-/// The tree's own, or that of its group's first member.
-fn first_shape(tree: &Tree) -> &Shape {
-    &tree.members().and_then(<[_]>::first).map_or(tree, |member| &member.tree).shape
+/// The tree itself, or its group's first member.
+fn first_shape(tree: &Tree) -> &Tree {
+    tree.members().and_then(<[_]>::first).map_or(tree, |member| &member.tree)
 }
 
 /// Of a tree that is one ball.
 fn lone_radius(tree: &Tree) -> Option<f64> {
     let tree = if let Some([member]) = tree.members() { &member.tree } else { tree };
-    is_ball(&tree.shape).then_some(tree.radius)
+    tree.is_ball().then_some(tree.radius)
 }
 
 impl Overlap<'_> {
@@ -94,7 +93,7 @@ impl Overlap<'_> {
     }
 
     fn has_ball(&self) -> bool {
-        is_ball(first_shape(self.a)) || is_ball(first_shape(self.b))
+        first_shape(self.a).is_ball() || first_shape(self.b).is_ball()
     }
 
     fn hull_exit(&self) -> Option<Exit> {
@@ -121,9 +120,8 @@ impl Overlap<'_> {
         };
         let mut search = Search::new(self);
         // The depth of a triangle in a primitive says much. That in another triangle or a voxel does not.
-        let has_primitive = [self.a, self.b]
-            .into_iter()
-            .any(|tree| matches!(first_shape(tree), Shape::Primitive(_)));
+        let has_primitive =
+            [self.a, self.b].into_iter().any(|tree| first_shape(tree).is_primitive());
         if has_primitive {
             search.follow_deepest();
         }

@@ -7,7 +7,7 @@ use super::survey::{FLAT_SINE, FLAT_SLOPE, Survey};
 use super::window::{Scores, Window};
 use crate::convex::{Convex, Core, Separation};
 use crate::query::Contact;
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use crate::walk::{Pair, for_each_pair};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
@@ -44,7 +44,7 @@ impl Survey<'_> {
             let [a, b] = pair.ordered([pair.host, pair.guest]);
             // A cloud has no side of one piece.
             let size = |tree: &Tree| {
-                if let Shape::Cloud(_) = tree.shape { f64::MAX } else { tree.diagonal }
+                if let Some(Leaves::Elements(_)) = tree.leaves() { f64::MAX } else { tree.diagonal }
             };
             let is_swapped = size(b.tree) < size(a.tree);
             let (host, guest) = if is_swapped { (b, a) } else { (a, b) };
@@ -118,19 +118,19 @@ impl Outline<'_> {
         ways: &[DVec3; WAYS],
     ) -> Option<Facet> {
         let Survey { tie, grain, spacing, .. } = *self.survey;
-        let corners = match tree.shape {
-            Shape::Primitive(_) => return Some(Facet::new(&tree.part(0, None), normal)),
-            Shape::Mesh(_) if (tree.support(normal) - origin).dot(normal) <= grain => {
+        let corners = match tree.leaves() {
+            None if tree.is_primitive() => return Some(Facet::new(&tree.part(0, None), normal)),
+            Some(Leaves::Triangles(_)) if (tree.support(normal) - origin).dot(normal) <= grain => {
                 ways.map(|way| tree.support(way * FLAT_SLOPE + normal))
             }
             // In a hollow the hull is no guide, and the side is the plane of the site's triangle.
-            Shape::Mesh(_) => {
+            Some(Leaves::Triangles(_)) => {
                 let part = tree.part(tree.slot_at(origin, tie)?, None);
                 let side = Facet::new(&part, normal);
                 let Some(face) = side.normal() else { return Some(side) };
                 plane_corners(tree, origin, face, ways, tie)
             }
-            Shape::Cloud(_) | Shape::Group(_) => return None,
+            _ => return None,
         };
         Some(Facet::through(corners, normal, spacing))
     }

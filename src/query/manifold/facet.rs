@@ -1,7 +1,8 @@
 //! The side of a convex part that faces one way, and the points at which two such sides overlap.
 
 use super::survey::{FLAT_COSINE, FLAT_SINE};
-use crate::convex::{Core, Form, Part, Separation};
+use crate::convex::{Convex, Core, Form, Part, Placed, Separation};
+use crate::math::Pose;
 use crate::math::greater;
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
@@ -182,8 +183,6 @@ fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, WAYS> {
     let outwards = way.truncate().normalize_or_zero();
     match form {
         Form::HalfSpace => ArrayVec::new(),
-        Form::Point => ArrayVec::from_iter([DVec3::ZERO]),
-        Form::Ellipsoid => ArrayVec::from_iter([half * (half * way).normalize_or_zero()]),
         Form::Segment => line(DVec2::ZERO, DVec2::ZERO),
         Form::Box => {
             let axis = way.abs().max_position();
@@ -197,5 +196,6 @@ fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, WAYS> {
         Form::Cylinder => line(outwards, outwards),
         Form::Cone if -way.z >= FLAT_COSINE => cap(),
         Form::Cone => line(DVec2::ZERO, outwards),
+        _ => ArrayVec::from_iter([Placed::new(form, &half, &Pose::IDENTITY).support(way)]),
     }
 }

@@ -8,7 +8,7 @@ use crate::convex::{Convex, Core, Goal, Part, Separation, signed_separate};
 use crate::math::Pose;
 use crate::query::Contact;
 use crate::query::convex::is_convex;
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use crate::walk::{Fence, Pair, Slots, for_each_pair};
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -145,9 +145,9 @@ fn depth_in(
     accuracy: f64,
 ) -> Separation {
     let through = |normal| Separation::from_plane(normal, wall.support(normal), body);
-    match (wall.core, face, &owner.shape) {
+    match (wall.core, face, owner.leaves()) {
         (_, Some(normal), _) => through(normal),
-        (Core::Posed { pose, .. }, _, Shape::Cloud(cloud)) if cloud.is_cubes => {
+        (Core::Posed { pose, .. }, _, Some(Leaves::Elements(cloud))) if cloud.is_cubes => {
             let faces = (0..3).flat_map(|axis| [1.0, -1.0].map(|it| pose.rotation.col(axis) * it));
             let least = faces.map(through).max_by(|a, b| a.distance.total_cmp(&b.distance));
             least.unwrap_or_else(|| unreachable!("a cube has faces"))

@@ -3,7 +3,7 @@
 use super::facet::WAYS;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, splat};
 use crate::math::{Pose, Vectors};
-use crate::shape::{Shape, Tree};
+use crate::shape::{Leaves, Tree};
 use crate::tree::{Boxes, SLACK, TurnedNode, search};
 use crate::with_simd;
 use fearless_simd::prelude::*;
@@ -71,8 +71,8 @@ impl Window {
             },
             #[inline(always)]
             |leaf, _| {
-                let lanes = match &tree.shape {
-                    Shape::Mesh(mesh) => {
+                let lanes = match tree.leaves() {
+                    Some(Leaves::Triangles(mesh)) => {
                         let corners = mesh.corners(simd, leaf);
                         let corners = crate::three!(i => corners[i] - Vectors::splat(simd, origin));
                         self.triangles(mesh.lanes(leaf), &corners, best, slack)
