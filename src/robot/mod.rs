@@ -34,7 +34,7 @@ pub use cover::{Cover, Geometry, LinkCover};
 pub use description::{Description, Joint, JointKind, Link, MAX_LINKS, Mimic};
 pub use fit::Effort;
 pub use instant::Instant;
-pub use instants::{INTERVALS, Track, least_lane};
+pub use instants::{INTERVALS, STARTS, Track, least_lane};
 pub use model::{Chain, Model};
 pub use obstacle::{Obstacle, View};
 pub use parts::{AmongParts, Parts, Target};

@@ -161,7 +161,9 @@ impl<'l, 'a> Sampled<'l, 'a> {
             let kept = self.place(simd, self.times(pass), &mut room, &mut packets)?;
             listing.add_halos(&mut packets);
             let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept };
-            let (packets, depth, looks_inside) = (&packets[..], Depth::Parts, pass == 0);
+            // Under a negative margin, a pass may start inside though the last one found no hit.
+            let looks_inside = pass == 0 || listing.scene.margin_count > 0;
+            let (packets, depth) = (&packets[..], Depth::Parts);
             let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit, waiting: Default::default() };
             listing.broad_phase(simd, packets, (origin, &filter), &mut search)
         })

@@ -371,3 +371,22 @@ mod robots {
         }
     }
 }
+
+#[test]
+fn a_speck_cannot_sink_into_a_solid_by_way_of_its_margin() {
+    let board = block(dvec3(-0.5, -0.5, -0.02), dvec3(0.5, 0.5, 0.0), 2);
+    let ground = Tree::height_field(&[0.0; 4], 2, [1.0; 2], -0.02);
+    let ground = Tree::group(&[(&ground, at(-0.5, -0.5, 0.0))]);
+    let (radius, speck) = (0.1 * DEPTH, Tree::sphere(0.1 * DEPTH));
+    for solid in [Tree::mesh(&board), ground] {
+        let (scene, id) = resting(&solid, &speck);
+        // The turn takes two passes, of which the second may start under the surface.
+        for turn in [0.0, 3.1] {
+            for [from, to] in [[0.001, -0.004], [0.0005, -0.003], [-0.001, -0.01], [0.005, -0.03]] {
+                let end = pose(dvec3(0.1, 0.2, to), DQuat::from_rotation_z(turn));
+                let wanted = (from + DEPTH - radius) / (from - to);
+                assert_stops(scene.carry(id, at(0.1, 0.2, from), end), wanted);
+            }
+        }
+    }
+}

@@ -4,7 +4,9 @@ use super::{Found, Meeting, Other, Placed, Search, Viewer};
 use crate::math::Poses;
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
-use crate::robot::{AmongParts, LinkCover, Obstacle, Parts, Placement, Slack, Verdict, View, bits};
+use crate::robot::{
+    AmongParts, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, Verdict, View, bits,
+};
 use crate::scene::NONE;
 use crate::scene::broad_phase::Packet;
 use crate::scene::movers::Load;
@@ -166,6 +168,11 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                             parts.hard |= 1 & live;
                         }
                         verdict.open |= parts.hard;
+                        // An overlap that is let pass may take a thin piece inside, far from any triangle.
+                        if pair.margin < 0.0 && tree.solid().is_some() && verdict.open != 0 {
+                            parts.hard |= live & STARTS & (STARTS << verdict.open.trailing_zeros());
+                            verdict.open |= parts.hard;
+                        }
                         if verdict.is_clear() {
                             break;
                         }
