@@ -4,7 +4,6 @@ use super::shells::WELD;
 use super::sight::{Ray, Sight};
 use super::{Cloud, Group, Shape, Tree};
 use crate::convex::{Goal, Part, Primitive};
-use crate::math::lanes::{LANES, LaneSet};
 use crate::math::{Pose, Tolerance, greater, lesser};
 use crate::tree::{BoxTree, Probe, Slabs, WAVE};
 use crate::with_simd;
@@ -94,8 +93,6 @@ struct Aim {
     /// It starts this far along, near the tree, so that a far start costs the lanes no precision.
     skipped: f64,
     slot: Option<u32>,
-    /// The triangles of its present leaf whose edges it is well within.
-    pierced: LaneSet,
 }
 
 impl Probe for Aim {
@@ -243,13 +240,7 @@ impl Target<'_> {
             shots,
             #[inline(always)]
             |shot, _, ray, skipped| {
-                aims.push(Aim {
-                    sight: Sight::new(ray, self.tree),
-                    shot,
-                    skipped,
-                    slot: None,
-                    pierced: LaneSet(0),
-                });
+                aims.push(Aim { sight: Sight::new(ray, self.tree), shot, skipped, slot: None });
             },
         );
     }
@@ -298,26 +289,17 @@ impl Target<'_> {
                 simd,
                 &mut aims,
                 #[inline(always)]
-                |aim, leaf| {
-                    let [near, pierced] = aim.sight.triangles(simd, mesh, leaf);
-                    aim.pierced = pierced;
-                    near
-                },
+                |aim, leaf| aim.sight.triangles(simd, mesh, leaf),
                 #[inline(always)]
                 |aim, slot| {
                     let Ray { length, graze, .. } = aim.sight.ray;
-                    let corners = mesh.triangle(slot, tree.origin);
-                    let [near, far] = if aim.pierced.0 >> (slot as usize % LANES) & 1 == 1 {
-                        [aim.sight.depth(corners); 2]
-                    } else {
-                        aim.sight.seen(corners).touches(graze)
-                    };
+                    let [near, far] = aim.sight.seen(mesh.triangle(slot, tree.origin)).touches(graze);
                     let first = (lesser(greater(near, 0.0), length), Some(slot));
                     let is_first = (far >= -graze) & (near <= length + graze);
                     (aim.sight.ray.length, aim.slot) = std::hint::select_unpredictable(is_first, first, (length, aim.slot));
                 },
             );
-            for Aim { sight: Sight { ray, .. }, shot, skipped, slot, .. } in &aims {
+            for Aim { sight: Sight { ray, .. }, shot, skipped, slot } in &aims {
                 let Some(slot) = *slot else { continue };
                 let ([a, b, c], tag) = (mesh.triangle(slot, tree.origin), mesh.tag(slot));
                 let normal = (b - a).cross(c - a);

@@ -85,7 +85,7 @@ impl Ray {
                 #[inline(always)]
                 |leaf, _| {
                     budget.spend();
-                    for slot in sight.triangles(simd, mesh, leaf)[0].map(|lane| leaf * LANES as u32 + lane as u32) {
+                    for slot in sight.triangles(simd, mesh, leaf).map(|lane| leaf * LANES as u32 + lane as u32) {
                         if picks(mesh.tag(slot))
                             && let Some(crossing) = self.cross(&sight.seen(mesh.triangle(slot, tree.origin)))
                             && !visit(mesh.tag(slot), crossing)

@@ -61,9 +61,9 @@ impl Sight {
         greatest(reach.0).mul_add(SLACK as f32, self.slabs.slack)
     }
 
-    /// Those of a leaf that the ray's line may graze, and those that it goes well within.
+    /// Those of a leaf that the ray's line may graze.
     #[inline(always)]
-    pub fn triangles<S: Simd>(&self, simd: S, mesh: &Mesh, leaf: u32) -> [LaneSet; 2] {
+    pub fn triangles<S: Simd>(&self, simd: S, mesh: &Mesh, leaf: u32) -> LaneSet {
         let corners = mesh.corners(simd, leaf);
         let offsets = three!(i => corners[i] - Vectors::broadcast(simd, &self.narrow_start));
         let slack = self.slack(offsets[0].abs().max(offsets[1].abs()).max(offsets[2].abs()));
@@ -75,19 +75,11 @@ impl Sight {
         let error =
             ((high[0] - low[0]) + (high[1] - low[1]) + slack * 3.0).mul_add(slack * 2.0, TINY);
         let areas = three!(i => x[i].mul_sub(y[(i + 1) % 3], y[i] * x[(i + 1) % 3]));
-        let beyond_edges = greatest(areas).min(-least(areas));
-        let near = mesh.lanes(leaf).within(beyond_box.max(beyond_edges - error), 0.0);
-        [near, near.within(beyond_edges + error, 0.0)]
+        let beyond_edges = greatest(areas).min(-least(areas)) - error;
+        mesh.lanes(leaf).within(beyond_box.max(beyond_edges), 0.0)
     }
 
-    /// Where the ray's line meets a triangle's plane.
-    #[inline(always)]
-    pub fn depth(&self, [a, b, c]: [DVec3; 3]) -> f64 {
-        let normal = (b - a).cross(c - a);
-        normal.dot(a - self.ray.start) / normal.dot(self.ray.direction)
-    }
-
-    /// Those of a leaf that the ray's line may graze.
+    /// Likewise for a cloud.
     #[inline(always)]
     pub fn points<S: Simd>(&self, simd: S, cloud: &Cloud, leaf: u32) -> LaneSet {
         /// A little over the root of 3: how far a cube's corners are, in half sides.

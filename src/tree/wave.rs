@@ -74,7 +74,7 @@ impl Hierarchy {
         &self,
         simd: S,
         rays: &mut [R],
-        filter: impl Fn(&mut R, u32) -> LaneSet,
+        filter: impl Fn(&R, u32) -> LaneSet,
         mut visit: impl FnMut(&mut R, u32),
     ) {
         let height = self.height as usize;
@@ -100,20 +100,15 @@ impl Hierarchy {
                     Level { keys: keys.into(), first: node.first };
             }
             for &step in leaves.drain() {
-                let lanes = filter(&mut rays[usize::from(step.ray)], step.index);
+                let lanes = filter(&rays[usize::from(step.ray)], step.index);
                 parts.offer(Step { detail: lanes.0, ..step }, !lanes.is_empty());
             }
-            while parts.count > 0 {
-                for place in 0..std::mem::take(&mut parts.count) {
-                    let step = parts.steps[place % WAVE];
-                    let (ray, mut lanes) = (usize::from(step.ray) % WAVE, LaneSet(step.detail));
-                    visit(
-                        &mut rays[ray],
-                        step.index * LANES as u32 + lanes.next().unwrap_or(0) as u32,
-                    );
-                    last[ray] = last_key(&rays[ray]);
-                    parts.offer(Step { detail: lanes.0, ..step }, !lanes.is_empty());
+            for &Step { index, ray, detail: lanes } in parts.drain() {
+                let ray = usize::from(ray) % WAVE;
+                for lane in LaneSet(lanes) {
+                    visit(&mut rays[ray], index * LANES as u32 + lane as u32);
                 }
+                last[ray] = last_key(&rays[ray]);
             }
             for place in 0..std::mem::take(&mut live_count) {
                 let ray = live[place % WAVE];
