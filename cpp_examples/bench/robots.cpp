@@ -141,7 +141,8 @@ Row edge_row(const Run& run, Subject& subject, bool near_goal) {
     if (ours == theirs) return Verdict::same;
     // A margin as wide as the tolerance finds the time of any pass that may count as a hit.
     const double graze = 2e-4;
-    const bpa_options wider{sizeof wider, 0, graze, graze, nullptr, 0, nullptr, nullptr};
+    const bpa_options wider{sizeof wider, 0,       graze,   graze, nullptr, 0,
+                            nullptr,      nullptr, nullptr, 0};
     double time = 0;
     if (ours == 0 || !sweep(i, &wider, &time)) return Verdict::differs;
     State contact;
