@@ -1,6 +1,8 @@
 """Starts the collision monitor, alone or in a running container, and RViz if asked."""
 
-from launch import LaunchDescription
+from pathlib import Path
+
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
@@ -24,8 +26,8 @@ OPTIONS = {
 }
 
 
-def start(context):
-    def argument(name):
+def start(context: LaunchContext) -> list[Action]:
+    def argument(name: str) -> str:
         return LaunchConfiguration(name).perform(context)
 
     remappings = [(topic, argument(f"{topic}_topic")) for topic in TOPICS]
@@ -33,7 +35,7 @@ def start(context):
     files = [argument("monitor_params")] if argument("monitor_params") else []
     for file in files:
         # launch_ros only warns of a missing file, and the monitor would run on its defaults.
-        open(file).close()
+        Path(file).read_bytes()
     common = {
         "package": "bpa_monitor",
         "name": "bpa_monitor",
@@ -61,7 +63,7 @@ def start(context):
     return [monitor, rviz]
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     arguments = {f"{topic}_topic": (topic, text) for topic, text in TOPICS.items()} | OPTIONS
     declarations = [
         DeclareLaunchArgument(name, default_value=default, description=text)

@@ -165,8 +165,10 @@ class Rig:
 
     def expect_forecast(self, status, least=0.0, most=0.0):
         self.send_until(
-            lambda: status in self.latest["trajectory_status"].source
-            and least <= self.latest["time_to_collision"].data <= most
+            lambda: (
+                status in self.latest["trajectory_status"].source
+                and least <= self.latest["time_to_collision"].data <= most
+            )
         )
 
 
@@ -239,7 +241,7 @@ def test_the_subscription_follows_the_publisher(rig):
         rig.offer_clouds(qos)
         rig.cloud = make_cloud([1, 0, depth])
         rig.expect("clear", depth - 2.1)
-        rig.send_until(lambda: reliability() == [qos.reliability])
+        rig.send_until(lambda qos=qos: reliability() == [qos.reliability])
 
 
 def test_every_large_reliable_cloud_is_answered(rig):
@@ -254,7 +256,9 @@ def test_every_large_reliable_cloud_is_answered(rig):
         cloud.header.stamp = stamp.to_msg()
         rig.clouds.publish(cloud)
         rig.send_until(
-            lambda: abs((Time.from_msg(rig.latest["status"].time_ref) - stamp).nanoseconds) < 1000
+            lambda stamp=stamp: (
+                abs((Time.from_msg(rig.latest["status"].time_ref) - stamp).nanoseconds) < 1000
+            )
         )
 
 
@@ -303,7 +307,9 @@ def test_parameters_cannot_change(rig):
     ],
 )
 def test_bad_parameters_stop_the_node(rig, params, cause):
-    result = subprocess.run(rig.command(**params), capture_output=True, text=True, timeout=PATIENCE)
+    result = subprocess.run(
+        rig.command(**params), check=False, capture_output=True, text=True, timeout=PATIENCE
+    )
     assert result.returncode == 1 and cause in result.stderr + result.stdout
 
 
