@@ -1,22 +1,15 @@
 #include "robots/robot.hpp"
 
-#include <fstream>
 #include <map>
-#include <sstream>
 
 #include "support/peers/to_bpa.hpp"
 #include "support/plot.hpp"
+#include "support/read_text.hpp"
 
 namespace robots {
 namespace {
 
-std::string read_text(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error("cannot read " + path);
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
-}
+using support::read_text;
 
 State at_rest(const Robot& robot) {
   State state;
