@@ -11,15 +11,3 @@ endif()
 add_library(bpa_robots STATIC robot.cpp motion_bench_maker.cpp peer_robot.cpp)
 target_link_libraries(bpa_robots PUBLIC bpa::bpa peer_fcl bpa_read_mesh
   PRIVATE yaml-cpp urdfdom::urdfdom_model ${LibArchive_LIBRARIES} "${TINYXML_LIBRARY}")
-
-add_executable(prove_robots prove.cpp)
-target_link_libraries(prove_robots PRIVATE bpa_robots)
-
-if(BPA_DATA_DIR)
-  add_test(NAME robots_motion_bench_maker COMMAND prove_robots "${BPA_DATA_DIR}" 21 panda ur5)
-endif()
-if(BPA_ROBOT_DATA_DIR)
-  add_test(NAME robots_in_clutter COMMAND prove_robots "${BPA_ROBOT_DATA_DIR}" 3 xarm7 baxter talos)
-else()
-  bpa_missing(robots_in_clutter example-robot-data)
-endif()

@@ -7,6 +7,4 @@ if(assimp_FOUND)
   target_link_libraries(bpa_read_mesh PUBLIC bpa_support PRIVATE assimp::assimp)
 endif()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/peers/CMakeLists.txt")
-  add_subdirectory(peers)
-endif()
+add_subdirectory(peers)

@@ -1,6 +1,6 @@
-# Each c++ block of the page on scenes must stand in main.cpp, white space aside.
+# Each c++ block of the page on scenes must stand in the example pick, white space aside.
 file(READ "${CMAKE_CURRENT_LIST_DIR}/../../docs/scenes.md" page)
-file(READ "${CMAKE_CURRENT_LIST_DIR}/main.cpp" program)
+file(READ "${CMAKE_CURRENT_LIST_DIR}/../../cpp_examples/pick/main.cpp" program)
 string(REGEX REPLACE "[ \r\n]" "" program "${program}")
 if(NOT page MATCHES "```c[+][+]")
   message(FATAL_ERROR "docs/scenes.md has no excerpts")
@@ -11,6 +11,6 @@ while(page MATCHES "```c[+][+]([^`]*)```(.*)")
   string(REGEX REPLACE "[ \r\n]" "" excerpt "${block}")
   string(FIND "${program}" "${excerpt}" place)
   if(place EQUAL -1)
-    message(FATAL_ERROR "main.cpp lacks this block of docs/scenes.md:${block}")
+    message(FATAL_ERROR "pick/main.cpp lacks this block of docs/scenes.md:${block}")
   endif()
 endwhile()

@@ -1,0 +1,7 @@
+include_directories(.)
+
+foreach(folder files install ompl plan robots wrapper)
+  add_subdirectory(${folder})
+endforeach()
+
+add_test(NAME pick_excerpts COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/excerpts.cmake")

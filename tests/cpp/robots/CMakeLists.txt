@@ -1,0 +1,15 @@
+if(NOT TARGET bpa_robots)
+  return()
+endif()
+
+add_executable(prove_robots prove.cpp)
+target_link_libraries(prove_robots PRIVATE bpa_robots)
+
+if(BPA_DATA_DIR)
+  add_test(NAME robots_motion_bench_maker COMMAND prove_robots "${BPA_DATA_DIR}" 21 panda ur5)
+endif()
+if(BPA_ROBOT_DATA_DIR)
+  add_test(NAME robots_in_clutter COMMAND prove_robots "${BPA_ROBOT_DATA_DIR}" 3 xarm7 baxter talos)
+else()
+  bpa_missing(robots_in_clutter example-robot-data)
+endif()
