@@ -16,6 +16,11 @@ foreach(suite meshes shapes extremes deform sweeps scenes threads)
   add_test(NAME harness_${suite} COMMAND harness ${suite})
 endforeach()
 
+# Points a hair outside a sliver, whose plane the reference must get right.
+foreach(case 498 1046)
+  add_test(NAME harness_sliver_${case} COMMAND harness extremes --seed 3 --case ${case})
+endforeach()
+
 file(GLOB mesh_files "${BPA_DATA_DIR}/links/*.stl" "${BPA_DATA_DIR}/scenes/*.stl")
 if(BPA_DATA_DIR AND mesh_files)
   add_test(NAME harness_files COMMAND harness files ${mesh_files})

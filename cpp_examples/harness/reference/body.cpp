@@ -10,8 +10,9 @@ namespace {
 // Van Oosterom and Strackee, 1983.
 double solid_angle(const Triangle& corners, Vec3 point) {
   const Vec3 a = corners[0] - point, b = corners[1] - point, c = corners[2] - point;
-  return 2 * std::atan2(dot(a, cross(b, c)), length(a) * (length(b) * length(c) + dot(b, c)) +
-                                                 length(b) * dot(a, c) + length(c) * dot(a, b));
+  return 2 * std::atan2(dot(a, area_normal(corners)),
+                        length(a) * (length(b) * length(c) + dot(b, c)) + length(b) * dot(a, c) +
+                            length(c) * dot(a, b));
 }
 
 bool encloses_a_piece(const Body& outer, const Body& inner) {

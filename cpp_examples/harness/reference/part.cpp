@@ -21,7 +21,7 @@ Vec3 segment_offset(Vec3 from, Vec3 to, Vec3 point) {
 
 Vec3 triangle_offset(const Triangle& corners, Vec3 point) {
   const auto& [a, b, c] = corners;
-  const Vec3 normal = cross(b - a, c - a);
+  const Vec3 normal = area_normal(corners);
   const double squared = dot(normal, normal);
   const double thin = kThinnest * std::max(dot(b - a, b - a), dot(c - a, c - a));
   if (squared > thin * thin && dot(cross(b - a, point - a), normal) >= 0 &&
@@ -34,7 +34,7 @@ Vec3 triangle_offset(const Triangle& corners, Vec3 point) {
 
 // The shortest way from `a` to a corner of `b`, or to a place where an edge of `b` passes `a`.
 Vec3 edges_offset(const Triangle& a, const Triangle& b) {
-  const Vec3 normal = cross(a[1] - a[0], a[2] - a[0]);
+  const Vec3 normal = area_normal(a);
   Vec3 best = triangle_offset(a, b[0]);
   for (int i = 0; i < 3; ++i) {
     const Vec3 start = b[i], edge = b[(i + 1) % 3] - start;
@@ -138,6 +138,15 @@ Vec3 search_separation(const Part& small, const Part& large) {
 }
 
 }  // namespace
+
+Vec3 area_normal(const Triangle& corners) {
+  const auto& [a, b, c] = corners;
+  const Vec3 normal = cross(b - a, c - a);
+  const Vec3 along = dot(b - a, b - a) > dot(c - a, c - a) ? b - a : c - a;
+  const double squared = dot(along, along);
+  // Rounding tilts a sliver's normal any way. Along its length that would move the plane far.
+  return squared > 0 ? normal - along * (dot(normal, along) / squared) : normal;
+}
 
 Part make_triangle(const Triangle& corners) {
   Part part;

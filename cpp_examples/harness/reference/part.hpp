@@ -27,6 +27,9 @@ struct Part {
   uint32_t shape = 0, index = 0;
 };
 
+// As long as twice the area.
+Vec3 area_normal(const Triangle& corners);
+
 Part make_triangle(const Triangle& corners);
 Part make_primitive(Kind kind, Vec3 half);
 Part placed(Part part, const Pose& pose);
