@@ -1,7 +1,7 @@
 // Checks libbpa's robot states and proved edges against FCL.
-#include <cstdio>
 #include <iostream>
 
+#include "robots/fault.hpp"
 #include "robots/peer_robot.hpp"
 
 namespace robots {
@@ -51,12 +51,7 @@ class Prover {
 
   void fault(const std::string& what, const State& state, const State& to = {}) {
     ++tally_.faults;
-    std::printf("FAULT in %s: %s", problem_.name.c_str(), what.c_str());
-    for (const State& shown : {state, to}) {
-      if (!shown.empty()) std::printf("\n  at");
-      for (const double value : shown) std::printf(" %.17g", value);
-    }
-    std::printf("\n");
+    report_fault(problem_.name, what, state, to);
   }
 
   void check_state(const State& state) {
