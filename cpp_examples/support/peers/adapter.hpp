@@ -48,8 +48,10 @@ class ManagerOf final : public Manager {
   }
 
   void move(size_t body, const Transform& pose) override {
+    // update() ends in setup(), which walks the whole tree for its height. Queries do not need it.
+    tree_.unregisterObject(bodies_[body].get());
     place(*bodies_[body], pose);
-    tree_.update(bodies_[body].get());
+    tree_.registerObject(bodies_[body].get());
   }
 
   void remove(size_t body) override {
