@@ -5,17 +5,17 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 project(bpa_monitor)
 
-foreach(package ament_cmake bpa rclcpp rclcpp_components sensor_msgs std_msgs tf2_ros
-    trajectory_msgs visualization_msgs)
+foreach(package ament_cmake ament_index_cpp bpa rclcpp rclcpp_components sensor_msgs std_msgs
+    tf2_ros trajectory_msgs visualization_msgs)
   find_package(${package} REQUIRED)
 endforeach()
 get_filename_component(here . REALPATH)
 add_subdirectory("${here}/../monitor" monitor)
 
-add_library(bpa_monitor_component SHARED node.cpp)
+add_library(bpa_monitor_component SHARED node.cpp transport.cpp)
 target_link_libraries(bpa_monitor_component PUBLIC rclcpp::rclcpp
-  PRIVATE monitor rclcpp_components::component tf2_ros::tf2_ros ${sensor_msgs_TARGETS}
-  ${std_msgs_TARGETS} ${trajectory_msgs_TARGETS} ${visualization_msgs_TARGETS})
+  PRIVATE monitor ament_index_cpp::ament_index_cpp rclcpp_components::component tf2_ros::tf2_ros
+  ${sensor_msgs_TARGETS} ${std_msgs_TARGETS} ${trajectory_msgs_TARGETS} ${visualization_msgs_TARGETS})
 rclcpp_components_register_nodes(bpa_monitor_component bpa_monitor::MonitorNode)
 add_executable(bpa_monitor main.cpp)
 target_link_libraries(bpa_monitor PRIVATE bpa_monitor_component)

@@ -12,6 +12,7 @@
 
 #include "frames.hpp"
 #include "receiver.hpp"
+#include "transport.hpp"
 
 namespace bpa_monitor {
 namespace {
@@ -24,6 +25,8 @@ using std_msgs::msg::Float64;
 using std_msgs::msg::String;
 using trajectory_msgs::msg::JointTrajectory;
 using visualization_msgs::msg::MarkerArray;
+
+constexpr int kWarningPeriodMs = 10000;
 
 template <class Value>
 void read_parameter(rclcpp::Node& node, const std::string& name, Value& value) {
@@ -93,7 +96,9 @@ class MonitorNode : public rclcpp::Node {
     if (settings_.use_cloud) {
       clouds_.emplace(
           *this, "points", 1,
-          Receiver<PointCloud2>::Callbacks{[this](const auto& message) { on_cloud(message); }});
+          Receiver<PointCloud2>::Callbacks{[this](const auto& message) { on_cloud(message); },
+                                           [this] { warn_of_lost_clouds(); }},
+          options_for_clouds());
     }
     trajectories_.emplace(*this, "joint_trajectory", 10,
                           Receiver<JointTrajectory>::Callbacks{
@@ -149,11 +154,24 @@ class MonitorNode : public rclcpp::Node {
   }
 
   void on_cloud(const PointCloud2& message) {
+    silent_since_.reset();
     if (const auto robot = loaded().robot) {
       robot->monitor.take_cloud(monitor::to_cloud(message, seconds(message.header.stamp)),
                                 now().seconds());
     }
     publish();
+  }
+
+  // DDS drops a cloud that lacks a fragment, and tells nobody.
+  void warn_of_lost_clouds() {
+    const std::string topic = get_node_topics_interface()->resolve_topic_name("points");
+    const double time = now().seconds();
+    if (!silent_since_ || count_publishers(topic) == 0) silent_since_ = time;
+    if (time - *silent_since_ <= settings_.max_cloud_age) return;
+    RCLCPP_WARN_THROTTLE(get_logger(), *get_clock(), kWarningPeriodMs,
+                         "%s has a publisher, but no cloud came within max_cloud_age. If it sends "
+                         "large ones, DDS may be losing them: see \"Large clouds\" in docs/ros.md.",
+                         topic.c_str());
   }
 
   void on_trajectory(const JointTrajectory& message) {
@@ -215,6 +233,7 @@ class MonitorNode : public rclcpp::Node {
   rclcpp::Subscription<String>::SharedPtr urdfs_, srdfs_;
   rclcpp::Subscription<JointState>::SharedPtr joints_;
   rclcpp::TimerBase::SharedPtr timer_;
+  std::optional<double> silent_since_;  // for the clouds' thread
   // Last, as their threads use the rest.
   std::optional<Receiver<PointCloud2>> clouds_;
   std::optional<Receiver<JointTrajectory>> trajectories_;

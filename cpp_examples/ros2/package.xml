@@ -7,6 +7,7 @@
   <license>MIT OR Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
+  <depend>ament_index_cpp</depend>
   <depend>bpa</depend>
   <depend>rclcpp</depend>
   <depend>rclcpp_components</depend>

@@ -23,8 +23,14 @@ class Receiver {
     std::function<void()> on_gap = [] {};
   };
 
-  Receiver(rclcpp::Node& node, std::string topic, size_t depth, Callbacks callbacks)
-      : node_(node), topic_(std::move(topic)), qos_(depth), callbacks_(std::move(callbacks)) {
+  Receiver(rclcpp::Node& node, std::string topic, size_t depth, Callbacks callbacks,
+           rclcpp::SubscriptionOptions options = rclcpp::SubscriptionOptions())
+      : node_(node),
+        topic_(std::move(topic)),
+        qos_(depth),
+        callbacks_(std::move(callbacks)),
+        options_(std::move(options)) {
+    options_.callback_group = group_;
     subscribe();
     timer_ = node.create_wall_timer(
         std::chrono::duration<double>(monitor::kTickSeconds), [this] { tick(); }, group_);
@@ -44,12 +50,10 @@ class Receiver {
   };
 
   void subscribe() {
-    rclcpp::SubscriptionOptions options;
-    options.callback_group = group_;
     subscription_ = node_.create_subscription<Message>(
         topic_, qos_,
         [this](typename Message::ConstSharedPtr message) { callbacks_.on_message(*message); },
-        options, std::make_shared<Reuse>());
+        options_, std::make_shared<Reuse>());
   }
 
   void tick() {
@@ -88,6 +92,7 @@ class Receiver {
   const std::string topic_;
   rclcpp::QoS qos_;
   const Callbacks callbacks_;
+  rclcpp::SubscriptionOptions options_;
   const rclcpp::CallbackGroup::SharedPtr group_ =
       node_.create_callback_group(rclcpp::CallbackGroupType::MutuallyExclusive,
                                   /*automatically_add_to_executor_with_node=*/false);

@@ -88,6 +88,7 @@ class Rig:
         self.namespace = f"/test_{uuid.uuid4().hex}"
         self.node = rclpy.create_node("rig", namespace=self.namespace)
         self.params = folder / "monitor.yaml"
+        self.log = folder / "log.txt"
         self.processes = []
         self.latest = {}
         for topic, kind in ANSWERS.items():
@@ -103,7 +104,8 @@ class Rig:
         self.odometry = None
 
     def run(self, *command):
-        self.processes.append(subprocess.Popen(command))
+        with self.log.open("a") as log:
+            self.processes.append(subprocess.Popen(command, stderr=log))
 
     def write_params(self, **params):
         self.params.write_text(yaml.dump({"/**": {"ros__parameters": AGES | params}}))
@@ -184,6 +186,8 @@ def rig(tmp_path):
     finally:
         for process in rig.processes:
             process.kill()
+        if rig.log.exists():
+            print(rig.log.read_text())
         rig.node.destroy_node()
         rclpy.shutdown()
 
@@ -244,9 +248,36 @@ def test_the_subscription_follows_the_publisher(rig):
         rig.send_until(lambda qos=qos: reliability() == [qos.reliability])
 
 
-def test_every_large_reliable_cloud_is_answered(rig):
+def socket_limit():
+    limit = Path("/proc/sys/net/core/rmem_max")
+    return int(limit.read_text()) if limit.exists() else 0
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_the_transport_is_chosen_unless_the_user_has(rig, monkeypatch, is_set):
+    if is_set:
+        monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "DEFAULT")
+    rig.start()
+    rig.expect("no robot_description yet")
+    chosen = "clouds over UDP" if socket_limit() >= 2**21 else "net.core.rmem_max"
+    assert ("FASTDDS_BUILTIN_TRANSPORTS is set" if is_set else chosen) in rig.log.read_text()
+
+
+def test_clouds_that_do_not_come_are_unknown_and_logged(rig):
+    rig.start(robot_description=URDF)
+    rig.offer_clouds(BEST_EFFORT)
+    rig.expect("clear", 0.9)
+    rig.cloud = None
+    rig.expect("unknown: the cloud is stamped")
+    rig.send_until(lambda: "points has a publisher, but no cloud" in rig.log.read_text())
+
+
+@pytest.mark.parametrize("qos", [QoSProfile(depth=5), BEST_EFFORT])
+def test_every_large_cloud_is_answered(rig, qos):
+    if qos is BEST_EFFORT and socket_limit() < 2**22:
+        pytest.skip("net.core.rmem_max is too small to hold a whole cloud")
     rig.start(robot_description=URDF, max_cloud_age=PATIENCE)
-    rig.offer_clouds()
+    rig.offer_clouds(qos)
     rig.expect("clear", 0.9)
     rig.cloud = None
     floor = [it for i in range(640 * 480) for it in (i % 640 / 200, i // 640 / 200, 3)]
