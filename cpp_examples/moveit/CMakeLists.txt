@@ -14,7 +14,11 @@ endif()
 add_subdirectory(core)
 
 add_library(bpa_moveit SHARED src/attached.cpp src/collisions.cpp src/distances.cpp
-  src/environment.cpp src/matrix.cpp src/plugin.cpp src/query.cpp src/robot.cpp src/shapes.cpp)
+  src/environment.cpp src/kinematics.cpp src/matrix.cpp src/nearness.cpp src/plugin.cpp
+  src/query.cpp src/robot.cpp src/shapes.cpp)
+# MoveIt's headers are then compiled once, and the small calls of a query are inlined.
+set_target_properties(bpa_moveit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(bpa_moveit PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_include_directories(bpa_moveit PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(bpa_moveit

@@ -11,7 +11,7 @@ if(NOT (Eigen3_FOUND AND octomap_FOUND))
   return()
 endif()
 
-add_library(bpa_moveit_core STATIC motion.cpp nearby.cpp obstacles.cpp skeleton.cpp)
+add_library(bpa_moveit_core STATIC load.cpp motion.cpp nearby.cpp obstacles.cpp skeleton.cpp)
 set_target_properties(bpa_moveit_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(bpa_moveit_core PUBLIC ..)
 target_compile_features(bpa_moveit_core PUBLIC cxx_std_17)

@@ -1,14 +1,11 @@
 // The pairs of links that a robot was built to leave out, and whether a matrix allows them all.
-//
-// A matrix may be edited in place and has no version, so each query reads it again. One pass along
-// its sorted maps does that many times as quickly as a look-up for each pair.
+// A matrix may be edited in place and has no version, so each query reads these pairs again.
 #pragma once
 
-#include <algorithm>
 #include <functional>
-#include <map>
-#include <string>
 #include <vector>
+
+#include "finder.hpp"
 
 namespace bpa_moveit {
 
@@ -16,12 +13,13 @@ class AllowedPairs {
  public:
   using IsAllowed = std::function<bool(const std::string&, const std::string&)>;
 
-  AllowedPairs(std::vector<std::string> names, const IsAllowed& is_allowed) {
-    std::sort(names.begin(), names.end());
-    for (std::string& name : names) {
-      Row row{std::move(name), {}};
-      for (size_t earlier = 0; earlier < rows_.size(); ++earlier) {
-        if (is_allowed(rows_[earlier].name, row.name)) row.partners.push_back(earlier);
+  AllowedPairs(const std::vector<std::string>& names, const IsAllowed& is_allowed) {
+    for (size_t index = 0; index < names.size(); ++index) {
+      Row row{Finder(names[index]), Finder(names[index]), {}};
+      for (size_t earlier = 0; earlier < index; ++earlier) {
+        if (is_allowed(names[earlier], names[index])) {
+          row.partners.push_back({Finder(names[earlier]), earlier});
+        }
       }
       rows_.push_back(std::move(row));
     }
@@ -32,52 +30,28 @@ class AllowedPairs {
   template <class Type>
   bool are_allowed_by(const std::map<std::string, std::map<std::string, Type>>& entries,
                       const std::map<std::string, Type>& defaults, Type always) const {
-    // For each row, 1 if its default is `always`, -1 if it is another, and 0 if it has none.
-    std::vector<signed char> votes(defaults.empty() ? 0 : rows_.size());
-    Cursor default_of(defaults);
-    for (size_t index = 0; index < votes.size(); ++index) {
-      if (const Type* type = default_of(rows_[index].name)) votes[index] = *type == always ? 1 : -1;
-    }
-    const std::map<std::string, Type> no_entries;
-    Cursor entries_of(entries);
-    for (size_t index = 0; index < rows_.size(); ++index) {
-      const auto* row = entries_of(rows_[index].name);
-      Cursor entry_with(row ? *row : no_entries);
-      for (const size_t partner : rows_[index].partners) {
-        const Type* type = entry_with(rows_[partner].name);
-        if (type ? *type != always : votes.empty() || votes[index] + votes[partner] <= 0) {
-          return false;
-        }
+    const auto vote = [&](const Row& row) {
+      const Type* type = row.find_default(defaults);
+      return !type ? 0 : *type == always ? 1 : -1;
+    };
+    for (const Row& row : rows_) {
+      const auto* own = row.partners.empty() ? nullptr : row.find_entries(entries);
+      for (const Partner& partner : row.partners) {
+        const Type* type = own ? partner.find_entry(*own) : nullptr;
+        if (type ? *type != always : vote(row) + vote(rows_[partner.row]) <= 0) return false;
       }
     }
     return true;
   }
 
  private:
-  struct Row {
-    std::string name;
-    // Earlier rows, in order.
-    std::vector<size_t> partners;
+  struct Partner {
+    Finder find_entry;
+    size_t row;
   };
-
-  // Finds keys that are asked for in order.
-  template <class Value>
-  class Cursor {
-   public:
-    explicit Cursor(const std::map<std::string, Value>& map)
-        : next_(map.begin()), end_(map.end()) {}
-
-    const Value* operator()(const std::string& key) {
-      for (; next_ != end_; ++next_) {
-        const int order = next_->first.compare(key);
-        if (order == 0) return &(next_++)->second;
-        if (order > 0) break;
-      }
-      return nullptr;
-    }
-
-   private:
-    typename std::map<std::string, Value>::const_iterator next_, end_;
+  struct Row {
+    Finder find_entries, find_default;
+    std::vector<Partner> partners;
   };
 
   std::vector<Row> rows_;

@@ -40,8 +40,15 @@ class Box {
 
   // At most the square of the distance between the two.
   double squared_gap(const Cube& cube) const {
-    const Vector3d offset = (pose.linear().transpose() * (cube.centre - centre_)).cwiseAbs();
-    return (offset - halves_ - cube.half * spread_).cwiseMax(0).squaredNorm();
+    const Vector3d offset = cube.centre - centre_;
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along = std::abs(pose.linear().col(axis).dot(offset));
+      const double gap = along - halves_[axis] - cube.half * spread_[axis];
+      // Twice its positive part, with no branch.
+      sum += (gap + std::abs(gap)) * (gap + std::abs(gap));
+    }
+    return sum / 4;
   }
   bool reaches(const Cube& cube) const {
     return squared_gap(cube) <= (reach + kSlack) * (reach + kSlack);
@@ -74,20 +81,19 @@ class Octree {
     return Cube{node, Vector3d::Zero(), tree_.getNodeSize(0) / 2};
   }
 
-  // Visits the occupied children among those with a bit in `wanted`. False for a leaf.
+  bool is_leaf(const Cube& cube) const { return !tree_.nodeHasChildren(cube.node); }
+
+  // Visits the occupied children among those with a bit in `wanted`.
   template <class Visit>
-  bool open(const Cube& cube, unsigned wanted, Visit visit) const {
-    bool has_children = false;
+  void open(const Cube& cube, unsigned wanted, Visit visit) const {
     for (unsigned index = 0; index < kChildren; ++index) {
-      if (!tree_.nodeChildExists(cube.node, index)) continue;
-      has_children = true;
+      if (!(wanted >> index & 1) || !tree_.nodeChildExists(cube.node, index)) continue;
       const octomap::OcTreeNode* child = tree_.getNodeChild(cube.node, index);
-      if (!(wanted >> index & 1) || !tree_.isNodeOccupied(child)) continue;
+      if (!tree_.isNodeOccupied(child)) continue;
       const double half = cube.half / 2;
       const auto step = [&](unsigned bit) { return index & bit ? half : -half; };
       visit(Cube{child, cube.centre + Vector3d(step(1), step(2), step(4)), half});
     }
-    return has_children;
   }
 
  private:
@@ -139,19 +145,23 @@ class Gatherer {
 
   // The boxes that reached the cube's parent are those of `live_` from `first` on.
   void gather(const Cube& cube, size_t first) {
+    const auto reaches = [&](const Box* box) { return box->reaches(cube); };
+    if (octree_.is_leaf(cube)) {
+      if (std::any_of(live_.begin() + first, live_.end(), reaches))
+        voxels.add(cube.centre, cube.half);
+      return;
+    }
     const size_t end = live_.size();
     // A cube that is wider than the robot would part few of its boxes.
     if (2 * cube.half < size_) {
       for (size_t index = first; index < end; ++index) {
-        if (const Box* box = live_[index]; box->reaches(cube)) live_.push_back(box);
+        if (const Box* box = live_[index]; reaches(box)) live_.push_back(box);
       }
       first = end;
     }
     if (first == live_.size()) return;
-    if (!octree_.open(cube, children_towards(cube, bounds_),
-                      [&](const Cube& child) { gather(child, first); })) {
-      voxels.add(cube.centre, cube.half);
-    }
+    octree_.open(cube, children_towards(cube, bounds_),
+                 [&](const Cube& child) { gather(child, first); });
     live_.resize(end);
   }
 
@@ -171,9 +181,14 @@ class Seeker {
       : octree_(octree), box_(box), least_(box.reach * box.reach) {}
 
   void seek(const Cube& cube) {
+    if (octree_.is_leaf(cube)) {
+      least_ = box_.squared_gap(cube);
+      nearest = cube;
+      return;
+    }
     std::array<std::pair<double, Cube>, kChildren> children;
     size_t count = 0;
-    const bool is_inner = octree_.open(cube, kAllChildren, [&](const Cube& child) {
+    octree_.open(cube, kAllChildren, [&](const Cube& child) {
       const double gap = box_.squared_gap(child);
       if (gap >= least_) return;
       size_t place = count++;
@@ -181,10 +196,6 @@ class Seeker {
         children[place] = children[place - 1];
       children[place] = {gap, child};
     });
-    if (!is_inner) {
-      least_ = box_.squared_gap(cube);
-      nearest = cube;
-    }
     for (size_t i = 0; i < count && children[i].first < least_; ++i) seek(children[i].second);
   }
 
@@ -264,9 +275,8 @@ bpa::Tree voxels_of(const octomap::OcTree& tree) {
   while (!waiting.empty()) {
     const Cube cube = waiting.back();
     waiting.pop_back();
-    if (!octree.open(cube, kAllChildren, [&](const Cube& child) { waiting.push_back(child); })) {
-      voxels.add(cube.centre, cube.half);
-    }
+    if (octree.is_leaf(cube)) voxels.add(cube.centre, cube.half);
+    octree.open(cube, kAllChildren, [&](const Cube& child) { waiting.push_back(child); });
   }
   return voxels.tree();
 }

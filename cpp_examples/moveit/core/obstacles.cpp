@@ -18,6 +18,7 @@ bool is_shared(const std::shared_ptr<T>& pointer) {
 }  // namespace
 
 void Surroundings::set(const std::string& name, std::shared_ptr<const Object> object) {
+  stamp_ = new_stamp();
   Entry& entry = entries_[name];
   entry.object = std::move(object);
   unbounded_.erase(name);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "shape.hpp"
+#include "stamp.hpp"
 
 namespace bpa_moveit {
 
@@ -30,6 +31,7 @@ class Surroundings {
 
   // Throws while any object is at fault, as nothing is then known to be clear.
   const bpa::Scene& scene() const;
+  Stamp stamp() const { return stamp_; }
   const Object& object_of(uint32_t body) const { return *owners_.at(body); }
   // Those with a plane or an octree. The scene holds only their other shapes.
   const std::map<std::string, const Object*>& unbounded() const { return unbounded_; }
@@ -43,6 +45,7 @@ class Surroundings {
   size_t place(Entry& entry);
 
   bpa::Scene scene_;
+  Stamp stamp_ = new_stamp();
   std::map<std::string, Entry> entries_;
   std::unordered_map<uint32_t, const Object*> owners_;
   std::map<std::string, const Object*> unbounded_;

@@ -45,6 +45,12 @@ inline Eigen::AlignedBox3d bounds_of(const bpa_tree* tree) {
   return {Vector3d(info.min), Vector3d(info.max)};
 }
 
+// Around a box at a pose.
+inline Eigen::AlignedBox3d bounds_at(const Eigen::AlignedBox3d& box, const Isometry3d& pose) {
+  const Vector3d centre = pose * box.center(), halves = pose.linear().cwiseAbs() * box.sizes() / 2;
+  return {centre - halves, centre + halves};
+}
+
 inline std::shared_ptr<const Shape> shape_of(bpa::Tree tree) {
   const Eigen::AlignedBox3d bounds = bounds_of(tree);
   return std::make_shared<Shape>(Shape{std::move(tree), bounds, {}, {}});

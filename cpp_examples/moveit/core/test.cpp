@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/allowed_pairs.hpp"
+#include "core/load.hpp"
 #include "core/motion.hpp"
 #include "core/nearby.hpp"
 #include "core/obstacles.hpp"
@@ -249,6 +250,45 @@ void allowed_pairs_agree_with_a_look_up_for_each() {
   EXPECT(allowed > 1000 && allowed < 4000);
 }
 
+// Freed nodes are soon used again, for other keys.
+void a_finder_follows_edits_in_place() {
+  Random random(5);
+  std::vector<std::string> keys{"", "a", "b"};
+  for (size_t size : {7, 8, 9, 16, 17, 40}) {
+    for (size_t place = 0; place < size; ++place) keys.emplace_back(size, 'x')[place] = 'y';
+  }
+  const std::vector<Finder> finders(keys.begin(), keys.end());
+  std::map<std::string, int> map;
+  for (int round = 0; round < 3000; ++round) {
+    if (round % 500 == 0) map.clear();
+    map[keys[random.below(keys.size())]] = round;
+    map.erase(keys[random.below(keys.size())]);
+    for (size_t index = 0; index < keys.size(); ++index) {
+      EXPECT(finders[index](map) == (map.count(keys[index]) ? &map.at(keys[index]) : nullptr));
+    }
+  }
+}
+
+void a_load_becomes_bodies_where_its_guests_were() {
+  Random random(6);
+  const Skeleton skeleton(chain(JointType::planar, random));
+  const bpa::Scene scene = build_with_all_pairs(skeleton);
+  const size_t link = 5;
+  const Isometry3d offset = random_pose(random, 1);
+  Load load({{skeleton.frame_of(link), {ball_at(0).shape, offset}}});
+  const Stamp stamp = new_stamp();
+  size_t queries = 0;
+  while (!load.laden(scene, stamp)) EXPECT(++queries < 10000);
+  EXPECT(queries > 100);
+  const auto laden = load.laden(scene, stamp);
+  const Variables variables = random_variables(skeleton.links(), random);
+  const Configuration configuration = skeleton.configure(variables.data());
+  EXPECT(isometry_of(laden->scene.body(laden->bodies[0], skeleton.state(configuration)).pose)
+             .isApprox(poses_of(skeleton.links(), variables)[link] * offset, 1e-9));
+  EXPECT(!load.laden(scene, new_stamp()) && !load.laden(laden->scene, stamp));
+  EXPECT(load.laden(scene, stamp) == laden);
+}
+
 std::shared_ptr<const Object> object_of(const std::string& name, std::vector<PlacedShape> shapes,
                                         const std::string& fault = "") {
   return std::make_shared<Object>(Object{name, std::move(shapes), fault});
@@ -274,8 +314,9 @@ void obstacles_are_shared_until_they_change() {
   EXPECT_NEAR(gap(child), 4, 1e-9);
   EXPECT(parent.around(robot).object_of(nearest(parent).body_b).name == "lone");
   const Surroundings* edited = &parent.around(robot);
+  const Stamp before = edited->stamp();
   parent.set("lone", nullptr);
-  EXPECT(&parent.around(robot) == edited);
+  EXPECT(&parent.around(robot) == edited && edited->stamp() != before);
   EXPECT_NEAR(gap(parent), 2, 1e-9);
 
   child.set("bad", object_of("bad", {}, "torn"));
@@ -368,6 +409,8 @@ int main() {
   odd_ends_are_visited_or_refused();
   shapes_of_one_link_hit_only_others();
   allowed_pairs_agree_with_a_look_up_for_each();
+  a_finder_follows_edits_in_place();
+  a_load_becomes_bodies_where_its_guests_were();
   obstacles_are_shared_until_they_change();
   the_nearby_part_stands_for_the_whole();
   std::puts("The MoveIt plugin's logic passed.");

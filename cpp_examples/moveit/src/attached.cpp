@@ -9,52 +9,72 @@ namespace {
 // A planner asks of a padded and an unpadded robot in turn, with an object or two.
 constexpr size_t kRemembered = 4;
 
-struct Load {
-  std::vector<std::pair<shapes::ShapeConstPtr, Recipe>> sources;
-  AttachedShapes shapes;
+// All of an attached body that places its geometry. It owns the shapes, because MoveIt resizes one
+// in place if it has no other owner.
+struct Source {
+  const moveit::core::LinkModel* link;
+  std::vector<shapes::ShapeConstPtr> shapes;
+  EigenSTL::vector_Isometry3d poses;
+
+  explicit Source(const moveit::core::AttachedBody& body)
+      : link(body.getAttachedLink()),
+        shapes(body.getShapes()),
+        poses(body.getShapePosesInLinkFrame()) {}
+
+  bool is(const moveit::core::AttachedBody& body) const {
+    return link == body.getAttachedLink() && shapes == body.getShapes() &&
+           are_equal(poses, body.getShapePosesInLinkFrame());
+  }
 };
 
-const Recipe& recipe_of(const moveit::core::AttachedBody& body, const Robot& robot) {
-  return robot.recipe(body.getAttachedLink()->getLinkIndex());
-}
+struct Known {
+  Stamp robot;
+  std::vector<Source> sources;
+  Holding holding;
 
-bool holds(const Load& load, const AttachedBodies& bodies, const Robot& robot) {
-  auto known = load.sources.begin();
-  for (const auto* body : bodies) {
-    for (const shapes::ShapeConstPtr& source : body->getShapes()) {
-      if (known == load.sources.end() || known->first != source ||
-          !(known->second == recipe_of(*body, robot))) {
-        return false;
-      }
-      ++known;
-    }
+  bool is(const AttachedBodies& bodies, const Robot& other) const {
+    return robot == other.stamp() &&
+           std::equal(sources.begin(), sources.end(), bodies.begin(), bodies.end(),
+                      [](const Source& source, const auto* body) { return source.is(*body); });
   }
-  return known == load.sources.end();
-}
+};
 
-std::shared_ptr<const Load> load_of(const AttachedBodies& bodies, const Robot& robot) {
-  auto load = std::make_shared<Load>();
+std::shared_ptr<Known> read(const AttachedBodies& bodies, const Robot& robot) {
+  std::vector<Source> sources;
+  std::vector<Load::Item> items;
+  std::vector<size_t> owners;
   for (const auto* body : bodies) try {
-      for (const shapes::ShapeConstPtr& source : body->getShapes()) {
-        load->sources.emplace_back(source, recipe_of(*body, robot));
-        load->shapes.push_back(robot_shape(source, recipe_of(*body, robot)));
+      const Source& source = sources.emplace_back(*body);
+      const size_t link = source.link->getLinkIndex();
+      for (size_t index = 0; index < source.shapes.size(); ++index) {
+        auto shape = robot_shape(source.shapes[index], robot.recipe(link));
+        if (!shape) continue;
+        items.push_back({robot.skeleton().frame_of(link), {std::move(shape), source.poses[index]}});
+        owners.push_back(sources.size() - 1);
       }
     } catch (const std::exception& error) {
       throw std::runtime_error("attached body \"" + body->getName() + "\": " + error.what());
     }
-  return load;
+  return std::make_shared<Known>(
+      Known{robot.stamp(), std::move(sources), {Load(std::move(items)), std::move(owners)}});
 }
 
 }  // namespace
 
-std::shared_ptr<const AttachedShapes> shapes_of(const AttachedBodies& bodies, const Robot& robot) {
+bool are_equal(const EigenSTL::vector_Isometry3d& a, const EigenSTL::vector_Isometry3d& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const auto& one, const auto& other) {
+    return one.matrix() == other.matrix();
+  });
+}
+
+std::shared_ptr<Holding> holding_of(const AttachedBodies& bodies, const Robot& robot) {
   // The newest first.
-  thread_local std::array<std::shared_ptr<const Load>, kRemembered> loads;
-  auto found = std::find_if(loads.begin(), loads.end(),
-                            [&](const auto& load) { return load && holds(*load, bodies, robot); });
-  if (found == loads.end()) *--found = load_of(bodies, robot);
-  std::rotate(loads.begin(), found, found + 1);
-  return {loads[0], &loads[0]->shapes};
+  thread_local std::array<std::shared_ptr<Known>, kRemembered> known;
+  auto found = std::find_if(known.begin(), known.end(),
+                            [&](const auto& it) { return it && it->is(bodies, robot); });
+  if (found == known.end()) *--found = read(bodies, robot);
+  std::rotate(known.begin(), found, found + 1);
+  return {known[0], &known[0]->holding};
 }
 
 }  // namespace bpa_moveit

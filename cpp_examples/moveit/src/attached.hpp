@@ -1,18 +1,23 @@
-// The shapes of a state's attached bodies.
+// The bodies that a state holds. A state has no version, so each query compares them with those
+// that its thread last met.
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "core/load.hpp"
 #include "robot.hpp"
 
 namespace bpa_moveit {
 
-using AttachedBodies = std::vector<const moveit::core::AttachedBody*>;
-using AttachedShapes = std::vector<std::shared_ptr<const Shape>>;
+// For one thread.
+struct Holding {
+  Load load;
+  // For each of its items, an index of the attached bodies.
+  std::vector<size_t> owners;
+};
 
-// One for each shape of each body in turn, and null where there is nothing to hit. A thread that
-// asks for the same shapes again takes no lock, wherever they are now attached.
-std::shared_ptr<const AttachedShapes> shapes_of(const AttachedBodies& bodies, const Robot& robot);
+bool are_equal(const EigenSTL::vector_Isometry3d& a, const EigenSTL::vector_Isometry3d& b);
+
+std::shared_ptr<Holding> holding_of(const AttachedBodies& bodies, const Robot& robot);
 
 }  // namespace bpa_moveit

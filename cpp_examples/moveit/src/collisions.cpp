@@ -64,11 +64,7 @@ void note_collision(const Names& names, const CollisionRequest& request, Collisi
 void add_cost(const std::array<PosedTree, 2>& shapes, const CollisionRequest& request,
               CollisionResult& result) {
   const auto bounds = [](const PosedTree& shape) {
-    const Isometry3d pose = isometry_of(shape.pose);
-    const Eigen::AlignedBox3d own = bounds_of(shape.tree);
-    const Vector3d centre = pose * own.center(),
-                   halves = pose.linear().cwiseAbs() * own.sizes() / 2;
-    return Eigen::AlignedBox3d(centre - halves, centre + halves);
+    return bounds_at(bounds_of(shape.tree), isometry_of(shape.pose));
   };
   const Eigen::AlignedBox3d overlap = bounds(shapes[0]).intersection(bounds(shapes[1]));
   collision_detection::CostSource source;
@@ -83,16 +79,19 @@ void add_cost(const std::array<PosedTree, 2>& shapes, const CollisionRequest& re
 
 bool is_one_part(const bpa_tree* tree) { return info_of(tree).parts == 1; }
 
-// Offers the deepest contact of two shapes that hit, and then one for each pair of their triangles
-// or voxels that meet, until `take` returns true. All have the whole shapes' depth and normal.
+std::array<PosedTree, 2> shapes_of(const Query& query, const bpa::State& state,
+                                   const bpa_pair& pair) {
+  return {query.posed(pair.body_a, state), query.posed(pair.body_b, state)};
+}
+
+// Offers a pair's deepest contact, and then one for each pair of their triangles or voxels that
+// meet, until `take` returns true. All have the whole shapes' depth and normal.
 template <class Take>
-void offer_contacts(const Body& a, const Body& b, const std::array<PosedTree, 2>& shapes,
-                    Take take) {
-  const auto& [first, second] = shapes;
-  const bpa_contact deepest =
-      bpa::distance(first.tree, first.pose, second.tree, second.pose, bpa::unlimited, BPA_SIGNED);
-  const Contact whole = contact_of(a, b, deepest);
-  if (take(whole) || (is_one_part(first.tree) && is_one_part(second.tree))) return;
+void offer_contacts(const Query& query, const bpa::State& state, const bpa_pair& pair, Take take) {
+  const Contact whole = contact_of(query.body(pair.body_a), query.body(pair.body_b), pair.contact);
+  if (take(whole)) return;
+  const auto [first, second] = shapes_of(query, state, pair);
+  if (is_one_part(first.tree) && is_one_part(second.tree)) return;
   bpa::contacts(first.tree, first.pose, second.tree, second.pose, 0, [&](const bpa_contact& parts) {
     Contact contact = whole;
     contact.pos = contact.nearest_points[0] = contact.nearest_points[1] = Vector3d(parts.point_a);
@@ -104,14 +103,13 @@ void report(const Query& query, const bpa::State& state, const bpa_pair& pair,
             const CollisionRequest& request, CollisionResult& result) {
   const Body a = query.body(pair.body_a), b = query.body(pair.body_b);
   const Names names = names_of(a, b);
-  const std::array shapes{query.posed(pair.body_a, state), query.posed(pair.body_b, state)};
   collision_detection::DecideContactFn is_allowed;
   if (query.rule(pair.body_a, pair.body_b) == Rule::conditional) {
     query.matrix()->getAllowedCollision(*a.name, *b.name, is_allowed);
   }
   bool collides = !is_allowed;
   if (size_t room = room_for(names, request, result); room > 0 || is_allowed) {
-    offer_contacts(a, b, shapes, [&](Contact contact) {
+    offer_contacts(query, state, pair, [&](Contact contact) {
       if (is_allowed && is_allowed(contact)) return false;
       collides = true;
       if (room == 0) return true;
@@ -121,7 +119,7 @@ void report(const Query& query, const bpa::State& state, const bpa_pair& pair,
   }
   if (!collides) return;
   note_collision(names, request, result);
-  if (request.cost) add_cost(shapes, request, result);
+  if (request.cost) add_cost(shapes_of(query, state, pair), request, result);
 }
 
 }  // namespace
@@ -140,6 +138,7 @@ void check_state(const Query& query, const Configuration& configuration,
   const bool is_hit = query.scene().query(state, options);
   if (is_hit ? wants_pairs(request) : met_condition) {
     options.skip = [&](uint32_t a, uint32_t b) { return query.rule(a, b) == Rule::allowed; };
+    options.flags |= BPA_SIGNED;
     query.scene().pairs(state, options, [&](const bpa_pair& pair) {
       report(query, state, in_order(query, pair), request, result);
       return is_done(request, result);
@@ -179,9 +178,7 @@ void check_motion(Query& query, const std::vector<Leg>& legs, const CollisionReq
       }
       if (request.cost) {
         const Configuration then = leg.at(share);
-        add_cost({query.posed(pair.body_a, query.state(then)),
-                  query.posed(pair.body_b, query.state(then))},
-                 request, result);
+        add_cost(shapes_of(query, query.state(then), pair), request, result);
       }
       if (is_done(request, result)) return;
     }

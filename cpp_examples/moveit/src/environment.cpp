@@ -4,7 +4,6 @@
 #include <optional>
 #include <rclcpp/clock.hpp>
 
-#include "core/motion.hpp"
 #include "log.hpp"
 
 namespace bpa_moveit {
@@ -50,13 +49,9 @@ AttachedBodies attached_to(const RobotState& state) {
 }
 
 bool are_alike(const moveit::core::AttachedBody& a, const moveit::core::AttachedBody& b) {
-  const auto &poses = a.getShapePosesInLinkFrame(), &others = b.getShapePosesInLinkFrame();
   return a.getName() == b.getName() && a.getAttachedLink() == b.getAttachedLink() &&
          a.getShapes() == b.getShapes() &&
-         std::equal(poses.begin(), poses.end(), others.begin(),
-                    [](const Isometry3d& one, const Isometry3d& other) {
-                      return one.matrix() == other.matrix();
-                    });
+         are_equal(a.getShapePosesInLinkFrame(), b.getShapePosesInLinkFrame());
 }
 
 // What either end holds is carried all the way.
@@ -67,10 +62,6 @@ AttachedBodies attached_to(const RobotState& from, const RobotState& to) {
     if (std::none_of(bodies.begin(), bodies.end(), is_it)) bodies.push_back(body);
   }
   return bodies;
-}
-
-bpa::Span<double> variables_of(const RobotState& state) {
-  return {state.getVariablePositions(), state.getVariableCount()};
 }
 
 }  // namespace
@@ -139,17 +130,10 @@ const Robot& Environment::robot() const {
   return *robot_->get([&] { return Robot::of(*this, solids_); });
 }
 
-Query Environment::query(Against against, const Filter& filter,
-                         const AttachedBodies& attached) const {
+Query Environment::query(Against against, const Filter& filter, AttachedBodies attached) const {
   const Robot& own = robot();
-  return {own, against == Against::world ? &obstacles_.around(own.scene_of_no_pairs()) : nullptr,
-          filter, attached};
-}
-
-Configuration Environment::configuration_of(const RobotState& state) const {
-  const Robot& own = robot();
-  return own.follows_its_joints(state) ? own.skeleton().configure(state.getVariablePositions())
-                                       : own.posed(state);
+  return {own, against == Against::world ? &obstacles_.around(own.scene_for_world()) : nullptr,
+          filter, std::move(attached)};
 }
 
 Filter Environment::filter_of(const CollisionRequest& request, const Matrix* matrix) const {
@@ -163,7 +147,7 @@ void Environment::check(Against against, const CollisionRequest& request, Collis
   const Updated state(given);
   const Filter filter = filter_of(request, matrix);
   Query asked = query(against, filter, attached_to(*state));
-  const Configuration configuration = configuration_of(*state);
+  const Configuration configuration = asked.configuration_of(*state);
   asked.look_around(*state, 0, Need::all);
   check_state(asked, configuration, request, result);
   if (!request.distance) return;
@@ -182,14 +166,8 @@ void Environment::sweep(const CollisionRequest& request, CollisionResult& result
                         const RobotState& given_from, const RobotState& given_to,
                         const Matrix* matrix) const try {
   const Updated from(given_from), to(given_to);
-  const Robot& own = robot();
   Query asked = query(Against::world, filter_of(request, matrix), attached_to(*from, *to));
-  // Links that were posed by hand have no joint values to follow, so each glides on its own.
-  const std::vector<Leg> legs =
-      own.follows_its_joints(*from) && own.follows_its_joints(*to)
-          ? legs_between(own.skeleton(), variables_of(*from), variables_of(*to))
-          : std::vector<Leg>{{own.posed(*from), own.posed(*to)}};
-  check_motion(asked, legs, request, result);
+  check_motion(asked, asked.legs_between(*from, *to), request, result);
   if (request.distance && result.collision) result.distance = std::min(result.distance, 0.0);
 } catch (const std::exception& error) {
   fail(error, request, result);
@@ -199,7 +177,7 @@ void Environment::distance(Against against, const DistanceRequest& request, Dist
                            const RobotState& given) const try {
   const Updated state(given);
   Query asked = query(against, {request.acm, request.active_components_only}, attached_to(*state));
-  measure(asked, *state, configuration_of(*state), request, result);
+  measure(asked, *state, asked.configuration_of(*state), request, result);
 } catch (const std::exception& error) {
   log_failure(error);
   result.collision = true;

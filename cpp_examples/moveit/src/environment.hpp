@@ -71,8 +71,7 @@ class Environment : public collision_detection::CollisionEnv {
 
   // After a change of padding or scale it waits for a query, as MoveIt sets those link by link.
   const Robot& robot() const;
-  Query query(Against against, const Filter& filter, const AttachedBodies& attached) const;
-  Configuration configuration_of(const RobotState& state) const;
+  Query query(Against against, const Filter& filter, AttachedBodies attached) const;
   Filter filter_of(const CollisionRequest& request, const Matrix* matrix) const;
 
   void observe();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/motion.hpp"
+
 namespace bpa_moveit {
 namespace {
 
@@ -10,43 +12,59 @@ namespace BodyTypes = collision_detection::BodyTypes;
 
 // Along a motion, voxels are sought around the robot at steps of about this many metres. Longer
 // steps take in more voxels, and change no answer.
-constexpr double kStep = 0.1;
+constexpr double kStep = 0.2;
 constexpr double kMaxSteps = 64;
 
 bool may_touch(const Body& body, const Body& other) {
   return body.attached && body.attached->getTouchLinks().count(*other.name) != 0;
 }
 
+bpa::Span<double> variables_of(const RobotState& state) {
+  return {state.getVariablePositions(), state.getVariableCount()};
+}
+
 }  // namespace
 
 Query::Query(const Robot& robot, const Surroundings* surroundings, const Filter& filter,
-             const AttachedBodies& attached)
+             AttachedBodies attached)
     : robot_(robot),
       surroundings_(surroundings),
       filter_(filter),
-      scene_(surroundings ? surroundings->scene() : robot.scene_for(filter.matrix)) {
-  if (attached.empty()) return;
-  attached_shapes_ = shapes_of(attached, robot);
-  guests_.reserve(attached_shapes_->size());
-  attached_.reserve(attached_shapes_->size());
-  auto next = attached_shapes_->begin();
-  for (const auto* body : attached) {
-    const auto* link = body->getAttachedLink();
-    for (const Isometry3d& pose : body->getShapePosesInLinkFrame()) {
-      const auto& shape = *next++;
-      if (!shape) continue;
-      guests_.push_back(
-          {shape->tree, bpa::Pose(pose), robot.skeleton().frame_of(link->getLinkIndex()), 0});
-      attached_.push_back(
-          {{&body->getName(), BodyTypes::ROBOT_ATTACHED, link, body}, shape.get(), &pose});
-    }
+      base_(surroundings ? surroundings->scene() : robot.scene_for(filter.matrix)),
+      attached_(std::move(attached)) {
+  if (attached_.empty()) return;
+  holding_ = holding_of(attached_, robot);
+  laden_ = holding_->load.laden(base_, surroundings ? surroundings->stamp() : robot.stamp());
+}
+
+Configuration Query::configuration_of(const RobotState& state) const {
+  return robot_.kinematics().are_followed_by(state, attached_)
+             ? robot_.skeleton().configure(state.getVariablePositions())
+             : robot_.kinematics().posed(state);
+}
+
+std::vector<Leg> Query::legs_between(const RobotState& from, const RobotState& to) const {
+  const Kinematics& kinematics = robot_.kinematics();
+  if (kinematics.are_followed_by(from, attached_) && kinematics.are_followed_by(to, attached_)) {
+    return bpa_moveit::legs_between(robot_.skeleton(), variables_of(from), variables_of(to));
   }
+  // Links that were posed by hand have no joint values to follow, so each glides on its own.
+  return {{kinematics.posed(from), kinematics.posed(to)}};
+}
+
+bpa::Span<bpa_guest> Query::held_guests() const {
+  if (!holding_ || laden_) return {};
+  return holding_->load.guests();
+}
+
+bpa::Span<bpa_guest> Query::guests() const {
+  return nearby_.empty() ? held_guests() : bpa::Span<bpa_guest>(guests_);
 }
 
 bpa::Options Query::options() const {
   bpa::Options options;
   options.flags = surroundings_ ? BPA_NO_SELF : BPA_NO_WORLD;
-  options.guests = guests_;
+  options.guests = guests();
   return options;
 }
 
@@ -54,13 +72,22 @@ Body Query::link_body(size_t link) const {
   return {&robot_.link(link).getName(), BodyTypes::ROBOT_LINK, &robot_.link(link)};
 }
 
+Body Query::held_body(size_t item) const {
+  const auto* body = attached_[holding_->owners[item]];
+  return {&body->getName(), BodyTypes::ROBOT_ATTACHED, body->getAttachedLink(), body};
+}
+
 Body Query::body(uint32_t id) const {
-  if (id & BPA_GUEST) {
-    const size_t index = id & ~BPA_GUEST;
-    return index < attached_.size() ? attached_[index].body
-                                    : nearby_[index - attached_.size()].first;
-  }
   if (id < robot_.skeleton().body_count()) return link_body(robot_.skeleton().link_of(id));
+  if (id & BPA_GUEST) {
+    const size_t index = id & ~BPA_GUEST, held = held_guests().size;
+    return index < held ? held_body(index) : nearby_[index - held].first;
+  }
+  if (laden_) {
+    const std::vector<uint32_t>& held = laden_->bodies;
+    const auto found = std::find(held.begin(), held.end(), id);
+    if (found != held.end()) return held_body(found - held.begin());
+  }
   return {&surroundings_->object_of(id).name, BodyTypes::WORLD_OBJECT};
 }
 
@@ -79,13 +106,13 @@ Rule Query::rule(const Body& a, const Body& b) const {
 
 PosedTree Query::posed(uint32_t id, const bpa::State& state) const {
   if (!(id & BPA_GUEST)) {
-    const bpa::Body body = scene_.body(id, state);
+    const bpa::Body body = scene().body(id, state);
     return {body.tree, body.pose};
   }
-  const bpa_guest& guest = guests_[id & ~BPA_GUEST];
+  const bpa_guest& guest = guests()[id & ~BPA_GUEST];
   if (guest.parent == BPA_NONE) return {guest.tree, guest.offset};
   return {guest.tree,
-          isometry_of(scene_.body(guest.parent, state).pose) * isometry_of(guest.offset)};
+          isometry_of(scene().body(guest.parent, state).pose) * isometry_of(guest.offset)};
 }
 
 template <class Visit>
@@ -93,12 +120,15 @@ void Query::for_each_carried(Visit visit) const {
   for (const Skeleton::Part& part : robot_.skeleton().parts()) {
     visit(Carried{link_body(part.link), part.placed.shape.get(), &part.placed.pose});
   }
-  for (const Carried& carried : attached_) visit(carried);
+  for (size_t item = 0; holding_ && item < holding_->owners.size(); ++item) {
+    const PlacedShape& placed = holding_->load.items()[item].placed;
+    visit(Carried{held_body(item), placed.shape.get(), &placed.pose});
+  }
 }
 
 template <class VolumesOf>
 void Query::take_in(Need need, VolumesOf volumes_of) {
-  guests_.resize(attached_.size());
+  guests_.assign(held_guests().begin(), held_guests().end());
   nearby_.clear();
   for (const auto& [name, object] : surroundings_->unbounded()) {
     const Body body{&object->name, BodyTypes::WORLD_OBJECT};
@@ -107,7 +137,7 @@ void Query::take_in(Need need, VolumesOf volumes_of) {
     const bool needs_rules =
         need != Need::all || (filter_.matrix && filter_.matrix->hasEntry(name));
     std::vector<Volume> volumes;
-    volumes.reserve(robot_.skeleton().parts().size() + attached_.size());
+    volumes.reserve(robot_.skeleton().parts().size() + (holding_ ? holding_->owners.size() : 0));
     for_each_carried([&](const Carried& carried) {
       if (needs_rules ? rule(carried.body, body) != Rule::allowed : is_active(carried.body))
         volumes_of(carried, volumes);
@@ -144,15 +174,19 @@ void Query::look_along(const Leg& leg) {
   const double steps = std::clamp(std::ceil(longest / kStep), 1.0, kMaxSteps);
   std::vector<std::vector<bpa_body>> midway;
   for (int step = 0; step < steps; ++step) {
-    midway.push_back(robot_.scene_of_no_pairs().bodies(state(leg.at((step + 0.5) / steps))));
+    midway.push_back(robot_.scene_for_world().bodies(state(leg.at((step + 0.5) / steps))));
   }
   take_in(Need::all, [&](const Carried& carried, std::vector<Volume>& volumes) {
     const uint32_t frame = skeleton.frame_of(carried.body.link->getLinkIndex());
-    const double reach = travel(carried) / (2 * steps);
-    for (const std::vector<bpa_body>& bodies : midway) {
-      volumes.push_back(
-          {carried.shape, times(isometry_of(bodies[frame].pose), *carried.pose), reach});
-      if (reach == 0) break;
+    // A link that goes less far takes several steps at once, and is sought at the middle one.
+    const double length = travel(carried);
+    const size_t stride =
+        length * steps > longest ? static_cast<size_t>(longest / length) : midway.size();
+    const size_t half = stride / 2;
+    const double reach = length * (half + 0.5) / steps;
+    for (size_t first = 0; first < midway.size(); first += stride) {
+      const bpa_pose& pose = midway[std::min(first + half, midway.size() - 1)][frame].pose;
+      volumes.push_back({carried.shape, times(isometry_of(pose), *carried.pose), reach});
     }
   });
 }

@@ -36,17 +36,21 @@ class Query {
  public:
   // Of the robot against its surroundings or, if they are null, against itself.
   Query(const Robot& robot, const Surroundings* surroundings, const Filter& filter,
-        const AttachedBodies& attached);
+        AttachedBodies attached);
 
   // Takes in the parts of planes and octomaps that are within `reach` of the robot in a state.
   void look_around(const RobotState& state, double reach, Need need);
   // Likewise for those that it may touch on its way. They replace any taken in before.
   void look_along(const Leg& leg);
 
-  const bpa::Scene& scene() const { return scene_; }
+  const bpa::Scene& scene() const { return laden_ ? laden_->scene : base_; }
   bpa::State state(const Configuration& configuration) const {
     return robot_.skeleton().state(configuration);
   }
+  // By its joints, unless a link was put somewhere else.
+  Configuration configuration_of(const RobotState& state) const;
+  // The motion that MoveIt interpolates.
+  std::vector<Leg> legs_between(const RobotState& from, const RobotState& to) const;
   const Matrix* matrix() const { return filter_.matrix; }
   // With no `skip`.
   bpa::Options options() const;
@@ -66,6 +70,10 @@ class Query {
   Rule rule(const Body& a, const Body& b) const;
   bool is_active(const Body& body) const;
   Body link_body(size_t link) const;
+  Body held_body(size_t item) const;
+  // The attached shapes, unless they are bodies of the scene.
+  bpa::Span<bpa_guest> held_guests() const;
+  bpa::Span<bpa_guest> guests() const;
   template <class Visit>
   void for_each_carried(Visit visit) const;
   // `volumes_of` appends those of a carried shape.
@@ -75,11 +83,13 @@ class Query {
   const Robot& robot_;
   const Surroundings* surroundings_;
   Filter filter_;
-  const bpa::Scene& scene_;
-  std::shared_ptr<const AttachedShapes> attached_shapes_;
-  std::vector<Carried> attached_;
+  const bpa::Scene& base_;
+  AttachedBodies attached_;
+  // Null with nothing attached.
+  std::shared_ptr<Holding> holding_;
+  std::shared_ptr<const Load::Laden> laden_;
   std::vector<std::pair<Body, bpa::Tree>> nearby_;
-  // Those two in turn.
+  // The held guests and then the nearby ones, if there are any of the latter.
   std::vector<bpa_guest> guests_;
 };
 

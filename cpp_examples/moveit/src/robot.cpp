@@ -5,6 +5,8 @@
 #include <moveit/robot_model/planar_joint_model.hpp>
 #include <mutex>
 
+#include "nearness.hpp"
+
 namespace bpa_moveit {
 namespace {
 
@@ -109,59 +111,36 @@ std::shared_ptr<const Robot> Robot::of(const collision_detection::CollisionEnv& 
 Robot::Robot(const RobotModel& model, std::vector<Recipe> recipes)
     : model_(model),
       recipes_(std::move(recipes)),
-      skeleton_(links_of(model, recipes_)),
-      srdf_(*model.getSRDF()),
-      srdf_pairs_(
-          model.getLinkModelNamesWithCollisionGeometry(),
-          [&](const auto& a, const auto& b) { return rule_in(&srdf_, a, b) == Rule::allowed; }) {}
+      is_grown_(std::any_of(recipes_.begin(), recipes_.end(),
+                            [](const Recipe& it) { return it.scale != 1 || it.padding != 0; })),
+      kinematics_(model),
+      skeleton_(links_of(model, recipes_)) {}
 
-const bpa::Scene& Robot::scene_of_no_pairs() const {
+const Robot::Usual& Robot::usual_pairs() const {
+  return usual_pairs_.get([&] {
+    const Matrix srdf(*model_.getSRDF());
+    const Nearness nearness(model_, skeleton_);
+    const auto is_left_out = [&](const LinkModel& a, const LinkModel& b) {
+      return nearness.are_often_near(a, b) &&
+             rule_in(&srdf, a.getName(), b.getName()) == Rule::allowed;
+    };
+    return Usual{
+        skeleton_.build([&](size_t a, size_t b) { return is_left_out(link(a), link(b)); }),
+        {model_.getLinkModelNamesWithCollisionGeometry(), [&](const auto& a, const auto& b) {
+           return is_left_out(*model_.getLinkModel(a), *model_.getLinkModel(b));
+         }}};
+  });
+}
+
+// MoveIt seldom checks a padded or scaled robot against itself, so its pairs wait until it does.
+const bpa::Scene& Robot::scene_for_world() const {
+  if (!is_grown_) return usual_pairs().scene;
   return no_pairs_.get([&] { return skeleton_.build([](size_t, size_t) { return true; }); });
 }
 
 const bpa::Scene& Robot::scene_for(const Matrix* matrix) const {
-  if (!allows_all(matrix, srdf_pairs_)) {
-    return all_pairs_.get([&] { return skeleton_.build([](size_t, size_t) { return false; }); });
-  }
-  return usual_pairs_.get([&] {
-    return skeleton_.build([&](size_t a, size_t b) {
-      return rule_in(&srdf_, link(a).getName(), link(b).getName()) == Rule::allowed;
-    });
-  });
-}
-
-void Robot::prepare() const {
-  scene_of_no_pairs();
-  scene_for(&srdf_);
-}
-
-// Each link must carry a point to where its parent and its joint do. The point lies on no axis that
-// a person or a program would turn about.
-bool Robot::follows_its_joints(const RobotState& state) const {
-  const Eigen::Vector4d point(0.5772156649, -0.7390851332, 0.9159655942, 1);
-  double squared_error = 0;
-  for (const LinkModel* link : model_.getLinkModels()) {
-    Eigen::Vector4d carried = point;
-    if (!link->parentJointIsFixed()) {
-      carried = state.getJointTransform(link->getParentJointModel()).matrix() * carried;
-    }
-    carried = link->getJointOriginTransform().matrix() * carried;
-    if (const LinkModel* parent = link->getParentLinkModel()) {
-      carried = state.getGlobalLinkTransform(parent).matrix() * carried;
-    }
-    squared_error += (state.getGlobalLinkTransform(link).matrix() * point - carried).squaredNorm();
-  }
-  // A nanometre, and the rounding of a robot that is far from the origin.
-  const double far = state.getGlobalLinkTransform(model_.getRootLink()).translation().squaredNorm();
-  return squared_error <= 1e-18 + 1e-28 * far;
-}
-
-Configuration Robot::posed(const RobotState& state) const {
-  Configuration out;
-  for (const LinkModel* link : model_.getLinkModels()) {
-    out.links.emplace_back(state.getGlobalLinkTransform(link));
-  }
-  return out;
+  if (const Usual& usual = usual_pairs(); allows_all(matrix, usual.left_out)) return usual.scene;
+  return all_pairs_.get([&] { return skeleton_.build([](size_t, size_t) { return false; }); });
 }
 
 }  // namespace bpa_moveit

@@ -8,13 +8,12 @@
 #include "bpa_moveit/allocator.hpp"
 #include "core/lazy.hpp"
 #include "core/skeleton.hpp"
+#include "core/stamp.hpp"
+#include "kinematics.hpp"
 #include "matrix.hpp"
 #include "shapes.hpp"
 
 namespace bpa_moveit {
-
-using moveit::core::RobotModel;
-using moveit::core::RobotState;
 
 class Robot {
  public:
@@ -25,32 +24,39 @@ class Robot {
   // The model must outlive every call on this.
   Robot(const RobotModel& model, std::vector<Recipe> recipes);
 
+  Stamp stamp() const { return stamp_; }
+  const Kinematics& kinematics() const { return kinematics_; }
   const Skeleton& skeleton() const { return skeleton_; }
   // It is also that of the bodies attached to the link.
   const Recipe& recipe(size_t link) const { return recipes_[link]; }
   const moveit::core::LinkModel& link(size_t index) const { return *model_.getLinkModels()[index]; }
 
-  // For the world to be added to.
-  const bpa::Scene& scene_of_no_pairs() const;
-  // For the robot against itself. It leaves out the pairs that the SRDF allows, if this matrix
-  // allows them all too. That is much quicker than asking of each when it is near.
+  // For the world to be added to. Which of its own pairs it has does not matter.
+  const bpa::Scene& scene_for_world() const;
+  // For the robot against itself. The usual scene leaves out the pairs that the SRDF allows and
+  // that are often near, which is much quicker than asking of each. It serves if the matrix allows
+  // them.
   const bpa::Scene& scene_for(const Matrix* matrix) const;
 
-  // Builds the scenes that most queries use, which otherwise wait for the first to need them.
-  void prepare() const;
-
-  // False if a link was put somewhere by RobotState::updateStateWithLinkAt.
-  bool follows_its_joints(const RobotState& state) const;
-  // Every link at its own pose.
-  Configuration posed(const RobotState& state) const;
+  // Builds the scene that most queries use, which otherwise waits for the first to need it.
+  void prepare() const { scene_for_world(); }
 
  private:
+  struct Usual {
+    bpa::Scene scene;
+    AllowedPairs left_out;
+  };
+
+  const Usual& usual_pairs() const;
+
   const RobotModel& model_;
   std::vector<Recipe> recipes_;
+  bool is_grown_;
+  Stamp stamp_ = new_stamp();
+  Kinematics kinematics_;
   Skeleton skeleton_;
-  Matrix srdf_;
-  AllowedPairs srdf_pairs_;
-  Lazy<bpa::Scene> no_pairs_, usual_pairs_, all_pairs_;
+  Lazy<Usual> usual_pairs_;
+  Lazy<bpa::Scene> no_pairs_, all_pairs_;
 };
 
 }  // namespace bpa_moveit

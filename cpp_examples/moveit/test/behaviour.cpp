@@ -249,6 +249,64 @@ TEST_F(Slider, AttachedBodiesChangeBetweenCalls) {
   EXPECT_FALSE(hits_at(0));
 }
 
+// The plugin prepares a scene for a load that it has often met.
+TEST_F(Slider, EditsCountAfterManyCallsWithOneLoad) {
+  const auto hits_every_time = [&] {
+    constexpr int kCalls = 3000;
+    int hits = 0;
+    for (int call = 0; call < kCalls; ++call) hits += collides(*scene, state);
+    EXPECT_EQ(hits % kCalls, 0);
+    return hits > 0;
+  };
+  const auto cube = cube_mesh(0.2);
+  const auto hold = [&](const Isometry3d& pose, const std::set<std::string>& touch_links,
+                        const std::string& link) {
+    state.attachBody("held", pose, {cube}, {at(0, 0, 0)}, touch_links, link);
+    state.update();
+  };
+  hold(at(0.5, 0, 0), {}, "ball");
+  EXPECT_FALSE(hits_every_time());
+  add("thing", ball(0.1), at(0.65, 0, 0));
+  EXPECT_TRUE(hits_every_time());
+  CollisionRequest request;
+  request.contacts = true;
+  EXPECT_NEAR(check(request).contacts.at({"held", "thing"})[0].depth, 0.05, kExact);
+  scene->getWorldNonConst()->moveObject("thing", at(0.35, 0, 0));
+  EXPECT_FALSE(hits_every_time());
+  EXPECT_NEAR(clearance(), 0.3, kExact);
+  state.updateStateWithLinkAt("ball", at(0.4, 0, 0));
+  EXPECT_TRUE(hits_every_time());
+  slide(0);
+  hold(at(0.9, 0, 0), {}, "ball");
+  EXPECT_TRUE(hits_every_time());
+  hold(at(0.9, 0, 0), {"thing"}, "ball");
+  EXPECT_TRUE(hits_every_time());
+  hold(at(0, 0.9, 0), {"post"}, "ball");
+  EXPECT_FALSE(hits_every_time());
+  hold(at(0, 0.9, 0), {}, "ball");
+  EXPECT_TRUE(hits_every_time());
+  scene->getAllowedCollisionMatrixNonConst().setEntry("held", "post", true);
+  EXPECT_FALSE(hits_every_time());
+  auto map = std::make_shared<octomap::OcTree>(0.02);
+  scene->processOctomapPtr(map, at(0, 0, 0));
+  EXPECT_FALSE(hits_every_time());
+  map->updateNode(octomap::point3d(0.09f, 0.81f, 0.09f), true);
+  EXPECT_EQ(check(request).contacts.count({PlanningScene::OCTOMAP_NS, "held"}), 1u);
+}
+
+TEST(Posing, ABareLinkTakesWhatItHolds) {
+  const PlanningScenePtr scene =
+      scene_of(model_of("<link name='base'/><link name='tip'/><joint name='j' type='fixed'><parent "
+                        "link='base'/><child link='tip'/></joint>",
+                        ""));
+  scene->getWorldNonConst()->addToObject("thing", ball(0.1), at(1, 0, 0));
+  RobotState state = scene->getCurrentState();
+  state.attachBody("held", at(0, 0, 0), {ball(0.1)}, {at(0, 0, 0)}, kNoTouchLinks, "tip");
+  EXPECT_FALSE(collides(*scene, state));
+  state.updateStateWithLinkAt("tip", at(1, 0, 0));
+  EXPECT_TRUE(collides(*scene, state));
+}
+
 TEST_F(Slider, DiffsAreIndependent) {
   add("first", ball(0.1), at(1, 0, 0));
   std::vector<PlanningScenePtr> children;
@@ -330,6 +388,18 @@ TEST(Matrix, IsReadAtEachCall) {
   EXPECT_TRUE(collides(*scene, state));
   matrix = AllowedCollisionMatrix(*panda()->getSRDF());
   EXPECT_FALSE(collides(*scene, state));
+}
+
+TEST(Matrix, IsReadForLinksThatAreSeldomNear) {
+  const std::string shape = "<collision><geometry><sphere radius='0.1'/></geometry></collision>";
+  const PlanningScenePtr scene = scene_of(
+      model_of("<link name='a'>" + shape + "</link><link name='b'>" + shape +
+                   "</link><joint name='j' type='prismatic'><parent link='a'/><child link='b'/>"
+                   "<limit lower='0' upper='100' effort='1' velocity='1'/></joint>",
+               "<disable_collisions link1='a' link2='b'/>"));
+  EXPECT_FALSE(collides(*scene, scene->getCurrentState()));
+  scene->getAllowedCollisionMatrixNonConst().removeEntry("a", "b");
+  EXPECT_TRUE(collides(*scene, scene->getCurrentState()));
 }
 
 TEST(Matrix, HasTheDefaultsOfTheSrdf) {

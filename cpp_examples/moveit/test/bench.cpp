@@ -1,5 +1,8 @@
-// Times MoveIt's own calls with this plugin and with FCL's, and prints a table. With an argument,
-// it runs only the settings whose names hold it.
+// Times MoveIt's own calls with this plugin and with FCL's, and prints a table.
+//   bench_moveit [TEXT]           the settings whose names hold the text
+//   bench_moveit URDF DISTANCE    another robot, with clutter at about that distance from it
+#include <urdf_parser/urdf_parser.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -14,6 +17,7 @@ using Clock = std::chrono::steady_clock;
 using Call = std::function<void(const PlanningScene&, const RobotState&)>;
 
 constexpr size_t kStates = 200;
+constexpr unsigned kMaxDraws = 100000;
 constexpr auto kLeastTime = std::chrono::milliseconds(100);
 
 double microseconds_since(Clock::time_point start) {
@@ -39,11 +43,13 @@ void run(const char* name, const PlanningScenePtr& scene) {
   std::copy_if(all.begin(), all.end(), std::back_inserter(clear),
                [&](const RobotState& state) { return !collides(*scene, state); });
   std::vector<RobotState> close;
-  for (unsigned seed = 2; close.size() < kStates; ++seed) {
+  for (unsigned seed = 2; close.size() < kStates && seed < kMaxDraws; ++seed) {
     const RobotState state = random_states(all[0], 1, seed)[0];
     if (!collides(*scene, state) && scene->distanceToCollision(state) < 0.03)
       close.push_back(state);
   }
+  if (clear.empty() || close.empty())
+    throw std::runtime_error("no state is clear and near the clutter");
   const auto compare = [&](const char* row, const std::vector<RobotState>& states,
                            const Call& call) {
     const double ours = microseconds(*scene, states, call),
@@ -107,9 +113,9 @@ void run(const char* name, const PlanningScenePtr& scene) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const auto setting = [&](const std::string& name, const auto& model, const auto& furnish) {
-    if (argc > 1 && name.find(argv[1]) == std::string::npos) return;
+    if (argc == 2 && name.find(argv[1]) == std::string::npos) return;
     // A copy of the model, which the plugin has not yet prepared.
     const RobotModelConstPtr known = model();
     const auto scene = std::make_shared<PlanningScene>(
@@ -121,7 +127,21 @@ int main(int argc, char** argv) {
     run(name.c_str(), scene);
   };
   std::puts("| Setting | Call | libbpa, us | FCL, us | Gain |\n|---|---|--:|--:|--:|");
+  if (argc == 3) {
+    const auto own = [&] {
+      const auto urdf = urdf::parseURDFFile(argv[1]);
+      if (!urdf) throw std::runtime_error("the URDF cannot be read");
+      return with_sampled_pairs(
+          std::make_shared<moveit::core::RobotModel>(urdf, std::make_shared<srdf::Model>()));
+    };
+    setting(argv[1], own, [&](PlanningScene& scene) { add_clutter(scene, std::stod(argv[2])); });
+    return 0;
+  }
   setting("Panda, clutter", panda, [](PlanningScene& scene) { add_clutter(scene, 0.6); });
+  setting("Panda, padded", panda, [](PlanningScene& scene) {
+    add_clutter(scene, 0.6);
+    scene.getCollisionEnvNonConst()->setPadding(0.01);
+  });
   setting("Panda, tool", panda, [](PlanningScene& scene) {
     add_clutter(scene, 0.6);
     attach_tool(scene.getCurrentStateNonConst());
@@ -129,4 +149,7 @@ int main(int argc, char** argv) {
   setting("Panda, octomap", panda, add_octomap);
   setting("Fanuc, clutter", fanuc, [](PlanningScene& scene) { add_clutter(scene, 1); });
   setting("PR2, clutter", pr2, [](PlanningScene& scene) { add_clutter(scene, 1.1); });
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

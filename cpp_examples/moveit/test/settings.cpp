@@ -63,28 +63,30 @@ RobotModelConstPtr panda() {
 
 RobotModelConstPtr fanuc() { return moveit::core::loadTestingRobotModel("fanuc"); }
 
+RobotModelConstPtr with_sampled_pairs(const RobotModelConstPtr& stock) {
+  PlanningScene scene(stock);
+  for (const auto& [a, b] : touching_pairs(scene, scene.getCurrentState())) {
+    scene.getAllowedCollisionMatrixNonConst().setEntry(a, b, true);
+  }
+  std::set<std::pair<std::string, std::string>> tested;
+  for (const RobotState& state : random_states(scene.getCurrentState(), 2000, 7)) {
+    tested.merge(touching_pairs(scene, state));
+  }
+  srdf::SRDFWriter writer;
+  writer.initModel(*stock->getURDF(), *stock->getSRDF());
+  writer.disabled_collision_pairs_.clear();
+  for (const std::string& a : stock->getLinkModelNamesWithCollisionGeometry()) {
+    for (const std::string& b : stock->getLinkModelNamesWithCollisionGeometry()) {
+      if (a < b && tested.count({a, b}) == 0)
+        writer.disabled_collision_pairs_.push_back({a, b, ""});
+    }
+  }
+  return model_of(stock->getURDF(), writer.getSRDFString());
+}
+
 RobotModelConstPtr pr2() {
-  static const RobotModelConstPtr model = [] {
-    const RobotModelConstPtr stock = moveit::core::loadTestingRobotModel("pr2");
-    PlanningScene scene(stock);
-    for (const auto& [a, b] : touching_pairs(scene, scene.getCurrentState())) {
-      scene.getAllowedCollisionMatrixNonConst().setEntry(a, b, true);
-    }
-    std::set<std::pair<std::string, std::string>> tested;
-    for (const RobotState& state : random_states(scene.getCurrentState(), 2000, 7)) {
-      tested.merge(touching_pairs(scene, state));
-    }
-    srdf::SRDFWriter writer;
-    writer.initModel(*stock->getURDF(), *stock->getSRDF());
-    writer.disabled_collision_pairs_.clear();
-    for (const std::string& a : stock->getLinkModelNamesWithCollisionGeometry()) {
-      for (const std::string& b : stock->getLinkModelNamesWithCollisionGeometry()) {
-        if (a < b && tested.count({a, b}) == 0)
-          writer.disabled_collision_pairs_.push_back({a, b, ""});
-      }
-    }
-    return model_of(stock->getURDF(), writer.getSRDFString());
-  }();
+  static const RobotModelConstPtr model =
+      with_sampled_pairs(moveit::core::loadTestingRobotModel("pr2"));
   return model;
 }
 

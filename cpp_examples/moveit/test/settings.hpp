@@ -24,8 +24,10 @@ using planning_scene::PlanningScenePtr;
 RobotModelConstPtr model_of(const std::string& urdf, const std::string& srdf);
 RobotModelConstPtr panda();
 RobotModelConstPtr fanuc();
-// MoveIt's SRDF for it allows only two pairs. As the Setup Assistant would, this one adds those
-// that FCL finds to hit at the default state, or in none of some random states.
+// As the Setup Assistant would, it allows the pairs that FCL finds to hit at the default state, or
+// in none of some random states.
+RobotModelConstPtr with_sampled_pairs(const RobotModelConstPtr& stock);
+// With sampled pairs, as MoveIt's SRDF for it allows only two.
 RobotModelConstPtr pr2();
 // A joint of every type in a row, with balls and boxes for links. `base` is the type of the virtual
 // joint, and `properties` are further elements of the SRDF.
