@@ -92,18 +92,22 @@ pub(super) unsafe fn array<'a, T>(name: &str, pointer: *const T, count: usize) -
     if count == 0 {
         return Ok(&[]);
     }
-    ensure!(!pointer.is_null(), Argument, "{name} is NULL, but its count is {count}");
-    ensure!(
-        pointer.is_aligned(),
-        Argument,
-        "{name} is at {pointer:p}, which is not aligned for its type"
-    );
-    ensure!(
-        count <= isize::MAX as usize / size_of::<T>(),
-        Limit,
-        "{name} has the count {count}, which no memory holds"
-    );
+    if pointer.is_null() || !pointer.is_aligned() || count > isize::MAX as usize / size_of::<T>() {
+        return Err(bad_array(name, pointer, count));
+    }
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+#[cold]
+#[inline(never)]
+fn bad_array<T>(name: &str, pointer: *const T, count: usize) -> Error {
+    if pointer.is_null() {
+        fail!(Argument, "{name} is NULL, but its count is {count}")
+    } else if !pointer.is_aligned() {
+        fail!(Argument, "{name} is at {pointer:p}, which is not aligned for its type")
+    } else {
+        fail!(Limit, "{name} has the count {count}, which no memory holds")
+    }
 }
 
 #[inline(always)]

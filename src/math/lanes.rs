@@ -3,8 +3,8 @@
 //! Kernels are `#[inline(always)]`: they take their instruction set from the `with_simd!` around them.
 
 use super::{Both, Floats};
-use fearless_simd::{Level, f32x8, mask32x8, prelude::*};
-use glam::{Mat4, Vec3A, Vec3Swizzles};
+use fearless_simd::{Level, f32x4, f32x8, mask32x8, prelude::*};
+use glam::{Mat4, Vec3A, Vec3Swizzles, Vec4};
 use std::sync::LazyLock;
 
 pub const LANES: usize = 8;
@@ -134,6 +134,24 @@ pub fn transposed(vector: impl Fn(usize) -> Vec3A) -> [[f32; LANES]; 3] {
         for (axis, row) in rows.iter_mut().enumerate() {
             half.col(axis).write_to_slice(&mut row[first..]);
         }
+    }
+    rows
+}
+
+/// Likewise with a fourth, straight into registers.
+#[inline(always)]
+pub fn by_coordinate<S: Simd>(simd: S, vectors: &[Vec4; LANES]) -> [Lanes<S>; 4] {
+    let mut rows = [splat(simd, 0.0); 4];
+    let [low, high] = [0, 4].map(
+        #[inline(always)]
+        |it| {
+            Mat4::from_cols(vectors[it], vectors[it + 1], vectors[it + 2], vectors[it + 3])
+                .transpose()
+        },
+    );
+    for (axis, row) in rows.iter_mut().enumerate() {
+        *row = f32x4::load_array(simd, low.col(axis).into())
+            .combine(f32x4::load_array(simd, high.col(axis).into()));
     }
     rows
 }

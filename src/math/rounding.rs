@@ -22,3 +22,9 @@ pub const FLOOR: f32 = 1e-15;
 
 /// Stands for the size of a half-space: past every coordinate, with a square that fits an f32.
 pub const VAST: f32 = 1e17;
+
+/// The rounding of the f64 that placed things about `origin`.
+#[inline(always)]
+pub fn far_rounding(origin: glam::DVec3) -> f32 {
+    (DOUBLE * origin.abs().max_element()) as f32 + FLOOR
+}

@@ -52,12 +52,18 @@ impl Tolerance {
 /// A size, margin or radius.
 #[inline(always)]
 pub fn check_length(name: impl Display, value: f64) -> Result<f64> {
-    if !(0.0..=MAX_COORDINATE).contains(&value) {
-        let is_length = value >= 0.0 && value.is_finite();
-        ensure!(is_length, Argument, "{name} is {value:?}; it must be finite and not negative");
-        return Err(crate::fail!(Limit, "{name} is {value:e}; the limit is {MAX_COORDINATE:e}"));
+    if (0.0..=MAX_COORDINATE).contains(&value) { Ok(value) } else { Err(bad_length(name, value)) }
+}
+
+/// Out of line, so that a call that passes does not prepare the message.
+#[cold]
+#[inline(never)]
+fn bad_length(name: impl Display, value: f64) -> crate::error::Error {
+    if value >= 0.0 && value.is_finite() {
+        crate::fail!(Limit, "{name} is {value:e}; the limit is {MAX_COORDINATE:e}")
+    } else {
+        crate::fail!(Argument, "{name} is {value:?}; it must be finite and not negative")
     }
-    Ok(value)
 }
 
 #[inline]

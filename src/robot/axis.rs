@@ -21,6 +21,8 @@ pub struct Axis {
     pub direction: DVec3,
     /// From the parent's origin to the link's, at zero.
     pub length: f64,
+    /// At least how far that origin is from the axis of the parent frame's joint.
+    pub across: f64,
     pub slides: bool,
     origin: Affine,
     /// Its position is `slide`.
@@ -68,11 +70,18 @@ impl Axis {
             narrow: Rodrigues::new(origin, &sine, &versine.rotation),
             direction: joint.axis,
             length: origin.position.length(),
+            across: origin.position.length(),
             slides,
             origin: Affine::new(origin),
             sine: Affine::new(&sine),
             versine: Affine::new(&versine),
         }
+    }
+
+    /// With the joint of its parent frame known.
+    pub fn below(self, parent: Option<&Self>) -> Self {
+        let across = parent.map_or(self.length, |it| self.pivot().cross(it.direction).length());
+        Self { across, ..self }
     }
 
     /// The link's pose in its parent's frame.

@@ -3,6 +3,7 @@
 use crate::math::rounding::{FEW, VAST};
 use crate::math::{Vectors, WIDE, Wide};
 use crate::three;
+use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec3A};
 
@@ -81,6 +82,25 @@ impl Balls {
             (all.outer[lane], all.inner[lane]) = (ball.outer, ball.inner);
         }
         all
+    }
+
+    /// Around any number, but not none. Each goes to the nearest of sixteen that are far apart (Gonzalez, 1985).
+    pub fn around(all: &[Ball]) -> Self {
+        let mut seeds = ArrayVec::<Vec3A, WIDE>::new();
+        let nearest = |seeds: &[Vec3A], ball: &Ball| {
+            let distances = seeds.iter().map(|seed| seed.distance_squared(ball.centre)).enumerate();
+            distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, ball.outer))
+        };
+        while !seeds.is_full() {
+            let distances = all.iter().map(|ball| (ball.centre, nearest(&seeds, ball).1));
+            seeds.push(distances.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default().0);
+        }
+        let groups = (0..WIDE).filter_map(|seed| {
+            let own: Vec<_> =
+                all.iter().filter(|it| nearest(&seeds, it).0 == seed).copied().collect();
+            (!own.is_empty()).then(|| Ball::around(own.iter().copied()))
+        });
+        Self::new(&groups.collect::<ArrayVec<_, WIDE>>())
     }
 
     pub fn moved(&self, pose: &Affine3A) -> Self {

@@ -7,7 +7,7 @@ use super::probes::Probes;
 use super::rounded_box::RoundedBox;
 use crate::error::Result;
 use crate::math::{Pose, WIDE};
-use crate::memory::collected;
+use crate::memory::{collected, push};
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use glam::{Affine3A, Vec3A};
@@ -27,6 +27,14 @@ pub struct Cluster {
     pub balls: Range<usize>,
 }
 
+/// Which pieces have only points of the solid. A point of a lid is none.
+#[derive(Clone, Copy, Debug)]
+pub enum TruePoints {
+    None,
+    Whole,
+    All,
+}
+
 /// One mesh or primitive. Its balls hold all of its solid, and so do its pieces.
 #[derive(Clone, Debug)]
 pub struct Geometry {
@@ -34,9 +42,8 @@ pub struct Geometry {
     pub ball: Ball,
     pub clusters: ArrayVec<Cluster, { MAX_BALLS / CLUSTER }>,
     pub piece: Piece,
-    /// Whether the pieces' points are points of the solid.
-    pub has_true_points: bool,
-    /// To within this.
+    pub true_points: TruePoints,
+    /// They are true to within this.
     pub point_error: f32,
     /// A point of each connected piece, or none if there are many.
     pub seeds: ArrayVec<Vec3A, MAX_SEEDS>,
@@ -59,14 +66,26 @@ pub struct Cover {
     pub ball: Ball,
     /// Of that ball.
     pub reach: f32,
-    /// None for a mere outline, and where no ball is inside.
+    /// None for a mere outline, and where no ball or point is sure.
     pub probes: Option<Box<Probes>>,
     pub links: SmallVec<[LinkCover; 1]>,
     /// The links' balls, if there are several.
     pub bounds: Vec<Balls>,
+    /// Around all its shapes' balls, if it has several shapes.
+    outer_balls: Option<Box<Balls>>,
 }
 
 impl Geometry {
+    /// One of its pieces if that has true points, or else the whole if that has.
+    #[inline(always)]
+    pub fn true_piece<'p>(&'p self, piece: &'p Piece) -> Option<&'p Piece> {
+        match self.true_points {
+            TruePoints::None => None,
+            TruePoints::Whole => Some(&self.piece),
+            TruePoints::All => Some(piece),
+        }
+    }
+
     pub fn moved(&self, by: &Affine3A) -> Self {
         let cluster = |it: &Cluster| Cluster { ball: it.ball.moved(by), balls: it.balls.clone() };
         Self {
@@ -101,11 +120,26 @@ impl Cover {
             links: SmallVec::from_buf([link]),
             bounds: Vec::new(),
             probes: None,
+            outer_balls: None,
         }
     }
 
-    pub fn probed(self) -> Result<Self> {
-        Ok(Self { probes: Probes::choose(&self.links)?, ..self })
+    /// With its probes and its outer balls.
+    pub fn finished(self) -> Result<Self> {
+        let geometries = self.links.iter().flat_map(|link| &link.geometries);
+        let mut all = Vec::new();
+        geometries.clone().flat_map(|it| it.balls.iter()).try_for_each(|it| push(&mut all, it))?;
+        let outer_balls = (geometries.count() > 1).then(|| Box::new(Balls::around(&all)));
+        Ok(Self { probes: Probes::choose(&self.links)?, outer_balls, ..self })
+    }
+
+    /// They hold all of a finished cover.
+    #[inline(always)]
+    pub fn outer_balls(&self) -> &Balls {
+        self.outer_balls.as_deref().unwrap_or_else(
+            #[inline(always)]
+            || &self.links[0].geometries[0].balls,
+        )
     }
 
     /// How many times `near` must be asked.
@@ -146,13 +180,15 @@ impl Cover {
             links.push(own);
         }
         if links.len() <= 1 {
-            return links.pop().map(|link| Self::of_one(link).probed()).transpose();
+            return links.pop().map(|link| Self::of_one(link).finished()).transpose();
         }
         let clusters = links.iter().flat_map(|link| &link.geometries).flat_map(|it| &it.clusters);
         let ball = Ball::around(clusters.map(|cluster| cluster.ball));
         let bounds = collected(links.chunks(WIDE).map(|links| {
             Balls::new(&links.iter().map(|link| link.ball).collect::<ArrayVec<_, WIDE>>())
         }))?;
-        Self { ball, reach: ball.reach(), links, bounds, probes: None }.probed().map(Some)
+        Self { ball, reach: ball.reach(), links, bounds, probes: None, outer_balls: None }
+            .finished()
+            .map(Some)
     }
 }

@@ -1,7 +1,7 @@
 //! The tests at one instant, with a shape's balls in the lanes.
 
 use super::ball::{Ball, Balls};
-use super::cover::Geometry;
+use super::cover::{Cover, Geometry};
 use super::placement::{Lanes16, Placement, Slack, Verdict, bits};
 use super::rounded_box::RoundedBox;
 use crate::math::{Poses, Vectors, Wide};
@@ -82,6 +82,25 @@ impl<S: Simd> Placement<S> for Instant<S> {
     #[inline(always)]
     fn near(&self, balls: &Balls, core: &RoundedBox, reach: f32, _: Lanes16) -> u16 {
         within(balls, core.distances_squared(self.centres(balls)), reach)
+    }
+
+    #[inline(always)]
+    fn may_reach(&self, own: &Cover, core: &RoundedBox, reach: f32) -> bool {
+        self.near(own.outer_balls(), core, reach, 1) != 0
+    }
+
+    #[inline(always)]
+    fn may_meet(&self, own: &Cover, (placed, other): (&Self, &Cover), reach: f32) -> bool {
+        let (simd, ours, theirs) = (self.simd, own.outer_balls(), other.outer_balls());
+        let (centres, others) = (self.centres(ours), placed.centres(theirs));
+        let offsets = others - Vectors::uniform(simd, self.pose.transform_point3a(own.ball.centre));
+        let radii = Wide::load_array_ref(simd, &ours.outer) + reach;
+        let mut is_apart = true;
+        for ball in bits(within(theirs, offsets.dot(offsets), own.ball.outer + reach)) {
+            let (offsets, radii) = (centres - others.spread(ball), radii + theirs.outer[ball]);
+            is_apart &= offsets.dot(offsets).simd_gt(radii * radii).all_true();
+        }
+        !is_apart
     }
 
     #[inline(always)]

@@ -37,6 +37,8 @@ pub struct Frame {
     pub link: u32,
     /// The root is its own.
     pub parent: u32,
+    /// The frame whose joint's value it takes: its own, unless it mimics another.
+    pub leader: u32,
     pub cover: Option<Arc<Cover>>,
     /// A bit for each of the 64 frames before it, the nearest highest, that is no partner of it.
     pub untested: u64,
@@ -95,7 +97,8 @@ impl Chain {
                 mounts.push(Mount { offset: Some(Affine::new(&origin)), ..above });
                 continue;
             }
-            let axis = link.joint.as_ref().map(|joint| Axis::new(&origin, joint));
+            let axis_above = frames.get(above.frame as usize).and_then(|it| it.axis.as_ref());
+            let axis = link.joint.as_ref().map(|joint| Axis::new(&origin, joint).below(axis_above));
             mounts.push(Mount { frame: frames.len() as u32, offset: None });
             let mimic = link.joint.as_ref().and_then(|joint| joint.mimic);
             let (multiplier, offset) = mimic.map_or((1.0, 0.0), |it| (it.multiplier, it.offset));
@@ -104,6 +107,7 @@ impl Chain {
                 Frame {
                     link: index,
                     parent: above.frame,
+                    leader: mimic.map_or(index, |it| it.link as u32),
                     cover: None,
                     untested: 0,
                     multiplier,
@@ -112,6 +116,7 @@ impl Chain {
                 },
             )?;
         }
+        frames.iter_mut().for_each(|frame| frame.leader = mounts[frame.leader as usize].frame);
         let (partners, tables) = (BitMatrix::new(frames.len())?, filled(Vec::new(), frames.len())?);
         let is_free = |link: &Link| link.joint.as_ref().is_some_and(|joint| joint.mimic.is_none());
         let frames_of_joints = collected(

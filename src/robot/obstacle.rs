@@ -52,6 +52,12 @@ impl Obstacle {
         View { core: self.outline.core(origin), origin }
     }
 
+    /// Whether it fills its outline, so that a ball that reaches that hits.
+    #[inline(always)]
+    pub fn is_filled(&self) -> bool {
+        self.outline.is_exact
+    }
+
     /// The rounding of the f64 that placed it.
     #[inline(always)]
     pub fn rounding(&self) -> f32 {

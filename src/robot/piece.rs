@@ -46,7 +46,7 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn points(points: &[Vec3A], pad: f32) -> Self {
+    pub fn of_points(points: &[Vec3A], pad: f32) -> Self {
         let mut ball = Ball::around(points.iter().map(|&point| Ball::hollow(point, pad)));
         let error = INDEX_ERROR * ball.reach();
         ball.outer += error;
@@ -117,7 +117,13 @@ impl Piece {
         }
         // Sides that meet at a shallow angle magnify the error of a support about six times.
         let error = 8.0 * (INDEX_ERROR + FEW) * (self.ball.reach() + pivot.length());
-        Self::points(&points, self.pad + error)
+        Self::of_points(&points, self.pad + error)
+    }
+
+    /// Those of a core of points, some more than once.
+    pub fn points(&self) -> impl Iterator<Item = Vec3A> {
+        let blocks = if let Core::Points(blocks) = &self.core { &blocks[..] } else { &[] };
+        blocks.iter().flat_map(|block| (0..WIDE).map(|lane| block.point(lane)))
     }
 
     /// Of the core.
@@ -211,7 +217,7 @@ fn a_revolved_piece_holds_its_points_at_every_angle_and_little_more() {
     let mut vector = || Vec3A::from_array([(); 3].map(|()| random.f32() - 0.5));
     for _ in 0..50 {
         let (points, pivot, axis) = ([(); 20].map(|()| vector()), vector(), vector().normalize());
-        let revolved = Piece::points(&points, 0.0).revolved(pivot, axis);
+        let revolved = Piece::of_points(&points, 0.0).revolved(pivot, axis);
         for direction in [(); 50].map(|()| vector().normalize()) {
             let across = direction.cross(axis).length();
             let heights = points.map(|point| {

@@ -1,7 +1,7 @@
 //! What the tests ask of a body's pose in another's frame, at one instant or along sixteen.
 
 use super::ball::{Ball, Balls};
-use super::cover::Geometry;
+use super::cover::{Cover, Geometry};
 use super::rounded_box::RoundedBox;
 use crate::math::Poses;
 use fearless_simd::Simd;
@@ -73,6 +73,15 @@ pub trait Placement<S: Simd>: Copy {
     fn open(&self, ball: &Ball, core: &RoundedBox, reach: f32, live: Lanes16) -> Lanes16;
     /// A bit for each ball that may.
     fn near(&self, balls: &Balls, core: &RoundedBox, reach: f32, live: Lanes16) -> u16;
+
+    /// False only if a cover is more than `reach` from `core`. It looks only where that is quick.
+    fn may_reach(&self, _: &Cover, _: &RoundedBox, _: f32) -> bool {
+        true
+    }
+    /// Likewise from a cover at another placement.
+    fn may_meet(&self, _: &Cover, _: (&Self, &Cover), _: f32) -> bool {
+        true
+    }
 
     fn against_box(
         &self,

@@ -1,62 +1,111 @@
-//! Sixteen inner balls that stand for a whole cover, to find a deep hit in one step.
+//! Inner balls and true points that stand for a whole cover, to find a hit in one step.
 
 use super::ball::{Ball, Balls};
-use super::cover::LinkCover;
+use super::cover::{Cover, LinkCover};
+use super::instants::least_lane;
+use super::obstacle::Obstacle;
 use super::rounded_box::RoundedBox;
 use crate::error::Result;
-use crate::math::{Vectors, WIDE, Wide};
+use crate::math::rounding::FEW;
+use crate::math::{Poses, Vectors, WIDE, Wide};
 use crate::memory::push;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
+use glam::Mat3A;
+
+const BLOCKS: usize = 2;
+const PROBES: usize = BLOCKS * WIDE;
 
 #[derive(Clone, Debug)]
 pub struct Probes {
-    balls: Balls,
-    /// For each ball, its link's index in its robot.
-    links: [u32; WIDE],
+    /// A point is a ball whose inner radius is minus its error.
+    balls: [Balls; BLOCKS],
+    /// For each, its link's index in its robot.
+    links: [u32; PROBES],
 }
 
 impl Probes {
-    /// The fattest ball, and then each time the one that stands out most from those so far.
+    /// Up to a block of balls and then points. First the fattest, and then each time the one that
+    /// stands out most from those so far.
     pub fn choose(links: &[LinkCover]) -> Result<Option<Box<Self>>> {
         let mut all = Vec::new();
-        for link in links {
-            let balls = link.geometries.iter().flat_map(|geometry| geometry.balls.iter());
-            for ball in balls.filter(|ball| ball.inner > 0.0) {
-                push(&mut all, (ball, link.link, f32::INFINITY))?;
+        for (link, geometry) in
+            links.iter().flat_map(|link| link.geometries.iter().map(|it| (link.link, it)))
+        {
+            let point = |centre| Ball { centre, outer: 0.0, inner: -geometry.point_error };
+            let points =
+                geometry.true_piece(&geometry.piece).into_iter().flat_map(|it| it.points());
+            for ball in geometry.balls.iter().filter(|it| it.inner > 0.0).chain(points.map(point)) {
+                push(&mut all, (ball, link, f32::INFINITY))?;
             }
         }
-        let (mut balls, mut owners) = (ArrayVec::<Ball, WIDE>::new(), [0; WIDE]);
-        while !balls.is_full() && !all.is_empty() {
-            let key =
-                |place: &usize| if balls.is_empty() { all[*place].0.inner } else { all[*place].2 };
-            let best = (0..all.len()).max_by(|a, b| key(a).total_cmp(&key(b)));
-            let (chosen, link, _) = all.swap_remove(best.unwrap_or(0));
+        let mut chosen = ArrayVec::<(Ball, u32), PROBES>::new();
+        while !chosen.is_full() && !all.is_empty() {
+            let key = |&place: &usize| {
+                let (ball, _, height) = all[place];
+                let goes_first = ball.inner > 0.0 && chosen.len() < WIDE;
+                (goes_first, if chosen.is_empty() { ball.inner } else { height })
+            };
+            let best = (0..all.len()).max_by(|a, b| {
+                let (a, b) = (key(a), key(b));
+                a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+            });
+            let (best, link, _) = all.swap_remove(best.unwrap_or(0));
             for (ball, _, height) in &mut all {
-                *height =
-                    height.min(ball.centre.distance(chosen.centre) + ball.inner - chosen.inner);
+                *height = height.min(ball.centre.distance(best.centre) + ball.inner - best.inner);
             }
-            owners[balls.len()] = link;
-            balls.push(chosen);
+            chosen.push((best, link));
         }
-        let first = owners[0];
-        owners[balls.len()..].fill(first);
-        Ok((!balls.is_empty()).then(|| Box::new(Self { balls: Balls::new(&balls), links: owners })))
+        let Some(&first) = chosen.first() else { return Ok(None) };
+        let chosen: [_; PROBES] = std::array::from_fn(|it| *chosen.get(it).unwrap_or(&first));
+        let balls = chosen.map(|it| it.0);
+        Ok(Some(Box::new(Self {
+            balls: std::array::from_fn(|block| Balls::new(&balls[block * WIDE..][..WIDE])),
+            links: chosen.map(|it| it.1),
+        })))
+    }
+}
+
+/// An obstacle as probes meet it.
+pub struct Prober<'o> {
+    rotation: &'o Mat3A,
+    /// What is within `reach` of this is surely within the margin of the obstacle.
+    core: RoundedBox,
+    reach: f32,
+}
+
+impl<'o> Prober<'o> {
+    /// `core` is the obstacle's, about the origin of the poses that will meet it.
+    #[inline(always)]
+    pub fn new(obstacle: &'o Obstacle, core: &RoundedBox, margin: f32, rounding: f32) -> Self {
+        // A point is at no distance from a box that it is in, which shows a hit only if the box was shrunk.
+        let (core, depth) =
+            core.shrunk(2.0 * rounding).map_or((*core, 0.0), |it| (it, 2.0 * rounding));
+        let reach = obstacle.radii.inner + margin * (1.0 - FEW) + depth - rounding;
+        Self { rotation: &obstacle.rotation, core, reach }
     }
 
-    /// A link that is surely within `reach` of `core`, once `place` has taken points to its axes.
+    /// The instant at which the centre of a cover's ball is nearest, if that ball then reaches.
     #[inline(always)]
-    pub fn hit<S: Simd>(
-        &self,
-        simd: S,
-        place: impl FnOnce(Vectors<Wide<S>>) -> Vectors<Wide<S>>,
-        core: &RoundedBox,
-        reach: f32,
-    ) -> Option<u32> {
-        let radii = (Wide::load_array_ref(simd, &self.balls.inner) + reach).max(0.0);
-        let squared = core.distances_squared(place(self.balls.centres(simd)));
-        self.links
-            .get(squared.simd_lt(radii * radii).to_bitmask().trailing_zeros() as usize)
-            .copied()
+    pub fn nearest<S: Simd>(&self, centres: Vectors<Wide<S>>, cover: &Cover) -> Option<usize> {
+        let columns = Vectors::columns(centres.simd(), self.rotation);
+        let squared = self.core.distances_squared(centres.combine(&columns));
+        let radius = cover.ball.outer + self.reach;
+        if squared.simd_lt(radius * radius).any_true() { Some(least_lane(squared)) } else { None }
+    }
+
+    /// A link of the cover that surely hits at an instant.
+    #[inline(always)]
+    pub fn hit<S: Simd>(&self, poses: &Poses<S>, instant: usize, cover: &Cover) -> Option<u32> {
+        let (simd, probes) = (poses.position.simd(), cover.probes.as_deref()?);
+        let (pose, columns) = (poses.spread(instant), Vectors::columns(simd, self.rotation));
+        let mut hits = 0;
+        for (block, balls) in probes.balls.iter().enumerate() {
+            let radii = (Wide::load_array_ref(simd, &balls.inner) + self.reach).max(0.0);
+            let centres = pose.apply(balls.centres(simd)).combine(&columns);
+            let is_hit = self.core.distances_squared(centres).simd_lt(radii * radii);
+            hits |= is_hit.to_bitmask() << (block * WIDE);
+        }
+        probes.links.get(hits.trailing_zeros() as usize).copied()
     }
 }

@@ -3,7 +3,7 @@
 
 use super::instants::{INTERVALS, STARTS};
 use super::placement::Lanes16;
-use crate::math::WIDE;
+use crate::math::{WIDE, greater, lesser};
 use crate::motion::Path;
 use arrayvec::ArrayVec;
 use fearless_simd::{i32x16, prelude::*};
@@ -76,18 +76,21 @@ impl Table {
         time: f64,
         path: impl Fn(u32) -> Option<&'p Path<'p>>,
     ) -> bool {
+        /// Adding this leaves the nearest integer in the low bits.
+        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
         let Some(rows) = self.rows(margin) else { return false };
-        let mut index = 0;
+        let (mut index, mut is_sound) = (0, true);
         for scale in self.scales.iter().rev() {
             let Some(path) = path(scale.frame) else { return false };
-            let place = (path.value(time) - scale.start) * scale.cells_per_unit;
-            if place.abs() > MAX_PLACE {
-                return false;
+            let mut place = (path.value(time) - scale.start) * scale.cells_per_unit;
+            is_sound &= place.abs() <= MAX_PLACE;
+            if scale.slides {
+                place = lesser(greater(place, 0.5), CELLS as f64 - 0.5);
             }
-            let place = if scale.slides { place.clamp(0.0, CELLS as f64 - 1.0) } else { place };
-            index = index * CELLS + place.floor() as i32 as usize % CELLS;
+            // Either cell will do at the end of one, since they overlap.
+            index = index * CELLS + (place - 0.5 + ROUNDER).to_bits() as usize % CELLS;
         }
-        rows[index / CELLS % rows.len()] >> (index % CELLS) & 1 != 0
+        is_sound & (rows[index / CELLS % rows.len()] >> (index % CELLS) & 1 != 0)
     }
 
     /// Likewise for each interval between sixteen even instants of `times`.

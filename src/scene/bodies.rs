@@ -4,7 +4,7 @@ use super::{GUEST, NONE};
 use crate::error::Result;
 use crate::math::{Affine, Pose};
 use crate::memory::{collected, make_room};
-use crate::robot::{Cover, Model, Obstacle, Rule};
+use crate::robot::{Chain, Cover, Model, Obstacle, Rule};
 use crate::shape::Tree;
 use crate::tree::BoxTree;
 use crate::{ensure, fail};
@@ -106,6 +106,15 @@ pub(super) fn set_entry<T>(entries: &mut Vec<(u32, T)>, slot: u32, value: Option
     }
 }
 
+impl Robot {
+    /// For a state that poses no fixed link.
+    #[inline(always)]
+    pub fn chain(&self) -> &Chain {
+        let model = &*self.model;
+        if self.is_apart || model.tests_within_a_frame { &model.separate } else { &model.merged }
+    }
+}
+
 impl Stored {
     #[inline(always)]
     pub fn new(name: Option<Arc<CStr>>, tree: Option<Arc<Tree>>, pose: Pose) -> Self {
@@ -178,19 +187,22 @@ impl Scene {
     }
 
     #[inline(always)]
-    pub(super) fn slot(&self, id: u32) -> Result<u32> {
+    pub(super) fn find_slot(&self, id: u32) -> Option<u32> {
         // Until a body is removed, ids are slots.
         if id != NONE && self.bodies.get(id as usize).is_some_and(|body| body.id == id) {
-            return Ok(id);
+            return Some(id);
         }
-        self.slots
-            .get(&id)
-            .copied()
-            .ok_or_else(|| fail!(Argument, "the scene has no body with the id {id}"))
+        self.slots.get(&id).copied()
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&self, id: u32) -> Result<u32> {
+        self.find_slot(id)
+            .ok_or_else(move || fail!(Argument, "the scene has no body with the id {id}"))
     }
 
     pub fn holds(&self, id: u32) -> bool {
-        self.slots.contains_key(&id)
+        self.find_slot(id).is_some()
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 //! down the trees of what rests, and each mover meets the packets before it.
 
 use super::INLINE;
-use super::movers::Listing;
+use super::movers::{Listing, Load, Mover};
 use super::rules::Filter;
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load};
@@ -27,6 +27,9 @@ pub(super) struct Packet {
     pub centres: [[f32; LANES]; 3],
     pub halves: [[f32; LANES]; 3],
     pub radii: [f32; LANES],
+    /// For each mover, a byte for this packet and for each of the seven before, the nearest highest,
+    /// with the movers that are no partners of it.
+    pub untested: [u64; LANES],
     /// Those that have geometry, and those of them that the state moves.
     pub loaded: LaneSet,
     pub moved: LaneSet,
@@ -49,9 +52,22 @@ pub(super) trait Meet {
 }
 
 impl Packet {
+    /// Says which movers have geometry, are moved, and are partners. `first` is the first one's index.
+    #[inline(always)]
+    pub fn note(&mut self, first: usize, movers: &[Mover]) {
+        let (mut loaded, mut moved) = (0, 0);
+        for (lane, mover) in (0..LANES).zip(movers) {
+            self.untested[lane] =
+                mover.frame(first + lane).map_or(0, |it| it.untested >> (LANES - lane));
+            loaded |= u8::from(!matches!(mover.load, Load::Nothing)) << lane;
+            moved |= u8::from(mover.is_moved) << lane;
+        }
+        (self.loaded, self.moved) = (LaneSet(loaded), LaneSet(loaded & moved));
+    }
+
     /// In the world, rounded outwards.
     #[inline(always)]
-    fn boxes<S: Simd>(&self, simd: S, origin: DVec3, reach: f32) -> Aabbs<S> {
+    pub fn boxes<S: Simd>(&self, simd: S, origin: DVec3, reach: f32) -> Aabbs<S> {
         let origin = origin.as_vec3a();
         let grown =
             load(simd, &self.radii) + reach.mul_add(1.0 + FEW, FEW * origin.abs().max_element());
@@ -91,23 +107,23 @@ impl Packet {
         self.within(lanes, (core.offsets(centres).abs() - halves).positive(), reach + core.disc)
     }
 
-    /// Likewise of one mover of another packet. At one instant the boxes are points.
+    /// A byte for each mover of another packet, with those of these that may be within `reach` of
+    /// it. At one instant the boxes are points.
     #[inline(always)]
-    fn near_mover<S: Simd, M: Meet>(
-        &self,
-        simd: S,
-        other: &Self,
-        lane: usize,
-        reach: f32,
-    ) -> LaneSet {
-        let mut gaps =
-            Vectors::load(simd, &self.centres) - Vectors::picked(simd, &other.centres, lane);
-        if !M::IS_INSTANT {
-            gaps = (gaps.abs()
-                - (Vectors::load(simd, &self.halves) + Vectors::picked(simd, &other.halves, lane)))
-            .positive();
+    fn near_movers<S: Simd, M: Meet>(&self, simd: S, other: &Self, reach: f32) -> u64 {
+        let (radii, mut far) = (load(simd, &self.radii) + reach * (1.0 + FEW), 0);
+        for lane in 0..LANES {
+            let mut gaps =
+                Vectors::load(simd, &self.centres) - Vectors::picked(simd, &other.centres, lane);
+            if !M::IS_INSTANT {
+                let halves =
+                    Vectors::load(simd, &self.halves) + Vectors::picked(simd, &other.halves, lane);
+                gaps = (gaps.abs() - halves).positive();
+            }
+            let radii = radii + other.radii[lane];
+            far |= gaps.dot(gaps).simd_gt(radii * radii).to_bitmask() << (LANES * lane);
         }
-        self.within(LaneSet::first(LANES), gaps, reach + other.radii[lane])
+        !far
     }
 
     #[inline(always)]
@@ -194,17 +210,17 @@ impl Listing<'_> {
             (indices.map(|it| &packets[it]), indices.map(|it| it * LANES));
         let mut pairs = later.moved.times(earlier.loaded) | later.loaded.times(earlier.moved);
         pairs &= if indices[0] == indices[1] { TRIANGLE } else { u64::MAX };
+        if let Some(byte) = (LANES - 1).checked_sub(indices[1] - indices[0]) {
+            let mut untested = [0; LANES];
+            for (own, all) in untested.iter_mut().zip(later.untested) {
+                *own = (all >> (LANES * byte)) as u8;
+            }
+            pairs &= !u64::from_le_bytes(untested);
+        }
         if pairs == 0 {
             return ControlFlow::Continue(());
         }
-        let (reach, mut near) = (meet.reaches()[1], 0);
-        for (lane, mover) in self.movers[firsts[1]..].iter().take(LANES).enumerate() {
-            let shift = (firsts[0] + u64::BITS as usize).wrapping_sub(firsts[1] + lane);
-            let untested = if shift < u64::BITS as usize { mover.untested >> shift } else { 0 };
-            let lanes = earlier.near_mover::<S, M>(simd, later, lane, reach).0 & !untested as u8;
-            near |= u64::from(lanes) << (LANES * lane);
-        }
-        for pair in bits(near & pairs) {
+        for pair in bits(pairs & earlier.near_movers::<S, M>(simd, later, meet.reaches()[1])) {
             meet.movers([firsts[0] + pair % LANES, firsts[1] + pair / LANES].map(|it| it as u32))?;
         }
         ControlFlow::Continue(())

@@ -181,5 +181,5 @@ impl Scene {
 
 fn attached_cover(tree: Option<&Tree>, size: f32) -> Result<Option<Arc<Cover>>> {
     let cover = tree.map(|tree| Cover::fit(tree, Effort::attached(size))).transpose()?;
-    Ok(cover.flatten().map(Cover::probed).transpose()?.map(Arc::new))
+    Ok(cover.flatten().map(Cover::finished).transpose()?.map(Arc::new))
 }

@@ -140,5 +140,5 @@ impl Posed<'_, '_> {
 
 /// How fast a frame's joint moves for its leader's.
 fn gearing(mover: &Mover, index: usize) -> f64 {
-    mover.robot.map_or(1.0, |(_, chain)| chain.frames[index - mover.first as usize].multiplier)
+    mover.frame(index).map_or(1.0, |frame| frame.multiplier)
 }

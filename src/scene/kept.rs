@@ -1,18 +1,24 @@
 //! The movers' poses in one pass. Those that do not fit the stack are worked out when they are
 //! wanted, from the nearest mover above that does.
 
-use super::movers::Listing;
+use super::broad_phase::{Packet, Packets};
+use super::movers::{Drive, Listing};
 use super::{INLINE, NONE};
 use crate::error::Result;
-use crate::math::lanes::out_of_line;
+use crate::math::lanes::{LANES, out_of_line};
 use crate::math::{Poses, Vectors, Wide};
-use crate::memory::filled;
+use crate::memory::{make_room, reserved};
+use crate::three;
+use crate::tree::Aabbs;
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
-use glam::{Affine3A, Vec3A};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3A};
+use std::ops::Range;
 
 /// About a kilobyte each, and enough for a humanoid.
-const KEPT: usize = 56;
+pub(super) const KEPT: usize = 56;
+/// Of more movers, so many are kept, evenly spread. That leaves room to place a packet.
+const SPREAD: usize = KEPT - LANES;
 
 /// A mover's poses, and the centre of its ball.
 #[derive(Clone, Copy)]
@@ -21,26 +27,123 @@ pub(super) struct Kept<S: Simd> {
     pub centres: Vectors<Wide<S>>,
 }
 
+impl<S: Simd> Kept<S> {
+    #[inline(always)]
+    pub fn new(poses: Poses<S>, centre: &Vec3A) -> Self {
+        Self { poses, centres: poses.place(centre) }
+    }
+}
+
 /// Not a `SmallVec`: a push that may grow would spill every register of the kinematics.
 pub(super) struct Room<S: Simd> {
     stack: ArrayVec<Kept<S>, KEPT>,
     /// In its place, for a query of so many movers that it may allocate.
-    heap: Vec<Kept<S>>,
+    heap: Option<Vec<Kept<S>>>,
+    /// Only their boxes are filled in here.
+    pub packets: Packets,
 }
 
 impl<S: Simd> Room<S> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { stack: ArrayVec::new(), heap: Vec::new() }
+        Self { stack: ArrayVec::new(), heap: None, packets: Packets::new() }
     }
 
-    /// Places are filled in order.
     #[inline(always)]
-    pub fn keep(&mut self, place: usize, kept: Kept<S>) {
-        match self.heap.get_mut(place) {
-            Some(entry) => *entry = kept,
+    pub fn kept(&self) -> &[Kept<S>] {
+        self.heap.as_deref().unwrap_or(&self.stack)
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.stack.clear();
+        self.heap = None;
+        self.packets.clear();
+    }
+
+    /// Places some movers of one packet.
+    #[inline(always)]
+    fn add(&mut self, none: &KeptPoses<S>, indices: Range<usize>, origin: DVec3) {
+        let &KeptPoses { simd, listing, times, .. } = none;
+        let (first, movers) = (indices.start / LANES * LANES, &listing.movers[indices]);
+        // Apart from the products, one joint's sine need not wait for another's.
+        let mut sines = ArrayVec::<_, LANES>::new();
+        for mover in movers {
+            if let Drive::Joint(axis) = mover.drive {
+                sines.push(axis.sines(simd, &mover.path, times));
+            }
+        }
+        let (start, mut sines, mut spare) = (none.kept_before(first), sines.iter(), None);
+        for mover in movers {
+            let earlier = KeptPoses { kept: self.kept(), ..*none };
+            let parent = match (mover.parent as usize).checked_sub(first) {
+                Some(lane) => earlier.kept.get(start + lane),
+                None => Some(earlier.lend(mover.parent, &mut spare)),
+            };
+            if let (Drive::Joint(axis), Some(parent)) = (mover.drive, parent)
+                && let Some(sines) = sines.next()
+            {
+                self.push(Kept::new(parent.poses.times(&axis.poses(sines)), &mover.centre()));
+                continue;
+            }
+            let locals = mover.locals(simd, times, origin);
+            let poses = if let Some(it) = parent { it.poses.times(&locals) } else { locals };
+            self.push(Kept::new(poses, &mover.centre()));
+        }
+    }
+
+    /// Gives a packet the boxes of the movers that are kept from `start` on.
+    #[inline(always)]
+    pub fn bound(&self, start: usize, packet: &mut Packet) {
+        let own = &self.kept()[start..];
+        let mut tracks = [&own[0].centres; LANES];
+        for (track, kept) in tracks.iter_mut().zip(own) {
+            *track = &kept.centres;
+        }
+        let Aabbs { min, max } = Aabbs::around_each(tracks);
+        packet.centres = three!(i => ((max.0[i] + min.0[i]) * 0.5).to_array());
+        packet.halves = three!(i => ((max.0[i] - min.0[i]) * 0.5).to_array());
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, kept: Kept<S>) {
+        match &mut self.heap {
+            // It has room for all. A push that cannot grow calls nothing.
+            Some(heap) => heap.extend((heap.len() < heap.capacity()).then_some(kept)),
             None => self.stack.push(kept),
         }
+    }
+
+    /// Places those of a listing's movers that are not here yet.
+    #[inline(always)]
+    pub fn fill(&mut self, none: &KeptPoses<S>) -> Result<()> {
+        let (movers, origin) = (none.listing.movers, none.listing.origin());
+        if movers.len() > KEPT {
+            self.clear();
+        }
+        if movers.len() > INLINE {
+            self.heap = Some(reserved(movers.len())?);
+        }
+        let placed = self.kept().len();
+        if placed == movers.len() {
+            return Ok(());
+        }
+        self.packets.truncate(placed / LANES);
+        make_room(&mut self.packets, movers.len().div_ceil(LANES) - placed / LANES)?;
+        for first in (placed / LANES * LANES..movers.len()).step_by(LANES) {
+            let (own, start) = (first..movers.len().min(first + LANES), none.kept_before(first));
+            self.add(none, first.max(placed)..own.end, origin);
+            let mut packet = Packet::default();
+            self.bound(start, &mut packet);
+            self.packets.push(packet);
+            if !none.has_all {
+                for (index, place) in own.clone().filter_map(|it| Some((it, none.place(it)?))) {
+                    self.stack[place] = self.stack[start + index - first];
+                }
+                self.stack.truncate(none.kept_before(own.end));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -49,41 +152,28 @@ pub(super) struct KeptPoses<'k, 'a, S: Simd> {
     simd: S,
     listing: &'k Listing<'a>,
     times: [f64; 2],
-    /// If not, `KEPT` are, evenly spread.
     has_all: bool,
-    kept: &'k [Kept<S>],
+    pub kept: &'k [Kept<S>],
 }
 
 impl<'k, 'a, S: Simd> KeptPoses<'k, 'a, S> {
     /// With none yet.
     #[inline(always)]
-    pub fn new(
-        simd: S,
-        listing: &'k Listing<'a>,
-        times: [f64; 2],
-        room: &mut Room<S>,
-    ) -> Result<Self> {
+    pub fn new(simd: S, listing: &'k Listing<'a>, times: [f64; 2]) -> Self {
         let count = listing.movers.len();
-        if count > INLINE {
-            let poses = Poses::splat(simd, &Affine3A::IDENTITY);
-            room.heap = filled(Kept { poses, centres: poses.position }, count)?;
-        }
-        Ok(Self { simd, listing, times, has_all: count <= KEPT || count > INLINE, kept: &[] })
+        Self { simd, listing, times, has_all: count <= KEPT || count > INLINE, kept: &[] }
     }
 
     #[inline(always)]
-    pub fn of(&self, room: &'k Room<S>) -> Self {
-        Self { kept: if room.heap.is_empty() { &room.stack } else { &room.heap }, ..*self }
+    fn kept_before(&self, mover: usize) -> usize {
+        if self.has_all { mover } else { (mover * SPREAD).div_ceil(self.listing.movers.len()) }
     }
 
     /// Where a mover is kept, if it is.
     #[inline(always)]
-    pub fn place(&self, mover: usize) -> Option<usize> {
-        if self.has_all {
-            return Some(mover);
-        }
-        let count = self.listing.movers.len();
-        (mover * KEPT % count < KEPT).then(|| mover * KEPT / count)
+    fn place(&self, mover: usize) -> Option<usize> {
+        let place = self.kept_before(mover);
+        (self.has_all || self.kept_before(mover + 1) > place).then_some(place)
     }
 
     #[inline(always)]
@@ -91,11 +181,15 @@ impl<'k, 'a, S: Simd> KeptPoses<'k, 'a, S> {
         self.kept.get(self.place(mover as usize)?)
     }
 
+    /// One that is not at hand is put in `spare`.
     #[inline(always)]
-    pub fn poses(&self, mover: u32) -> Poses<S> {
+    pub fn lend<'s>(&self, mover: u32, spare: &'s mut Option<Kept<S>>) -> &'s Kept<S>
+    where
+        'k: 's,
+    {
         match self.at_hand(mover) {
-            Some(kept) => kept.poses,
-            None => self.work_out(mover).poses,
+            Some(kept) => kept,
+            None => spare.insert(self.work_out(mover)),
         }
     }
 
@@ -123,9 +217,7 @@ impl<'k, 'a, S: Simd> KeptPoses<'k, 'a, S> {
                 {
                     poses = above.poses.times(&poses);
                 }
-                let centre =
-                    movers[mover as usize].ball().map_or(Vec3A::ZERO, |ball| ball.0.centre);
-                Kept { poses, centres: poses.place(&centre) }
+                Kept::new(poses, &movers[mover as usize].centre())
             },
         )
     }

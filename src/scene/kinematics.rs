@@ -107,7 +107,7 @@ impl<'a> Listing<'a> {
             for (lane, mover) in movers.iter().enumerate() {
                 let local = match (mover.drive, mover.mount) {
                     (Drive::Joint(axis), _) => {
-                        axis.pose(simd, values[lane], (sines[lane], cosines[lane]))
+                        axis.pose(simd, mover.path.value(time), (sines[lane], cosines[lane]))
                     }
                     (Drive::Fixed(pose), None) => pose.load(simd),
                     (Drive::Glide(glide), None) => Affine::new(&glide.pose(time)).load(simd),
@@ -151,41 +151,69 @@ impl<'a> Listing<'a> {
     }
 
     /// Bounds the motion of a ball on a mover, as a viewer sees it.
-    pub fn bound(&self, tips: [u32; 2], ball: &Ball) -> Bound {
+    pub fn bound(&self, [viewer, mover]: [u32; 2], ball: &Ball) -> Bound {
+        let (mut own, mut other) = (Arm::new(self, mover), Arm::new(self, viewer));
         let (mut bound, mut viewer_rates) = (Bound::default(), [Rate::default(); 2]);
-        // From the origin of the last mover on each side, to the ball or to the viewer's pivots.
-        let (mut reaches, mut tops) = ([0.0, f64::from(ball.reach())], [None::<&Mover>; 2]);
-        for (side, mover) in self.way(tips) {
-            let ([turn, slide], below) = (mover.rates(), tops[side].replace(mover));
-            let (mut radius, length) =
-                (reaches[side], below.map_or(0.0, |it| it.length(DVec3::ZERO)));
-            reaches[side] += length;
-            if side == 0 {
+        // Parents come first, so the later of the two is never above the other.
+        while own.next != other.next {
+            if other.next.wrapping_add(1) > own.next.wrapping_add(1) {
+                let [turn, slide] = other.rise().rates();
                 viewer_rates = [viewer_rates[0] + turn, viewer_rates[1] + slide];
                 continue;
             }
+            let (reach, below) = (own.reach + f64::from(ball.reach()), own.top);
+            let mover = own.rise();
             // Only what lies across an axis counts, which is known of the next step alone.
-            radius = match (mover.drive, below.map(Mover::pivot)) {
+            let radius = match (mover.drive, below) {
+                (Drive::Joint(_), Some(&Mover { drive: Drive::Joint(below), .. }))
+                    if !below.slides =>
+                {
+                    reach + below.across
+                }
+                (Drive::Joint(axis), Some(below)) => {
+                    let (point, travel) = below.pivot();
+                    reach + point.cross(axis.direction).length() + travel
+                }
                 (Drive::Joint(axis), None) => {
                     ball.centre.as_dvec3().cross(axis.direction).length() + f64::from(ball.outer)
                 }
-                (Drive::Joint(axis), Some((point, travel))) => {
-                    radius + point.cross(axis.direction).length() + travel
-                }
-                _ => radius + length,
+                _ => own.reach + f64::from(ball.reach()),
             };
+            let [turn, slide] = mover.rates();
             bound.turn(turn, radius);
             bound.slide(slide);
         }
-        if tops[0].is_some() {
-            let [(a, travel_a), (b, travel_b)] =
-                tops.map(|top| top.map_or((DVec3::ZERO, 0.0), Mover::pivot));
+        if let Some((a, travel_a)) = other.top.map(Mover::pivot) {
+            let (b, travel_b) = own.top.map_or((DVec3::ZERO, 0.0), Mover::pivot);
+            let between = a.distance(b) + travel_a + travel_b;
             bound.slide(viewer_rates[1]);
-            bound.turn(
-                viewer_rates[0],
-                reaches[0] + reaches[1] + a.distance(b) + travel_a + travel_b,
-            );
+            bound
+                .turn(viewer_rates[0], other.reach + between + own.reach + f64::from(ball.reach()));
         }
         bound
+    }
+}
+
+/// A walk from a mover towards the world.
+struct Arm<'m, 'a> {
+    movers: &'m [Mover<'a>],
+    next: u32,
+    /// The last mover so far, and the farthest that the first one's origin is from its own.
+    top: Option<&'m Mover<'a>>,
+    reach: f64,
+}
+
+impl<'m, 'a> Arm<'m, 'a> {
+    #[inline(always)]
+    fn new(listing: &'m Listing<'a>, next: u32) -> Self {
+        Self { movers: listing.movers, next, top: None, reach: 0.0 }
+    }
+
+    #[inline(always)]
+    fn rise(&mut self) -> &'m Mover<'a> {
+        let mover = &self.movers[self.next as usize];
+        self.reach += self.top.replace(mover).map_or(0.0, |below| below.length(DVec3::ZERO));
+        self.next = mover.parent;
+        mover
     }
 }

@@ -292,10 +292,8 @@ impl<'l, 'a> Lister<'l, 'a> {
             links.filter(|&(_, link)| link < robot.links.len())
         };
         let posed = own(state.bodies, mention.map(|it| &it.bodies));
-        let is_apart = robot.is_apart
-            || model.tests_within_a_frame
-            || posed.clone().any(|(_, link)| model.merged.mounts[link].offset.is_some());
-        let chain = if is_apart { &model.separate } else { &model.merged };
+        let is_apart = posed.clone().any(|(_, link)| model.merged.mounts[link].offset.is_some());
+        let chain = if is_apart { &model.separate } else { robot.chain() };
 
         // Every frame starts on its joint, at rest. The state then moves some.
         make_room(self.movers, chain.frames.len())?;
@@ -306,7 +304,6 @@ impl<'l, 'a> Lister<'l, 'a> {
             let load = frame.cover.as_deref().map_or(Load::Nothing, Load::Covered);
             Mover {
                 path: Path::still(stored.value),
-                untested: frame.untested,
                 robot: Some((robot, chain)),
                 first,
                 is_moved: false,

@@ -151,8 +151,10 @@ impl Masker<'_, '_> {
         for tree in &trees[..1 + usize::from(listing.has_resting_links())] {
             let _ = tree.near(around, 0.0, &mut |slot, _| {
                 if listing.rests(slot) {
-                    pushed =
-                        push(&mut self.near, Padded::new(self.posed, listing.resting_party(slot)));
+                    pushed = push(
+                        &mut self.near,
+                        Padded::new(self.posed, listing.scene.resting_party(slot)),
+                    );
                 }
                 if pushed.is_ok() { ControlFlow::Continue(0.0) } else { ControlFlow::Break(()) }
             });

@@ -6,7 +6,7 @@
 //! | `state`, `slot_map`, `movers`, `lister`, `kinematics`, `pair_motion`, `store` | What a state moves, and where to |
 //! | `rules` | Which pairs count, and by what margin |
 //! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
-//! | `posed`, `kept`, `sampled` | The movers at one instant, and along a motion |
+//! | `posed`, `kept`, `sampled`, `glance` | The movers at one instant, and along a motion |
 //! | `apart`, `queries`, `contacts`, `nearest`, `gradients`, `mask`, `rays`, `sweep` | The questions, which the exact engine finishes |
 
 mod apart;
@@ -14,6 +14,7 @@ mod bodies;
 mod broad_phase;
 mod contacts;
 mod edit;
+mod glance;
 mod gradients;
 mod kept;
 mod kinematics;

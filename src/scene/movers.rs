@@ -5,8 +5,9 @@ use super::slot_map::SlotMap;
 use super::{NONE, Scene, State};
 use crate::math::Affine;
 use crate::motion::{Glide, Path};
-use crate::robot::{Axis, Ball, Chain, Cover};
+use crate::robot::{Axis, Ball, Chain, Cover, Frame};
 use crate::shape::Tree;
+use glam::Vec3A;
 
 /// What places a mover on its mount.
 #[derive(Clone, Copy)]
@@ -36,8 +37,6 @@ pub(super) struct Mover<'a> {
     /// With a frame, its robot and that robot's first mover.
     pub robot: Option<(&'a Robot, &'a Chain)>,
     pub first: u32,
-    /// See `Frame::untested`.
-    pub untested: u64,
     /// An earlier mover, or `NONE` for the world.
     pub parent: u32,
     /// The body's, or a guest's parent's.
@@ -66,7 +65,6 @@ impl<'a> Mover<'a> {
             load,
             robot: None,
             first: NONE,
-            untested: 0,
             parent,
             slot,
             kin,
@@ -74,6 +72,18 @@ impl<'a> Mover<'a> {
             is_moved: true,
             is_on_joint: false,
         }
+    }
+
+    /// Its robot's frame, if it is one. `index` is its own among the movers.
+    #[inline(always)]
+    pub fn frame(&self, index: usize) -> Option<&'a Frame> {
+        self.robot?.1.frames.get(index - self.first as usize)
+    }
+
+    /// Of the ball around its load.
+    #[inline(always)]
+    pub fn centre(&self) -> Vec3A {
+        self.ball().map_or(Vec3A::ZERO, |ball| ball.0.centre)
     }
 
     /// The ball around its load, and how far that reaches.

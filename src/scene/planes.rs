@@ -57,7 +57,9 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
 
     #[inline(always)]
     fn has_point_in(&self, piece: &Piece, target: Option<&Target>, instant: usize) -> bool {
-        let Some(target) = target.filter(|_| self.own.has_true_points) else { return false };
+        let (Some(target), Some(piece)) = (target, self.own.true_piece(piece)) else {
+            return false;
+        };
         let Candidate { pair, rounding, .. } = self.candidate;
         let reach = target.inner + pair.margin as f32
             - FEW * pair.margin.abs() as f32

@@ -4,15 +4,16 @@ use super::broad_phase::{Packet, Packets};
 use super::kinematics::WorldPoses;
 use super::movers::{Hold, Listing};
 use super::rules::{BodyPair, Filter};
-use super::search::{Depth, Limits, Placed, Search, Stray, Visit, far_rounding};
+use super::search::{Depth, Limits, Placed, Search, Stray, Visit};
 use crate::error::Result;
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, by_coordinate};
+use crate::math::rounding::{LAST_STEPS, STEP, far_rounding};
 use crate::math::{Affine, Pose, Poses};
 use crate::memory::make_room;
 use crate::robot::{Ball, Instant, Lanes16, Placement, RoundedBox, Table};
-use crate::{three, with_simd};
-use fearless_simd::Simd;
-use glam::{DVec3, Mat3A};
+use crate::with_simd;
+use fearless_simd::prelude::*;
+use glam::{DVec3, Mat3A, Vec4};
 
 pub(super) struct Posed<'l, 'a> {
     pub listing: &'l Listing<'a>,
@@ -60,19 +61,21 @@ impl<'a> Posed<'_, 'a> {
         make_room(&mut packets, self.poses.len().div_ceil(LANES))?;
         with_simd!(simd => {
             let (placed, far) = (PosedLanes { simd, posed: self }, far_rounding(origin));
-            for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
-                let mut packet = Packet::default();
-                for (lane, mover) in movers.iter().enumerate() {
-                    let Some((ball, reach)) = mover.ball() else { continue };
-                    let pose = self.poses[first + lane].narrowed(simd, origin);
-                    let centre = pose.transform_point3a(ball.centre);
-                    three!(i => packet.centres[i][lane] = centre[i]);
-                    let stray = Stray { reach: pose.translation.abs().element_sum(), ..Stray::default() };
-                    packet.radii[lane] = ball.outer + stray.rounding(&Stray::default(), reach, far);
-                    packet.loaded.0 |= 1 << lane;
-                    packet.moved.0 |= u8::from(mover.is_moved) << lane;
+            for (movers, poses) in listing.movers.chunks(LANES).zip(self.poses.chunks(LANES)) {
+                // Whole balls are stored and turned in registers: a load of lanes that were stored one by one stalls.
+                let mut balls = [Vec4::ZERO; LANES];
+                let mut own = Packet::default();
+                for (ball, (mover, pose)) in balls.iter_mut().zip(movers.iter().zip(poses)) {
+                    let Some((Ball { centre, outer, .. }, reach)) = mover.ball() else { continue };
+                    // A mover's origin is within its reach of its centre.
+                    let radius = outer + 2.0 * STEP * LAST_STEPS * reach;
+                    *ball = pose.narrowed(simd, origin).transform_point3a(centre).extend(radius);
                 }
-                packets.push(packet);
+                let [x, y, z, radii] = by_coordinate(simd, &balls);
+                own.note(packets.len() * LANES, movers);
+                own.centres = [x.to_array(), y.to_array(), z.to_array()];
+                own.radii = ((x.abs() + y.abs() + z.abs()) * (STEP * LAST_STEPS) + far + radii).to_array();
+                packets.push(own);
             }
             listing.add_halos(&mut packets);
             let limits = Limits { filter: *filter, live: 1 };
@@ -140,7 +143,7 @@ impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn pose_at(&self, _: u32, _: usize) -> Option<Poses<S>> {
+    fn unprobed(&self, _: u32) -> Option<&Poses<S>> {
         None
     }
 

@@ -49,7 +49,7 @@ fn cast<'a>(posed: &Posed<'_, 'a>, filter: &Filter, caster: &mut Caster<'a>, sho
     for boxes in &trees[..1 + usize::from(listing.has_resting_links())] {
         Shot::for_each_item(shots, (boxes, &Pose::IDENTITY), 0.0, &mut |slot, shots| {
             if listing.rests(slot) {
-                offer(listing.resting_party(slot), shots);
+                offer(listing.scene.resting_party(slot), shots);
             }
         });
     }

@@ -3,7 +3,7 @@
 use super::bodies::Stored;
 use super::movers::{Hold, Listing, Load, Mover, hold};
 use super::pair_motion::PairMotion;
-use super::{GUEST, NONE, Scene};
+use super::{GUEST, NONE, Scene, State};
 use crate::error::{Error, Result};
 use crate::math::Pose;
 use crate::robot::{Reason, Rule};
@@ -85,6 +85,13 @@ impl Stored {
 }
 
 impl Scene {
+    #[inline(always)]
+    pub(super) fn resting_party(&self, slot: u32) -> Party<'_> {
+        let body = self.body(slot);
+        let Some(tree) = body.geometry() else { unreachable!("only what has geometry is found") };
+        Party { id: body.id, slot, stored: Some(body), tree, hold: (NONE, Some(&body.pose)) }
+    }
+
     /// The rule that holds for two bodies, if any does, and whether they are a self pair.
     pub fn rule(&self, ids: [u32; 2]) -> Result<(Option<Rule>, bool)> {
         let (a, b) = (self.slot(ids[0])?, self.slot(ids[1])?);
@@ -133,20 +140,25 @@ impl<'a> Listing<'a> {
                 tree,
                 hold,
             },
-            _ => Party { hold, ..self.resting_party(slot) },
+            _ => Party { hold, ..self.scene.resting_party(slot) },
         }
     }
 
     #[inline(always)]
-    pub fn resting_party(&self, slot: u32) -> Party<'a> {
-        let body = self.scene.body(slot);
-        let Some(tree) = body.geometry() else { unreachable!("only what has geometry is found") };
-        Party { id: body.id, slot, stored: Some(body), tree, hold: (NONE, Some(&body.pose)) }
+    pub fn motion(&self, pair: &BodyPair<'a>) -> PairMotion<'_, 'a> {
+        let parties = &pair.parties;
+        PairMotion {
+            listing: self,
+            trees: parties.map(|it| it.tree),
+            holds: parties.map(|it| it.hold),
+        }
     }
+}
 
+impl<'a> BodyPair<'a> {
     /// The two as a pair, unless a rule or the filter leaves them out.
     #[inline(always)]
-    pub fn pair(&self, [a, b]: [Party<'a>; 2], filter: &Filter) -> Option<BodyPair<'a>> {
+    pub fn new([a, b]: [Party<'a>; 2], state: &State, filter: &Filter) -> Option<Self> {
         let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };
         let sides = [a.stored, b.stored];
         let is_self = are_kin(sides);
@@ -160,7 +172,7 @@ impl<'a> Listing<'a> {
                 };
                 // A floor and a wall always meet, and no state has any part in that.
                 rule.is_some_and(Rule::allows)
-                    || self.state.is_empty() && a.tree.is_unbounded() && b.tree.is_unbounded()
+                    || state.is_empty() && a.tree.is_unbounded() && b.tree.is_unbounded()
             }
             ([Some(body), _], false, true) => {
                 a.slot == b.slot
@@ -179,25 +191,13 @@ impl<'a> Listing<'a> {
             a.stored.and_then(|body| body.margin_with(b.slot)).filter(|_| b.id & GUEST == 0)
         {
             let margin = filter.own_margin(own, is_self);
-            return Some(BodyPair { parties: [a, b], paddings: [0.0; 2], margin });
+            return Some(Self { parties: [a, b], paddings: [0.0; 2], margin });
         }
         let paddings = sides.map(|side| side.filter(|_| !is_self).map_or(0.0, |body| body.padding));
         let margin = filter.margin(is_self) + paddings[0] + paddings[1];
-        Some(BodyPair { parties: [a, b], paddings, margin })
+        Some(Self { parties: [a, b], paddings, margin })
     }
 
-    #[inline(always)]
-    pub fn motion(&self, pair: &BodyPair<'a>) -> PairMotion<'_, 'a> {
-        let parties = &pair.parties;
-        PairMotion {
-            listing: self,
-            trees: parties.map(|it| it.tree),
-            holds: parties.map(|it| it.hold),
-        }
-    }
-}
-
-impl BodyPair<'_> {
     pub fn ids(&self) -> [u32; 2] {
         self.parties.map(|party| party.id)
     }

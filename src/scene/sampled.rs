@@ -1,22 +1,20 @@
 //! The movers along a motion, sixteen instants at a time.
 
-use super::broad_phase::{Packet, Packets};
-use super::kept::{Kept, KeptPoses, Room};
+use super::broad_phase::Packet;
+use super::kept::{KeptPoses, Room};
 use super::movers::{Drive, Listing};
-use super::search::{Depth, Limits, Placed, Search, Stray, Visit, far_rounding};
+use super::search::{Depth, Limits, Placed, STEPS_PER_RADIAN, Search, Stray, Visit};
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::{LANES, out_of_line};
-use crate::math::rounding::{DOUBLE, STEP, VAST};
+use crate::math::rounding::{DOUBLE, STEP, VAST, far_rounding};
 use crate::math::{Pose, Poses, Vectors, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{FrameBound, Rate};
 use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track, least_lane};
-use crate::tree::Aabbs;
-use crate::{ensure, three, with_simd};
-use arrayvec::ArrayVec;
+use crate::{ensure, vectorized};
 use fearless_simd::prelude::*;
-use glam::{Affine3A, DVec3, Mat3A, Vec3A};
+use glam::{DVec3, Mat3A};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -62,8 +60,6 @@ impl<'l, 'a> Sampled<'l, 'a> {
     /// Bounds each mover's motion, as if all the joints above it were one, and chooses the passes.
     #[inline(always)]
     pub fn new(listing: &'l Listing<'a>, sways: &'l mut Sways) -> Result<Self> {
-        /// Each radian adds four units to the rounding of an angle. Past `MAX_TURNS`, that leaves nothing proved.
-        const STEPS_PER_RADIAN: f32 = 0.125;
         /// And the f64 of a joint's value rounds too.
         const STEPS_PER_VALUE: f64 = DOUBLE / STEP as f64;
         let (movers, origin) = (listing.movers, listing.origin());
@@ -145,85 +141,64 @@ impl<'l, 'a> Sampled<'l, 'a> {
             .min(VAST)
     }
 
-    /// Visits what the balls do not clear in one pass.
+    /// Visits what the balls do not clear in one pass. What is in `room` is of the whole motion, and
+    /// has been probed. It is left empty.
     #[inline(never)]
-    pub fn search(
+    pub fn search<S: Simd>(
         &self,
+        (simd, room): (S, &mut Room<S>),
         pass: u32,
         limits: Limits,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
         let (listing, origin, filter) = (self.listing, self.origin, limits.filter);
-        let mut packets = Packets::new();
-        make_room(&mut packets, listing.movers.len().div_ceil(LANES))?;
-        with_simd!(simd => {
-            let mut room = Room::new();
-            let kept = self.place(simd, self.times(pass), &mut room, &mut packets)?;
-            listing.add_halos(&mut packets);
-            let placed = Pass { simd, sampled: self, pass, times: self.times(pass), kept };
-            // Under a negative margin, a pass may start inside though the last one found no hit.
-            let looks_inside = pass == 0 || listing.scene.margin_count > 0;
-            let (packets, depth) = (&packets[..], Depth::Parts);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(&limits.filter), limits, depth, looks_inside, visit, waiting: Default::default() };
+        if self.passes > 1 {
+            room.clear();
+        }
+        let (probed, times) = (room.kept().len() as u32, self.times(pass));
+        let mut kept = KeptPoses::new(simd, listing, times);
+        vectorized!(simd, room.fill(&kept))?;
+        self.add_radii(&mut room.packets);
+        kept.kept = room.kept();
+        // Under a negative margin, a pass may start inside though the last one found no hit.
+        let looks_inside = pass == 0 || listing.scene.margin_count > 0;
+        let flow = vectorized!(simd, {
+            let placed = &Pass { simd, sampled: self, pass, times, kept, probed };
+            let (packets, depth, reaches) =
+                (&room.packets[..], Depth::Parts, listing.reaches(&filter));
+            let mut search = Search {
+                simd,
+                listing,
+                placed,
+                packets,
+                origin,
+                reaches,
+                limits,
+                depth,
+                looks_inside,
+                visit,
+                waiting: Default::default(),
+            };
             listing.broad_phase(simd, packets, (origin, &filter), &mut search)
-        })
+        });
+        room.clear();
+        flow
     }
 
     #[inline(always)]
-    fn place<'k, S: Simd>(
-        &'k self,
-        simd: S,
-        times: [f64; 2],
-        room: &'k mut Room<S>,
-        packets: &mut Packets,
-    ) -> Result<KeptPoses<'k, 'a, S>> {
-        let (listing, far) = (self.listing, far_rounding(self.origin));
-        let mut poses = Poses::splat(simd, &Affine3A::IDENTITY);
-        let none = KeptPoses::new(simd, listing, times, room)?;
-        for (first, movers) in (0..).step_by(LANES).zip(listing.movers.chunks(LANES)) {
-            // Apart from the products, one joint's sine need not wait for another's.
-            let mut sines = ArrayVec::<_, LANES>::new();
-            for mover in movers {
-                if let Drive::Joint(axis) = mover.drive {
-                    sines.push(axis.sines(simd, &mover.path, times));
-                }
-            }
-            let (mut packet, mut sines) = (Packet::default(), sines.iter());
-            let mut tracks = ArrayVec::<_, LANES>::new();
-            for (index, (mover, sway)) in (first..).zip(movers.iter().zip(&self.sways[first..])) {
-                if mover.parent != NONE && mover.parent as usize + 1 != index {
-                    poses = none.of(room).poses(mover.parent);
-                }
-                if let Drive::Joint(axis) = mover.drive
-                    && let Some(sines) = sines.next()
-                {
-                    poses = poses.times(&axis.poses(sines));
-                } else {
-                    let locals = mover.locals(simd, times, self.origin);
-                    poses = if mover.parent == NONE { locals } else { poses.times(&locals) };
-                }
-                let (lane, own) = (index % LANES, mover.ball());
-                let (ball, reach) = own.unwrap_or((Ball::hollow(Vec3A::ZERO, 0.0), 0.0));
-                let (centres, stray) = (poses.place(&ball.centre), self.stray(sway));
-                tracks.push(centres);
-                if let Some(place) = none.place(index) {
-                    room.keep(place, Kept { poses, centres });
-                }
+    fn add_radii(&self, packets: &mut [Packet]) {
+        let far = far_rounding(self.origin);
+        let movers = self.listing.movers.chunks(LANES).zip(self.sways.chunks(LANES));
+        for (index, (packet, (movers, sways))) in packets.iter_mut().zip(movers).enumerate() {
+            for (lane, (mover, sway)) in (0..LANES).zip(movers.iter().zip(sways)) {
+                let Some((ball, reach)) = mover.ball() else { continue };
+                let stray = self.stray(sway);
                 packet.radii[lane] =
                     ball.outer + stray.bend + stray.rounding(&Stray::default(), reach, far);
-                packet.loaded.0 |= u8::from(own.is_some()) << lane;
-                packet.moved.0 |= u8::from(own.is_some() & mover.is_moved) << lane;
             }
-            while !tracks.is_full() {
-                tracks.push(poses.position);
-            }
-            let Some(tracks) = tracks.first_chunk() else { unreachable!("it is full") };
-            let Aabbs { min, max } = Aabbs::around_each(tracks);
-            packet.centres = three!(i => ((max.0[i] + min.0[i]) * 0.5).to_array());
-            packet.halves = three!(i => ((max.0[i] - min.0[i]) * 0.5).to_array());
-            packets.push(packet);
+            packet.note(index * LANES, movers);
         }
-        Ok(none.of(room))
+        self.listing.add_halos(packets);
     }
 
     #[inline(always)]
@@ -242,6 +217,8 @@ struct Pass<'p, 'a, S: Simd> {
     pass: u32,
     times: [f64; 2],
     kept: KeptPoses<'p, 'a, S>,
+    /// So many of the first movers need no probe.
+    probed: u32,
 }
 
 impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
@@ -291,8 +268,8 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn pose_at(&self, mover: u32, instant: usize) -> Option<Poses<S>> {
-        Some(self.kept.at_hand(mover)?.poses.spread(instant))
+    fn unprobed(&self, mover: u32) -> Option<&Poses<S>> {
+        Some(&self.kept.at_hand(mover).filter(|_| mover >= self.probed)?.poses)
     }
 
     #[inline(always)]

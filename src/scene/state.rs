@@ -28,7 +28,7 @@ pub struct Guest<'a> {
 impl<'a> State<'a> {
     #[inline(always)]
     pub(super) fn path(&self, joint: usize) -> Path<'a> {
-        Path::new(self.values.map(|values| values[joint]), self.bows.get(joint))
+        Path::new([self.values[0][joint], self.values[1][joint]], self.bows.get(joint))
     }
 
     /// Whether it lists no body or joint, so that every pair counts.

@@ -1,11 +1,12 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
 use super::contacts::BodyContact;
+use super::kept::Room;
 use super::movers::Listing;
 use super::planes::{LIKELY, Planes, VERY_LIKELY, Waiter, Waiting};
 use super::rules::{BodyPair, Filter};
 use super::sampled::{Sampled, Sways};
-use super::search::Limits;
+use super::search::{Limits, Visit};
 use super::work::{Stage, count};
 use super::{Scene, State};
 use crate::error::Result;
@@ -19,6 +20,10 @@ use std::ops::{ControlFlow, Range};
 const RUN: u32 = 3;
 const PARTS: u32 = 4;
 
+/// `Sampled::search`, with its instruction set and its room.
+type SearchPass<'s> = dyn for<'a> FnMut(&Sampled<'_, 'a>, u32, Limits, &mut Visit<'_, 'a>) -> Result<ControlFlow<()>>
+    + 's;
+
 impl Scene {
     /// The time of the stop and, if wanted, the contact then.
     #[inline(always)]
@@ -29,12 +34,48 @@ impl Scene {
         sweep: &mut Sweep,
         wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
+        if !sweep.wants_first && !wants_contact {
+            return self.sweep_for_any(state, filter, sweep);
+        }
+        // Each pass has a room of its own, which is off the stack when the contact is measured.
+        self.prove(state, filter, sweep, wants_contact, &mut |sampled, pass, limits, visit| {
+            with_simd!(simd => sampled.search((simd, &mut Room::new()), pass, limits, visit))
+        })
+    }
+
+    #[inline(never)]
+    fn sweep_for_any(
+        &self,
+        state: &State,
+        filter: &Filter,
+        sweep: &mut Sweep,
+    ) -> Result<Option<(f64, Option<BodyContact>)>> {
+        with_simd!(simd => {
+            let (mut room, wants_contact) = (Room::new(), false);
+            match self.glance(simd, (state, filter), &mut room) {
+                Some(instant) => Ok(Some((time_of([0.0, 1.0], instant as u32), None))),
+                None => self.prove(state, filter, sweep, wants_contact, &mut |sampled, pass, limits, visit| {
+                    sampled.search((simd, &mut room), pass, limits, visit)
+                }),
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn prove(
+        &self,
+        state: &State,
+        filter: &Filter,
+        sweep: &mut Sweep,
+        wants_contact: bool,
+        search: &mut SearchPass,
+    ) -> Result<Option<(f64, Option<BodyContact>)>> {
         let mut found = None;
         self.for_each_listing(state, &mut |listing| {
             let mut sways = Sways::new();
             let sampled = Sampled::new(listing, &mut sways)?;
             let mut prover = Prover { sampled: &sampled, sweep, stop: None };
-            prover.run(filter)?;
+            prover.run(filter, search)?;
             let Some((time, pair)) = &prover.stop else { return Ok(ControlFlow::Continue(())) };
 
             found = Some((*time, None));
@@ -91,14 +132,14 @@ impl<'a> Prover<'_, 'a> {
     }
 
     /// Any contact is found soonest from the far end. For the first, each pass is settled in turn.
-    fn run(&mut self, filter: &Filter) -> Result<()> {
+    fn run(&mut self, filter: &Filter, search: &mut SearchPass) -> Result<()> {
         let (sampled, wants_first) = (self.sampled, self.sweep.wants_first);
         let mut waiting = Waiting::default();
         for turn in 0..sampled.passes {
             let pass = if wants_first { turn } else { sampled.passes - 1 - turn };
             let (times, mut settled) = (sampled.times(pass), Ok(()));
             let limits = Limits { filter: *filter, live: Lanes16::MAX };
-            let _ = sampled.search(pass, limits, &mut |candidate, parts, limits| {
+            let _ = search(sampled, pass, limits, &mut |candidate, parts, limits| {
                 let hit = candidate.verdict.hit;
                 if hit != 0 {
                     self.stop_at(time_of(times, hit.trailing_zeros()), &candidate.pair);

@@ -1,5 +1,6 @@
 //! Pins which stage decides, and that no ordinary option or scene hands the work to a later one.
 
+use super::kept::Room;
 use super::work::{COUNTS, Stage};
 use super::{Filter, Scene, State};
 use crate::convex::{Form, Primitive};
@@ -7,6 +8,7 @@ use crate::math::Pose;
 use crate::query::Sweep;
 use crate::robot::{Description, Joint, JointKind, Link, Reason, Rule};
 use crate::shape::Tree;
+use crate::with_simd;
 use glam::DVec3;
 use std::sync::Arc;
 
@@ -117,6 +119,25 @@ fn a_probe_finds_a_motion_s_deep_hit() {
     let [state, sweep] = outcomes(&under_a_slab(DVec3::ZERO, -0.02), &Filter::default());
     assert_eq!(state, Outcome { is_hit: true, stage: Some(Stage::Balls) });
     assert_eq!(sweep, Outcome { is_hit: true, stage: Some(Stage::Probe) });
+}
+
+#[test]
+fn a_glance_finds_it_with_no_listing() {
+    let (mut scene, joints) = under_a_slab(DVec3::new(5e5, 5.2e6, 1e3), -0.02);
+    let state = State { joints: &joints, values: [&SWING[0], &SWING[1]], ..State::default() };
+    let glance = |scene: &Scene, state: &State| {
+        with_simd!(simd => scene.glance(simd, (state, &Filter::default()), &mut Room::new()))
+            .is_some()
+    };
+    assert!(glance(&scene, &state));
+    // What is wrong with a state is for the listing to say.
+    assert!(!glance(&scene, &State { joints: &[joints[0]; 3], ..state }));
+    assert!(!glance(&scene, &State { values: [&SWING[0], &[0.0, 0.0, f64::NAN]], ..state }));
+    // Only links that move count, and only pairs that are tested.
+    let last = State { joints: &joints[2..], values: [&[0.0], &[0.1]], ..state };
+    assert!(glance(&scene, &last));
+    scene.allow(joints[2], joints[2] + 1, true).unwrap();
+    assert!(!glance(&scene, &last) && glance(&scene, &state));
 }
 
 #[test]

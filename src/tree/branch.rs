@@ -104,6 +104,6 @@ impl Branch {
 /// Those of `lanes` in which the two overlap.
 #[inline(always)]
 fn overlapping<S: Simd>(a: &Aabbs<S>, b: &Aabbs<S>, lanes: LaneSet) -> LaneSet {
-    let [x, y, z] = three!(i => a.min.0[i].simd_gt(b.max.0[i]) | a.max.0[i].simd_lt(b.min.0[i]));
-    LaneSet(lanes.0 & !(x | y | z).to_bitmask() as u8)
+    let [x, y, z] = three!(i => (a.min.0[i] - b.max.0[i]).max(b.min.0[i] - a.max.0[i]));
+    lanes.within(x.max(y).max(z), 0.0)
 }

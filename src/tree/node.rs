@@ -98,7 +98,7 @@ impl<S: Simd> Aabbs<S> {
 
     /// In each lane, the box around that entry's sixteen points.
     #[inline(always)]
-    pub fn around_each(all: &[Vectors<Wide<S>>; LANES]) -> Self {
+    pub fn around_each(all: [&Vectors<Wide<S>>; LANES]) -> Self {
         /// Takes each two lanes together, first of `a` and then of `b`.
         #[inline(always)]
         fn halved<S: Simd>(a: [Wide<S>; 2], b: [Wide<S>; 2]) -> [Wide<S>; 2] {

@@ -10,6 +10,8 @@ use crate::meshes::*;
 /// The header's limit, less what the largest trees add to these in further levels of a descent.
 const STACK_BYTES: usize = (256 - 52) << 10;
 const MOVING_BODIES: usize = 256;
+/// What the header adds for a pair that has a negative margin.
+const OVERLAP_BYTES: usize = 128 << 10;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
@@ -29,8 +31,12 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// Runs on a new thread, so that nothing is left warm from an earlier call.
 fn assert_real_time(queries: impl FnOnce() + Send) {
+    assert_real_time_within(STACK_BYTES, queries);
+}
+
+/// Runs on a new thread, so that nothing is left warm from an earlier call.
+fn assert_real_time_within(stack_bytes: usize, queries: impl FnOnce() + Send) {
     let counted = || {
         let before = ALLOCATIONS.get();
         queries();
@@ -39,7 +45,7 @@ fn assert_real_time(queries: impl FnOnce() + Send) {
         assert!(ALLOCATIONS.get() > after, "the counter does not see the library");
         after - before
     };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let thread = std::thread::Builder::new().stack_size(stack_bytes);
     let allocations =
         std::thread::scope(|scope| thread.spawn_scoped(scope, counted).unwrap().join());
     assert_eq!(allocations.unwrap(), 0);
@@ -136,7 +142,7 @@ fn negative_margins() {
         let (far, near) = ([at(3.0, 0.0, 0.0)], [random_pose(&mut random, 0.1)]);
         let (scene, ids) = Scene::of(&[a.at(ORIGIN), b.at(near[0])]);
         checked(unsafe { bpa_scene_pair_margin(scene.0, ids[0], ids[1], -0.02) });
-        assert_real_time(|| {
+        assert_real_time_within(STACK_BYTES + OVERLAP_BYTES, || {
             let [from, to] = [&far, &near].map(|poses| state(&ids[1..], poses));
             ask_all_scene_queries(&scene, &from, &to, &options());
         });

@@ -5,7 +5,9 @@ mod grid;
 mod pieces;
 
 use super::ball::{Ball, Balls, HOLLOW};
-use super::cover::{CLUSTER, Cluster, Cover, Geometry, LinkCover, MAX_BALLS, MAX_SEEDS};
+use super::cover::{
+    CLUSTER, Cluster, Cover, Geometry, LinkCover, MAX_BALLS, MAX_SEEDS, TruePoints,
+};
 use super::piece::Piece;
 use super::rounded_box::{Outline, RoundedBox};
 use crate::error::Result;
@@ -177,7 +179,7 @@ impl Geometry {
             ball,
             clusters,
             piece: Piece::rounded_box(core, outline.radius + slack),
-            has_true_points: false,
+            true_points: TruePoints::None,
             point_error: 0.0,
             seeds: ArrayVec::from_iter([ball.centre]),
             radius: balls[0].outer,
@@ -207,13 +209,23 @@ impl Geometry {
         }
         let seeds = (0..mesh.count as u32).filter(|&slot| mesh.tag(slot).is_seed());
         let mut seeds = seeds.map(|slot| grid.centred(mesh.triangle(slot, tree.origin)[0]));
+        let piece = pieces::fit(&grid, effort, pad)?;
+        let is_true = |point: Vec3A| {
+            surface_distance(tree, tree.bounds.centre() + point.as_dvec3())
+                .is_ok_and(|it| it <= pad.into())
+        };
+        let true_points = match has_lids {
+            false => TruePoints::All,
+            true if piece.points().all(is_true) => TruePoints::Whole,
+            true => TruePoints::None,
+        };
         let few: ArrayVec<_, MAX_SEEDS> = seeds.by_ref().take(MAX_SEEDS).collect();
         Ok(Self {
             balls: Balls::new(&balls),
             ball: deepened(Ball::around(balls.iter().copied()))?,
             clusters,
-            piece: pieces::fit(&grid, effort, pad)?,
-            has_true_points: !has_lids,
+            piece,
+            true_points,
             point_error: pad,
             seeds: if seeds.next().is_none() { few } else { ArrayVec::new() },
             radius: balls.iter().map(|ball| ball.outer).sum::<f32>() / balls.len() as f32,

@@ -31,7 +31,7 @@ pub fn fit(grid: &Grid, effort: Effort, slack: f32) -> Result<Piece> {
     let draft = |block: Range<UVec3>| {
         let (points, pad) = hull(&extreme_points(grid, &block)?, goal)?;
         let dent = if effort.pieces > 1 { dent(grid, &points)? } else { 0.0 };
-        let piece = Piece::points(&points, pad + slack);
+        let piece = Piece::of_points(&points, pad + slack);
         Result::Ok(Draft { block, piece, error: pad + dent, halves: None })
     };
     let mut drafts = Vec::new();

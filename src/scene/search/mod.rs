@@ -5,29 +5,25 @@ mod parts;
 mod placed;
 mod probe;
 mod shapes;
+mod sieve;
+mod slack;
 
 pub(super) use candidate::{Candidate, Depth, Limits, Other, Visit};
-pub(super) use placed::{Placed, Stray, far_rounding};
+pub(super) use placed::{Placed, STEPS_PER_RADIAN, Stray};
 
 use super::NONE;
-use super::bodies::Stored;
 use super::broad_phase::{Meet, Packet};
 use super::movers::{Listing, Load};
-use super::rules::{Filter, Party};
-use super::work::{Stage, count};
-use crate::math::lanes::{LANES, LaneSet, out_of_line};
-use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
-use crate::math::{Pose, greater, lesser};
-use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Slack, Table, Verdict, View, bits};
+use super::rules::{BodyPair, Party};
+use crate::math::rounding::{LAST_STEPS, STEP, VAST, far_rounding};
+use crate::math::{Pose, lesser};
+use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Verdict, View};
 use crate::shape::Tree;
 use crate::vectorized;
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use glam::{Affine3A, DVec3};
 use std::ops::ControlFlow;
-
-/// From this many movers near one obstacle, they are tried all at once before each alone.
-const FLOCK: u32 = 3;
 
 /// An arm in clutter has about five pairs waiting.
 const MAX_WAITING: usize = 32;
@@ -47,16 +43,6 @@ pub(super) struct Search<'s, 'a, 'f, S, P> {
     pub visit: &'s mut Visit<'s, 'a>,
     /// Slots of what rests, each with a near mover and its open intervals.
     pub waiting: ArrayVec<(u32, u32, Lanes16), MAX_WAITING>,
-}
-
-impl Listing<'_> {
-    /// See `Meet::reaches`.
-    #[inline(always)]
-    pub fn reaches(&self, &Filter { margin, self_margin, .. }: &Filter) -> [f32; 2] {
-        let among = if self.is_one_kin { 0.0 } else { margin + 2.0 * self.most_padding };
-        [margin + self.most_padding, among]
-            .map(|reach| lesser(greater(reach, self_margin), VAST.into()) as f32)
-    }
 }
 
 /// Who a mover meets.
@@ -82,163 +68,11 @@ struct Meeting<'m> {
     is_self: bool,
 }
 
-impl Meeting<'_> {
-    #[inline(always)]
-    fn slack(&self, margin: f32) -> Slack {
-        Slack {
-            // Only the exact engine proves a pair that overlaps.
-            outer: margin.max(0.0) * (1.0 + FEW) + self.bend + self.rounding,
-            inner: margin - FEW * margin.abs() - self.rounding,
-        }
-    }
-}
-
-impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
-    const IS_INSTANT: bool = P::Placement::ENDS == 1;
-
-    #[inline(always)]
-    fn reaches(&self) -> [f32; 2] {
-        self.reaches
-    }
-
-    #[inline(always)]
-    fn resting(&mut self, slot: u32, first: usize, movers: LaneSet) -> ControlFlow<()> {
-        let body = self.listing.scene.body(slot);
-        let Some(obstacle) = &body.obstacle else { return ControlFlow::Continue(()) };
-        let view = obstacle.view(self.origin);
-        let reach = self.reaches()[0] + body.padding as f32 + body.halo + obstacle.radii.outer;
-        let near = if Self::IS_INSTANT || movers.len() >= FLOCK {
-            self.packets[first / LANES].near_box(
-                self.simd,
-                &obstacle.rotation,
-                &view.core,
-                reach,
-                movers,
-            )
-        } else {
-            movers
-        };
-        if near.is_empty() || !self.listing.rests(slot) {
-            return ControlFlow::Continue(());
-        }
-        if let Some(tree) =
-            body.geometry().filter(|_| obstacle.has_parts && near.0.count_ones() >= FLOCK)
-        {
-            let movers = (&self.packets[first / LANES], near);
-            if self.is_far_outside(
-                tree,
-                obstacle,
-                &view,
-                movers,
-                self.reaches[0] + body.padding as f32 + body.halo,
-            ) {
-                return ControlFlow::Continue(());
-            }
-            if self.depth == Depth::Parts && body.cover.is_none() {
-                self.dive(slot, obstacle, &view, first, near)?;
-            }
-        }
-        for lane in bits(near.0) {
-            let (mover, radius) = (first + lane, self.packets[first / LANES].radii[lane % LANES]);
-            let (open, nearest) = self.placed.near_box(
-                mover as u32,
-                &obstacle.rotation,
-                &view.core,
-                radius + reach * (1.0 + FEW),
-            );
-            if open == 0 {
-                continue;
-            }
-            if Self::IS_INSTANT {
-                self.meet_resting(slot, &view, mover as u32, open)?;
-                continue;
-            }
-            self.probe((slot, obstacle, &view), mover as u32, nearest)?;
-            self.waiting.push((slot, mover as u32, open));
-            if self.waiting.is_full() {
-                self.rested()?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    #[inline(always)]
-    fn rested(&mut self) -> ControlFlow<()> {
-        for place in 0..self.waiting.len() {
-            let (slot, mover, open) = self.waiting[place];
-            let Some(obstacle) = &self.listing.scene.body(slot).obstacle else { continue };
-            self.meet_resting(slot, &obstacle.view(self.origin), mover, open)?;
-        }
-        self.waiting.clear();
-        ControlFlow::Continue(())
-    }
-
-    #[inline(always)]
-    fn movers(&mut self, movers: [u32; 2]) -> ControlFlow<()> {
-        let (listing, reach) = (self.listing, self.reaches()[1]);
-        let radii = movers.map(|it| self.packets[it as usize / LANES].radii[it as usize % LANES]);
-        let mut live = self.placed.moving(movers, self.limits.live);
-        let mut open =
-            live & self.placed.near_mover(movers, radii[0] + radii[1] + reach * (1.0 + FEW));
-        let later = &listing.movers[movers[1] as usize];
-        if open != 0
-            && movers[0] >= later.first
-            && let Some((_, chain)) = later.robot
-            && let Some(table) = chain.table(movers[0] - later.first, movers[1] - later.first)
-        {
-            let proved =
-                self.placed.proved(table, later.first, self.table_margin(table, movers[1]));
-            (open, live) = (open & !proved, live & !proved);
-            count(Stage::Table, u32::from(open == 0));
-        }
-        if open == 0 {
-            return ControlFlow::Continue(());
-        }
-        out_of_line(
-            self.simd,
-            #[inline(always)]
-            || self.meet_movers(movers, live, open),
-        )
-    }
-}
-
 impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
-    #[inline(always)]
-    fn slot(&self, viewer: Viewer, link: u32) -> u32 {
-        match viewer {
-            Viewer::Resting(slot) => slot,
-            Viewer::Mover(mover) => self.listing.slot_of(mover, link),
-        }
-    }
-
-    #[inline(always)]
-    fn stored(&self, viewer: Viewer, link: u32) -> Option<&'a Stored> {
-        self.listing.scene.bodies.get(self.slot(viewer, link) as usize)
-    }
-
-    #[inline(always)]
-    fn padding(&self, viewer: Viewer, link: u32) -> f32 {
-        self.stored(viewer, link).map_or(0.0, |body| body.padding as f32)
-    }
-
-    /// The largest margin of the pairs that a table of a mover's robot speaks for.
-    #[inline(always)]
-    fn table_margin(&self, table: &Table, mover: u32) -> f32 {
-        let (listing, filter) = (self.listing, &self.limits.filter);
-        if listing.scene.margin_count == 0 {
-            return filter.self_margin as f32;
-        }
-        let margins = table.links.iter().map(|&[a, b]| {
-            let own = listing.own_margin(listing.slot_of(mover, a), (mover, b));
-            own.map_or(filter.self_margin, |own| filter.own_margin(own, true))
-        });
-        margins.fold(0.0, greater) as f32
-    }
-
     #[inline(always)]
     fn party(&self, viewer: Viewer, link: u32) -> Party<'a> {
         match viewer {
-            Viewer::Resting(slot) => self.listing.resting_party(slot),
+            Viewer::Resting(slot) => self.listing.scene.resting_party(slot),
             Viewer::Mover(mover) => self.listing.party(mover, link),
         }
     }
@@ -414,7 +248,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             self.party(meeting.viewer, viewer_link),
             self.listing.party(meeting.movers[1], own.link),
         ];
-        let Some(pair) = self.listing.pair(parties, &self.limits.filter) else {
+        let Some(pair) = BodyPair::new(parties, self.listing.state, &self.limits.filter) else {
             return ControlFlow::Continue(false);
         };
         let &Meeting { movers, frame, rounding, .. } = meeting;
@@ -456,7 +290,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         least: f64,
     ) -> ControlFlow<()> {
         let parties = [self.party(viewer, 0), self.listing.party(mover, link)];
-        let pair = self.listing.pair(parties, &self.limits.filter);
+        let pair = BodyPair::new(parties, self.listing.state, &self.limits.filter);
         let Some(pair) = pair.filter(|pair| pair.margin >= least) else {
             return ControlFlow::Continue(());
         };
@@ -475,43 +309,6 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             &Parts { hard: verdict.open, ..Parts::default() },
             &mut self.limits,
         )
-    }
-
-    /// For one of the viewer's links and one of the mover's.
-    #[inline(always)]
-    fn slack(&self, meeting: &Meeting, links: [u32; 2]) -> Slack {
-        let (listing, own) = (self.listing, Viewer::Mover(meeting.movers[1]));
-        let is_guest = |it: u32| listing.movers[it as usize].guest != NONE;
-        if listing.scene.margin_count > 0
-            && !matches!(meeting.viewer, Viewer::Mover(it) if is_guest(it))
-            && let Some(margin) = listing
-                .own_margin(self.slot(meeting.viewer, links[0]), (meeting.movers[1], links[1]))
-        {
-            let margin = self.limits.filter.own_margin(margin, meeting.is_self);
-            return meeting.slack(lesser(margin, VAST.into()) as f32);
-        }
-        let paddings = if meeting.is_padded {
-            self.padding(meeting.viewer, links[0]) + self.padding(own, links[1])
-        } else {
-            0.0
-        };
-        meeting.slack(meeting.margin + paddings)
-    }
-
-    /// At least the outer slack of each of the mover's links, against one of the viewer's.
-    #[inline(always)]
-    fn widest(&self, meeting: &Meeting, link: u32) -> f32 {
-        let paddings = if meeting.is_padded {
-            self.padding(meeting.viewer, link) + self.listing.most_padding as f32
-        } else {
-            0.0
-        };
-        let mut margin = meeting.margin + paddings;
-        if self.listing.scene.margin_count > 0 {
-            margin =
-                self.stored(meeting.viewer, link).map_or(margin, |it| margin.max(2.0 * it.halo));
-        }
-        meeting.slack(margin).outer
     }
 }
 

@@ -99,7 +99,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     /// Of the viewer and one of the mover's links, unless they are not tested.
     fn pair(&self, meeting: &Meeting, link: u32) -> Option<BodyPair<'a>> {
         let parties = [self.party(meeting.viewer, 0), self.listing.party(meeting.movers[1], link)];
-        self.listing.pair(parties, &self.limits.filter)
+        BodyPair::new(parties, self.listing.state, &self.limits.filter)
     }
 
     /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.

@@ -1,10 +1,13 @@
 //! What a search asks of the movers, whether they are at one instant or along sixteen.
 
-use crate::math::rounding::{DOUBLE, FLOOR, LAST_STEPS, STEP};
+use crate::math::rounding::{LAST_STEPS, STEP};
 use crate::math::{Pose, Poses};
 use crate::robot::{Ball, Lanes16, Placement, RoundedBox, Table};
 use fearless_simd::Simd;
-use glam::{DVec3, Mat3A};
+use glam::Mat3A;
+
+/// Each radian adds four units to the rounding of an angle. Past `MAX_TURNS`, that leaves nothing proved.
+pub const STEPS_PER_RADIAN: f32 = 0.125;
 
 /// How far the lanes may be from a mover's true places.
 #[derive(Clone, Copy, Default)]
@@ -24,12 +27,6 @@ impl Stray {
     }
 }
 
-/// The rounding of the f64 that placed things about `origin`.
-#[inline(always)]
-pub fn far_rounding(origin: DVec3) -> f32 {
-    (DOUBLE * origin.abs().max_element()) as f32 + FLOOR
-}
-
 /// The movers, at one instant or along sixteen. `NONE` as a viewer is the world.
 pub trait Placed<S: Simd> {
     type Placement: Placement<S>;
@@ -40,8 +37,8 @@ pub trait Placed<S: Simd> {
         mover: u32,
         room: &'p mut Option<Self::Placement>,
     ) -> &'p Self::Placement;
-    /// One of its instants in all lanes, if it is worth a probe.
-    fn pose_at(&self, mover: u32, instant: usize) -> Option<Poses<S>>;
+    /// Its poses, if it is worth a probe.
+    fn unprobed(&self, mover: u32) -> Option<&Poses<S>>;
     fn stray(&self, mover: u32) -> Stray;
     /// Of a ball on a mover, as a viewer sees it.
     fn bend(&self, movers: [u32; 2], ball: &Ball) -> f32;

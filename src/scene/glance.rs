@@ -1,0 +1,193 @@
+//! Most of a planner's motions take a link deep into an obstacle. A glance looks for that alone,
+//! before the movers are listed or their motion is bounded. It proves nothing.
+
+use super::bodies::{Robot, Stored};
+use super::broad_phase::Packet;
+use super::kept::{KEPT, Kept, Room};
+use super::rules::{BodyPair, Filter};
+use super::search::{STEPS_PER_RADIAN, Stray};
+use super::work::{Stage, count};
+use super::{NONE, Scene, State};
+use crate::math::Poses;
+use crate::math::lanes::{LANES, LaneSet};
+use crate::math::rounding::far_rounding;
+use crate::motion::Path;
+use crate::robot::{Frame, Prober, bits};
+use crate::vectorized;
+use arrayvec::ArrayVec;
+use fearless_simd::Simd;
+use glam::{Affine3A, Vec3A};
+use std::ops::ControlFlow;
+
+/// With joint values that sum to more, the rounding would leave the probes little.
+const MAX_VALUES: f64 = 1e4;
+
+struct Glance<'a> {
+    scene: &'a Scene,
+    state: &'a State<'a>,
+    filter: &'a Filter<'a>,
+    root: &'a Stored,
+    robot: &'a Robot,
+    frames: &'a [Frame],
+    /// For each frame, its joint's place in the state, or a number past them all.
+    places: &'a [u8; KEPT],
+}
+
+impl Scene {
+    /// An instant of the sixteen that surely hits. Failing that, `room` may hold the first movers
+    /// over the whole motion, all of them probed.
+    #[inline(always)]
+    pub(super) fn glance<S: Simd>(
+        &self,
+        simd: S,
+        (state, filter): (&State, &Filter),
+        room: &mut Room<S>,
+    ) -> Option<usize> {
+        let mut places = [u8::MAX; KEPT];
+        let glance = &Glance::new(self, (state, filter), &mut places)?;
+        let rounding = vectorized!(simd, glance.place(simd, room))?;
+        vectorized!(simd, glance.probe(simd, room, rounding))
+    }
+}
+
+impl<'a> Glance<'a> {
+    /// For a state of one robot's joints. Any fault in it is left for the listing to name.
+    #[inline(always)]
+    fn new(
+        scene: &'a Scene,
+        (state, filter): (&'a State<'a>, &'a Filter<'a>),
+        places: &'a mut [u8; KEPT],
+    ) -> Option<Self> {
+        let first = scene.body(scene.find_slot(*state.joints.first()?)?);
+        let root = scene.bodies.get(first.owner as usize)?;
+        let robot = root.robot.as_deref()?;
+        let chain = robot.chain();
+        let is_held = |parent| parent == NONE || scene.holds(parent);
+        if !state.bodies.is_empty() | (chain.frames.len() > KEPT) | filter.no_world
+            || !state.guests.iter().all(|guest| is_held(guest.parent))
+        {
+            return None;
+        }
+        for (place, id) in state.joints.iter().enumerate() {
+            let link = id.wrapping_sub(root.id) as usize;
+            let own = places.get_mut(*chain.frames_of_joints.get(link)? as usize)?;
+            if std::mem::replace(own, place as u8) != u8::MAX || robot.links.get(link)?.slot == NONE
+            {
+                return None;
+            }
+        }
+        Some(Self { scene, state, filter, root, robot, frames: &chain.frames, places })
+    }
+
+    /// Gives the rounding, as if all the frames were in one chain, unless a frame is moved off its joint.
+    #[inline(always)]
+    fn place<S: Simd>(&self, simd: S, room: &mut Room<S>) -> Option<f32> {
+        let (state, origin) = (self.state, self.root.pose.position());
+        let (mut sines, mut moved) = (ArrayVec::<_, KEPT>::new(), 0u64);
+        let (mut length, mut values) = (0.0, 0.0);
+        for (index, frame) in self.frames.iter().enumerate().skip(1) {
+            let place = usize::from(*self.places.get(frame.leader as usize)?);
+            let path = if place < state.joints.len() {
+                let path = state.path(place);
+                values += path.reach();
+                path.geared(frame.multiplier, frame.offset)
+            } else if moved >> frame.parent & 1 != 0 {
+                let stored = &self.robot.links[frame.link as usize];
+                Path::still((!stored.is_loose).then_some(stored.value)?)
+            } else {
+                continue;
+            };
+            let axis = frame.axis.as_ref()?;
+            moved |= 1 << index;
+            values += path.reach();
+            length += axis.length + if axis.slides { path.reach() } else { 0.0 };
+            sines.push((axis, axis.sines(simd, &path, [0.0, 1.0])));
+        }
+        let mut sines = (values <= MAX_VALUES).then_some(sines.iter())?;
+        let (mut radii, mut reach) = ([0.0; KEPT], 0.0);
+        let mut poses = Poses::splat(simd, &Affine3A::IDENTITY);
+        for (index, (frame, radius)) in self.frames.iter().zip(&mut radii).enumerate() {
+            let cover = frame.cover.as_deref();
+            let centre = cover.map_or(&Vec3A::ZERO, |it| &it.ball.centre);
+            if moved >> index & 1 != 0
+                && let Some((axis, sines)) = sines.next()
+            {
+                if frame.parent as usize + 1 != index {
+                    poses = room.kept()[frame.parent as usize].poses;
+                }
+                poses = poses.times(&axis.poses(sines));
+                (*radius, reach) =
+                    cover.map_or((0.0, reach), |it| (it.ball.outer, reach + it.reach));
+                moved ^= u64::from(cover.is_none()) << index;
+            } else {
+                let body =
+                    self.scene.bodies.get(self.robot.links[frame.link as usize].slot as usize);
+                let pose = body.unwrap_or(self.root).pose.narrowed(simd, origin);
+                reach += pose.translation.abs().element_sum();
+                poses = Poses::splat(simd, &pose);
+            }
+            room.push(Kept::new(poses, centre));
+        }
+        for (first, &radii) in (0..self.frames.len()).step_by(LANES).zip(radii.as_chunks().0) {
+            let mut packet =
+                Packet { radii, moved: LaneSet((moved >> first) as u8), ..Packet::default() };
+            room.bound(first, &mut packet);
+            room.packets.push(packet);
+        }
+        let steps = self.frames.len() as f32 + STEPS_PER_RADIAN * values as f32;
+        let stray = Stray { bend: 0.0, reach: length as f32, steps };
+        Some(stray.rounding(&Stray::default(), reach, far_rounding(origin)))
+    }
+
+    #[inline(always)]
+    fn probe<S: Simd>(&self, simd: S, room: &Room<S>, rounding: f32) -> Option<usize> {
+        let (origin, margin) = (self.root.pose.position(), self.filter.margin as f32);
+        let (kept, mut hit) = (room.kept(), None);
+        for (index, packet) in room.packets.iter().enumerate().rev() {
+            let flow = self.scene.body_boxes.overlaps(
+                &packet.boxes(simd, origin, margin),
+                packet.moved,
+                #[inline(always)]
+                |slot, lanes| {
+                    let body = self.scene.body(slot);
+                    let obstacle = body.obstacle.as_ref().filter(|_| body.kin != self.root.kin);
+                    let Some(obstacle) = obstacle.filter(|it| it.is_filled()) else {
+                        return ControlFlow::Continue(());
+                    };
+                    let prober =
+                        Prober::new(obstacle, &obstacle.view(origin).core, margin, rounding);
+                    for frame in bits(lanes.0).map(|lane| index * LANES + lane) {
+                        let (own, cover) = (&kept[frame], &self.frames[frame].cover);
+                        let Some(cover) = cover.as_deref() else { continue };
+                        let Some(instant) = prober.nearest(own.centres, cover) else { continue };
+                        count(Stage::Probe, 1);
+                        if prober
+                            .hit(&own.poses, instant, cover)
+                            .is_some_and(|link| self.counts(slot, link))
+                        {
+                            hit = Some(instant);
+                            return ControlFlow::Break(());
+                        }
+                    }
+                    ControlFlow::Continue(())
+                },
+            );
+            if flow.is_break() {
+                break;
+            }
+        }
+        hit
+    }
+
+    /// Whether a body and a link are tested, with no less than the usual margin.
+    #[inline(never)]
+    fn counts(&self, slot: u32, link: u32) -> bool {
+        let (scene, own) = (self.scene, self.robot.links[link as usize].slot);
+        BodyPair::new(
+            [scene.resting_party(slot), scene.resting_party(own)],
+            self.state,
+            self.filter,
+        )
+        .is_some_and(|pair| pair.margin >= self.filter.margin)
+    }
+}
