@@ -40,7 +40,7 @@ fn run_seeded(target: fn(&[u8]), count: u64, input: impl Fn(&mut Rng) -> Vec<u8>
 }
 
 fn noise(random: &mut Rng) -> Vec<u8> {
-    std::iter::repeat_with(|| random.u8(..)).take(1500).collect()
+    std::iter::repeat_with(|| random.u8(..)).take(3000).collect()
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn readers() {
 
 #[test]
 fn calls() {
-    run_seeded(calls::run, 1000, noise);
+    run_seeded(calls::run, 500, noise);
 }
 
 #[cfg(feature = "reference")]

@@ -1,7 +1,10 @@
 //! Any bytes, through every reader: each refuses them with a message, or gives sound data.
 
 use bpa::error::{Error, Result, with_message};
+use bpa::ffi::*;
 use bpa::io::allowed::Allowed;
+use bpa::io::mesh::Mesh;
+use bpa::io::paths::Finder;
 use bpa::io::{collada, gltf, obj, ply, stl, urdf};
 
 pub fn run(bytes: &[u8]) {
@@ -12,11 +15,15 @@ pub fn run(bytes: &[u8]) {
             assert!(mesh.vertices.as_flattened().iter().all(|value| value.is_finite()));
             let corners = mesh.triangles.as_flattened();
             assert!(corners.iter().all(|&corner| (corner as usize) < mesh.vertices.len()));
+            check_build(&mesh);
         }
     }
     if let Some(links) = accepted(|| urdf::parse(bytes)) {
         check_tree(&links);
         check_pairs(&Allowed::read(b"", &links).unwrap(), links.len());
+    }
+    if bytes.windows(8).any(|word| word == b"<package") {
+        check_manifest(bytes);
     }
     thread_local! {
         static GRIPPER: Vec<urdf::Link> = urdf::parse(include_bytes!("seeds/gripper.urdf")).unwrap();
@@ -26,6 +33,40 @@ pub fn run(bytes: &[u8]) {
             check_pairs(&pairs, links.len());
         }
     });
+}
+
+/// Loading goes on to build the mesh, which may only be refused for a reason.
+fn check_build(mesh: &Mesh) {
+    /// A small file can hold many instances, which take long to build.
+    const MAX_TRIANGLES: usize = 1000;
+    if mesh.triangles.len() > MAX_TRIANGLES {
+        return;
+    }
+    let input = bpa_mesh {
+        vertices: mesh.vertices.as_ptr().cast(),
+        vertex_count: mesh.vertices.len(),
+        indices: mesh.triangles.as_ptr().cast(),
+        triangle_count: mesh.triangles.len(),
+        vertex_type: BPA_VERTEX_F64,
+        vertex_stride: 0,
+        flags: 0,
+    };
+    let mut tree = std::ptr::null_mut();
+    let status = unsafe { bpa_build(&input, &mut tree) };
+    assert!([BPA_OK, BPA_ERROR_LIMIT].contains(&status) || mesh.triangles.is_empty());
+    unsafe { bpa_free(tree) };
+}
+
+/// The bytes as the package.xml by which a mesh is looked for.
+fn check_manifest(bytes: &[u8]) {
+    let top = tempfile::tempdir().unwrap();
+    let (search_paths, package) = ([top.path().to_owned()], top.path().join("source"));
+    std::fs::create_dir(&package).unwrap();
+    std::fs::write(package.join("package.xml"), bytes).unwrap();
+    std::fs::write(package.join("palm.stl"), "").unwrap();
+    if let Some(path) = accepted(|| Finder::new(&search_paths).find("package://gripper/palm.stl")) {
+        assert!(path.ends_with("source/palm.stl"));
+    }
 }
 
 fn accepted<T>(read: impl FnOnce() -> Result<T>) -> Option<T> {

@@ -1,6 +1,6 @@
 #![no_main]
 
-#[path = "../calls.rs"]
+#[path = "../calls/mod.rs"]
 mod calls;
 #[path = "../draw.rs"]
 mod draw;
