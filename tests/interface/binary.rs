@@ -1,4 +1,4 @@
-//! What compiled programs rely on: layouts, values, symbols, and one answer on every processor.
+//! What compiled programs rely on: layouts, values and symbols.
 
 use std::mem::offset_of;
 use std::process::Command;
@@ -63,7 +63,7 @@ fn constants() {
 }
 
 #[track_caller]
-fn output(command: &mut Command) -> String {
+pub fn output(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -99,47 +99,5 @@ fn the_header_compiles_as_c99_and_cpp11() {
                 .args([standard, "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"])
                 .args(["-Iinclude", "-x", language, "tests/interface/header.c"]),
         );
-    }
-}
-
-/// The level is chosen once a process, so each runs in a child.
-#[cfg(target_arch = "x86_64")]
-#[test]
-fn every_simd_level_gives_the_same_answers() {
-    const NAME: &str = "binary::every_simd_level_gives_the_same_answers";
-    if std::env::var_os("BPA_TEST_PRINT_ANSWERS").is_some() {
-        return print_answers();
-    }
-    let [first, others @ ..] = ["sse2", "sse4.2", "avx2", "best"].map(|level| {
-        let printed = output(
-            Command::new(std::env::current_exe().unwrap())
-                .args([NAME, "--exact", "--nocapture"])
-                .envs([("BPA_SIMD", level), ("BPA_TEST_PRINT_ANSWERS", "1")]),
-        );
-        printed
-            .lines()
-            .filter(|line| line.starts_with("answer"))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    });
-    assert!(first.len() > 1000);
-    for other in others {
-        assert_eq!(first.len(), other.len());
-        first.iter().zip(&other).for_each(|(a, b)| assert_eq!(a, b));
-    }
-}
-
-/// Margins step across the tolerance, where the header would allow either answer.
-#[cfg(target_arch = "x86_64")]
-fn print_answers() {
-    let (trees, mut random) = (Tree::of_every_kind(), fastrand::Rng::with_seed(1));
-    println!();
-    for round in 0..1500 {
-        let (a, b) = (&trees[round % trees.len()], &trees[round / trees.len() % trees.len()]);
-        let (a, b) = (a.at(random_pose(&mut random, 0.7)), b.at(random_pose(&mut random, 0.7)));
-        let distance = a.nearest(b, 0).distance;
-        let hits = [0.0, 3e-7, 6e-7, 9e-7, 2e-6].map(|less| a.hits(b, (distance - less).max(0.0)));
-        // Which of two equally near parts is found may change the last bits.
-        println!("answer {round}: {distance:.11} {hits:?} {}", a.contacts(b, 0.01).len());
     }
 }

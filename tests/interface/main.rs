@@ -31,6 +31,8 @@ mod scenes;
 mod setting;
 mod shapes;
 mod shells;
+#[cfg(target_arch = "x86_64")]
+mod simd;
 #[cfg(feature = "files")]
 mod trajectories;
 mod turns;
