@@ -1,18 +1,14 @@
 #include "plan/built_in.hpp"
 
 #include "support/bpa_pose.hpp"
-#include "support/mesh.hpp"
+#include "support/tree_of.hpp"
 
 namespace plan {
 namespace {
 
 using support::kPi;
+using support::tree_of;
 using support::Vec3;
-
-bpa::Tree build(const support::Mesh& mesh) {
-  return bpa::Tree(bpa_mesh{mesh.vertices.data(), mesh.vertices.size(), 0, mesh.triangles[0].data(),
-                            mesh.triangles.size(), BPA_VERTEX_F64, 0});
-}
 
 // A ring with a gap about +x, and a knob on each end.
 support::Mesh make_horseshoe(double radius, double thickness, double half_gap) {
@@ -92,8 +88,8 @@ support::Mesh make_shelves() {
 
 Problem horseshoe_problem() {
   bpa::Scene scene;
-  const uint32_t wall = scene.add("the wall", build(make_wall(2.2, 0.32, 0.04)));
-  const uint32_t horseshoe = scene.add("the horseshoe", build(make_horseshoe(0.4, 0.05, 0.7)));
+  const uint32_t wall = scene.add("the wall", tree_of(make_wall(2.2, 0.32, 0.04)));
+  const uint32_t horseshoe = scene.add("the horseshoe", tree_of(make_horseshoe(0.4, 0.05, 0.7)));
   // Too tight for the horseshoe to go round the wall.
   const Space space({horseshoe, {-1.3, -0.6, -0.6}, {1.3, 0.6, 0.6}, 0.47});
   const auto upright_at = [](double x) {
@@ -107,12 +103,12 @@ Problem arm_problem() {
   const uint32_t root = scene.add_robot(kArm), hand = scene.find("hand");
   std::vector<uint32_t> movers = links_with_geometry(scene, root);
   const support::Pose grasp{{0, 0, 0.15}, support::about({0, 1, 0}, kPi / 2)};
-  const uint32_t ring = scene.add("the ring", build(support::make_torus(0.08, 0.02, 2000)),
+  const uint32_t ring = scene.add("the ring", tree_of(support::make_torus(0.08, 0.02, 2000)),
                                   to_bpa(support::from_bpa(scene.body(hand).pose) * grasp));
   scene.attach(ring, hand);
   scene.allow(ring, hand);
   movers.push_back(ring);
-  const uint32_t shelves = scene.add("the shelves", build(make_shelves()));
+  const uint32_t shelves = scene.add("the shelves", tree_of(make_shelves()));
   const uint32_t floor = scene.add("the floor", bpa::Tree::box(1.1, 1.3, 0.02), {0, 0.4, -0.011});
   const Space space(scene.joints(root));
   // Lift, bend and flex add up to a quarter turn, which holds the hand level.

@@ -17,17 +17,18 @@
  *
  * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
  * scene needs it alone. Queries (query, distance, contacts, pairs, sweep and their batches) take no
- * lock, start no thread and use at most 256 KiB of stack. They allocate nothing with up to 256 moving
- * bodies and guests, so a control loop may call them. A robot counts whole if any of it moves: its
- * root and each joint that is not fixed, or each link once a fixed one is posed or tested by itself.
+ * lock, start no thread and use at most 256 KiB of stack, or 384 KiB if a pair has a negative margin.
+ * They allocate nothing with up to 256 moving bodies and guests, so a control loop may call them. A
+ * robot counts whole if any of it moves: its root and each joint that is not fixed, or each link once
+ * a fixed one is posed or tested by itself.
  *
  * Units are the caller's. Coordinates, sizes and margins are at most 1e15. Outputs are in the
  * world frame and in argument order.
  *
  * Touching is a hit. With true distance d, d <= margin is always BPA_HIT, and d > margin +
  * tolerance is always BPA_CLEAR. The tolerance is 1e-6 of the smaller finite body's diagonal plus
- * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices, and every SIMD level
- * gives the same hit or clear.
+ * 1e-14 of the largest coordinate. f64 decides, on the caller's own vertices. Every x86 SIMD level
+ * gives a pair or a state the same hit or clear. A sweep's may differ within its own tolerance.
  *
  * Solids. The space that a mesh's triangles enclose is solid: a body wholly inside it hits it. They
  * need not share vertices, and may overlap, form inner walls, mix their winding or come twice. A

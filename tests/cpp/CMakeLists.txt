@@ -1,6 +1,6 @@
 include_directories(.)
 
-foreach(folder files install ompl plan robots wrapper)
+foreach(folder abi files install limits ompl plan robots wrapper)
   add_subdirectory(${folder})
 endforeach()
 

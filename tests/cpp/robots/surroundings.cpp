@@ -1,18 +1,14 @@
 #include "robots/surroundings.hpp"
 
 #include "support/peers/to_bpa.hpp"
+#include "support/tree_of.hpp"
 
 namespace robots {
 namespace {
 
-using support::Vec3;
-
-bpa::Tree tree_of(const support::Mesh& mesh, double scale, uint32_t flags = 0) {
-  std::vector<double> xyz;
-  for (const Vec3& vertex : mesh.vertices) {
-    xyz.insert(xyz.end(), {vertex.x * scale, vertex.y * scale, vertex.z * scale});
-  }
-  return bpa::Tree(bpa::mesh(xyz, {mesh.triangles[0].data(), 3 * mesh.triangles.size()}, flags));
+support::Mesh scaled(support::Mesh mesh, double factor) {
+  for (support::Vec3& vertex : mesh.vertices) vertex = vertex * factor;
+  return mesh;
 }
 
 // A wavy sheet 0.6 across, row by row.
@@ -36,13 +32,13 @@ const Item& choose(const std::vector<Item>& items, support::Random& random) {
 
 Furnisher::Furnisher() {
   support::Random random(1);
-  meshes_.push_back(tree_of(support::make_torus(0.2, 0.03, 1000), 1));
-  meshes_.push_back(tree_of(support::make_knot(3000), 0.4));
-  meshes_.push_back(tree_of(support::make_sliver_tube(), 0.5));
-  meshes_.push_back(tree_of(support::make_sphere(0.15, 500), 1));
-  meshes_.push_back(tree_of(support::make_box({0.5, 0.4, 0.002}), 1));
-  meshes_.push_back(tree_of(support::make_cube(0.35), 1));
-  meshes_.push_back(tree_of(support::make_cube(0.35), 1, BPA_MESH_SURFACE));
+  meshes_.push_back(tree_of(support::make_torus(0.2, 0.03, 1000)));
+  meshes_.push_back(tree_of(scaled(support::make_knot(3000), 0.4)));
+  meshes_.push_back(tree_of(scaled(support::make_sliver_tube(), 0.5)));
+  meshes_.push_back(tree_of(support::make_sphere(0.15, 500)));
+  meshes_.push_back(tree_of(support::make_box({0.5, 0.4, 0.002})));
+  meshes_.push_back(tree_of(support::make_cube(0.35)));
+  meshes_.push_back(tree_of(support::make_cube(0.35), BPA_MESH_SURFACE));
   std::vector<double> heights(12 * 12), specks(3 * 40);
   for (double& height : heights) height = random.uniform(0, 0.1);
   meshes_.push_back(bpa::Tree::height_field(heights, 12, 0.04, 0.04, -0.02));
