@@ -211,7 +211,51 @@ fn slabs_whose_shared_edges_differ_by_rounding() {
     let slabs = DVec3::AXES.map(|axis| block(low, high - 1.4 * axis, 3));
     let inside = [dvec3(-0.3, -0.31, 0.5), dvec3(-0.3, 0.7, 0.71), dvec3(0.7, -0.3, 0.5)];
     for count in [2, 3] {
-        assert_encloses_when(&WINDINGS[..2], &slabs[..count], &inside, &[DVec3::splat(0.5)]);
+        assert_encloses(&slabs[..count], &inside, &[DVec3::splat(0.5)]);
+    }
+}
+
+#[test]
+fn solids_that_share_an_edge_up_to_rounding_and_are_wound_against_each_other() {
+    let whole = |divisions| block(DVec3::ZERO, DVec3::ONE, divisions);
+    let wedge = mapped(&tetrahedron(), |corner| corner * dvec3(0.7, 0.7, 1.0));
+    // The second turns about the shared edge, from within the first to beside it and clear of it.
+    for degrees in [0.0, 20.0, 45.0, 89.0, 90.0, 135.0, 180.0_f64] {
+        let turn = DQuat::from_rotation_z(degrees.to_radians());
+        for miss in [0.0, 1e-16, 1e-12, 1e-7, -1e-7] {
+            let place = |point: DVec3| turn * point + dvec3(1.0, 0.7, 0.3) * miss;
+            for (first, second) in [(1, whole(1)), (1, whole(3)), (2, whole(2)), (1, wedge.clone())]
+            {
+                // One that lies within the other, and is wound against it, is a cavity.
+                let is_nested = degrees == 0.0;
+                let second = mapped(&second, place);
+                let parts = [whole(first), if is_nested { second } else { inside_out(&second) }];
+                let near_edge =
+                    [dvec3(0.1, 0.2, 0.3), dvec3(0.2, 0.05, 0.4), dvec3(0.02, 0.3, 0.1)];
+                let inside = [near_edge, near_edge.map(place), [DVec3::splat(0.9); 3]].concat();
+                println!("{degrees} degrees, off by {miss}, {} triangles", parts[1].len());
+                assert_encloses_when(&WINDINGS[..2], &parts, &inside, &[dvec3(0.5, -0.6, 0.5)]);
+            }
+        }
+    }
+}
+
+#[test]
+fn solids_that_overlap_face_on_face_and_are_wound_against_each_other() {
+    let mut random = Rng::with_seed(1);
+    for round in 0..150 {
+        // Prisms that share the wall y = 0. Their other walls lean by different angles.
+        let [first, second] = [(); 2].map(|()| {
+            let (angle, depth) = (0.5 + 2.0 * random.f64(), 0.3 + random.f64());
+            let lean = dvec3(angle.cos(), angle.sin(), 0.0) * depth;
+            move |point: DVec3| point.with_y(0.0) + lean * point.y
+        });
+        let whole = block(DVec3::ZERO, DVec3::ONE, 1 + round % 3);
+        let parts = [mapped(&whole, first), inside_out(&mapped(&whole, second))];
+        let spots = [dvec3(0.5, 0.05, 0.4), dvec3(0.1, 0.9, 0.3), dvec3(0.9, 0.8, 0.7)];
+        let inside = [spots.map(first), spots.map(second)].concat();
+        println!("round {round}");
+        assert_encloses_when(&WINDINGS[..2], &parts, &inside, &[dvec3(0.5, -0.1, 0.5)]);
     }
 }
 

@@ -6,7 +6,7 @@
 //! | Join patches across cracks, and where only one way is left | `seams`, `junctions` | Sheets |
 //! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
 //! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `hollow` | Closed or open |
-//! | Check that against the winding number, where there is one | `watertight` | |
+//! | Check that against the winding number, where there is one | `solids`, `watertight` | |
 //!
 //! `closing` runs these steps. Whatever they choose, a shell's faces and lids have no boundary, so
 //! the inside test changes only across them.
@@ -23,6 +23,7 @@ mod measure;
 mod pieces;
 mod seams;
 mod sets;
+mod solids;
 mod topology;
 mod walls;
 mod watertight;

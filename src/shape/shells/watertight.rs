@@ -3,6 +3,7 @@
 
 use super::cells::Enclosure;
 use super::sets::Sets;
+use super::solids::weights;
 use super::topology::Border;
 use super::walls::{Patches, has_inside};
 use crate::error::Result;
@@ -18,7 +19,6 @@ pub fn prefer_winding(patches: &Patches, found: &mut Vec<Enclosure>) -> Result<(
     if topology.crowded.is_empty() {
         return Ok(());
     }
-    let winding = |patch: u32| patches.measures[patch as usize].winding().unwrap_or(0);
     let edges = || topology.crowded.chunk_by(|a, b| a.edge() == b.edge());
     let mut groups = Sets::new(count)?;
     for edge in edges() {
@@ -26,6 +26,8 @@ pub fn prefer_winding(patches: &Patches, found: &mut Vec<Enclosure>) -> Result<(
     }
     let groups = groups.flatten();
     let group = |patch: u32| groups[patch as usize] as usize >> 1;
+    let weights = weights(patches, group)?;
+    let winding = |patch: u32| weights[patch as usize];
 
     // What each group must beat. Nothing beats that for a group with a leak.
     let mut volumes = filled(0.0, count)?;
