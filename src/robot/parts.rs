@@ -2,16 +2,15 @@
 
 use super::ball::{Ball, HOLLOW};
 use super::cover::{CLUSTER, Geometry};
-use super::instants::{STARTS, Tally, Track, signed_square};
+use super::descent::{Coverage, Descent};
+use super::instants::{STARTS, Tally, signed_square};
 use super::piece::Piece;
 use super::placement::{Lanes16, Placement, Slack, Verdict};
 use super::rounded_box::RoundedBox;
-use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, load};
+use crate::math::lanes::LaneSet;
 use crate::math::rounding::FEW;
-use crate::math::{Aabb, Floats, Poses, Vectors, WIDE, Wide};
+use crate::math::{Floats, Poses, WIDE};
 use crate::shape::{Leaves, Tree};
-use crate::three;
-use crate::tree::{Aabbs, MAX_HEIGHT, Nodes};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use glam::DVec3;
@@ -64,215 +63,6 @@ impl Target {
     }
 }
 
-/// A triangle in each lane, by planes that hold it whatever their rounding.
-struct Prisms<S: Simd> {
-    normal: Vectors<Lanes<S>>,
-    height: Lanes<S>,
-    thickness: Lanes<S>,
-    /// Out of each edge, and how far along that the triangle goes.
-    sides: [(Vectors<Lanes<S>>, Lanes<S>); 3],
-    rounding: Lanes<S>,
-}
-
-impl<S: Simd> Prisms<S> {
-    #[inline(always)]
-    fn new(corners: &[Vectors<Lanes<S>>; 3], rounding: Lanes<S>) -> Self {
-        /// A triangle with a smaller squared sine, or squared area, has no normal worth the name.
-        const SLIVER: f32 = 1e-6;
-        const SPECK: f32 = 1e-28;
-        let edges = three!(i => corners[(i + 1) % 3] - corners[i]);
-        let across = edges[0].cross(edges[1]);
-        let least_area = (edges[0].dot(edges[0]) * edges[1].dot(edges[1])).mul_add(SLIVER, SPECK);
-        let area = across.dot(across);
-        let is_sound = area.simd_gt(least_area) & area.simd_lt(f32::INFINITY);
-        let normal = Vectors::select(is_sound, across.unit(), Vectors([rounding.filled(0.0); 3]));
-        let heights = normal.along(corners).0;
-        let (low, high) = (least(heights), greatest(heights));
-        let sides = three!(i => {
-            let outwards = edges[i].cross(normal).unit();
-            (outwards, greatest(outwards.along(corners).0) + rounding)
-        });
-        let thickness = (high - low).mul_add(0.5, rounding);
-        Self { normal, height: (high + low) * 0.5, thickness, sides, rounding }
-    }
-
-    /// A bound from below on each one's distance from a box.
-    #[inline(always)]
-    fn gaps(&self, around: &Aabb) -> Lanes<S> {
-        let simd = self.height.simd;
-        let (centre, half) =
-            (Vectors::splat(simd, around.centre()), Vectors::splat(simd, around.size() * 0.5));
-        let beside = three!(i => {
-            let (outwards, end) = self.sides[i];
-            outwards.dot(centre) - outwards.abs().dot_onto(half, end)
-        });
-        let above = (self.normal.dot(centre) - self.height).abs();
-        greatest(beside).max(above - self.normal.abs().dot_onto(half, self.thickness))
-    }
-
-    /// Bounds from below and above on the squared distance of one.
-    #[inline(always)]
-    fn distances(&self, lane: usize, points: Vectors<Wide<S>>) -> [Wide<S>; 2] {
-        let beside = greatest(three!(i => {
-            points.dot_onto(self.sides[i].0.spread_wide(lane), points.filled(-self.sides[i].1.lane(lane)))
-        }));
-        let height =
-            points.dot_onto(self.normal.spread_wide(lane), points.filled(-self.height.lane(lane)));
-        let thickness = self.thickness.lane(lane);
-        let (above, outside) = ((height.abs() - thickness).max(0.0), beside.max(0.0));
-        let (most, is_over) =
-            (height.abs() + thickness, beside.simd_lt(-2.0 * self.rounding.lane(lane)));
-        let upper = is_over.select(most * most, points.filled(f32::INFINITY));
-        [above.mul_add(above, outside * outside), upper]
-    }
-}
-
-/// Eight parts. A point is its box, grown by a radius.
-struct Leaf<S: Simd> {
-    boxes: Aabbs<S>,
-    radii: [Lanes<S>; 2],
-    prisms: Option<Prisms<S>>,
-}
-
-impl<S: Simd> Leaf<S> {
-    #[inline(always)]
-    fn distances(&self, lane: usize, points: Vectors<Wide<S>>) -> [Wide<S>; 2] {
-        let of_box = squared_distances(&self.boxes, lane, points);
-        let Some(prisms) = &self.prisms else { return [of_box; 2] };
-        let [lower, upper] = prisms.distances(lane, points);
-        [lower.max(of_box), upper]
-    }
-
-    #[inline(always)]
-    fn slack(&self, lane: usize, slack: Slack) -> Slack {
-        slack.grown(self.radii[0].lane(lane), self.radii[1].lane(lane))
-    }
-}
-
-#[inline(always)]
-fn squared_distances<S: Simd>(boxes: &Aabbs<S>, lane: usize, points: Vectors<Wide<S>>) -> Wide<S> {
-    let offsets = points - points.max(boxes.min.spread_wide(lane)).min(boxes.max.spread_wide(lane));
-    offsets.dot(offsets)
-}
-
-/// A ball on its way down a tree. Each rounding is that of the node or leaf in hand.
-struct Descent<'t, S: Simd> {
-    tree: &'t Tree,
-    track: Track<S>,
-    around: Aabb,
-    radius: f32,
-    /// Without them it is at its instants alone, which can find hits but proves nothing.
-    has_chords: bool,
-    /// Indices and heights.
-    stack: ArrayVec<(u32, u32), { LANES * MAX_HEIGHT }>,
-}
-
-impl<'t, S: Simd> Descent<'t, S> {
-    #[inline(always)]
-    fn new(tree: &'t Tree, points: Vectors<Wide<S>>, radius: f32) -> Self {
-        let mut stack = ArrayVec::new();
-        stack.extend(tree.hierarchy.root());
-        Self {
-            tree,
-            track: Track::new(points),
-            around: points.around(),
-            radius,
-            has_chords: true,
-            stack,
-        }
-    }
-
-    #[inline(always)]
-    fn within(&self, lanes: LaneSet, boxes: &Aabbs<S>, radii: Lanes<S>) -> LaneSet {
-        let own = Aabbs::splat(radii.simd, self.around);
-        let gaps = (boxes.min - own.max).max(own.min - boxes.max).positive();
-        lanes.within(gaps.dot(gaps) - radii * radii, 0.0)
-    }
-
-    /// The next leaf that it may reach, with the lanes of its parts that it may. It breaks at a
-    /// node that it may reach whose sides are all under `smallest`.
-    #[inline(always)]
-    fn next(
-        &mut self,
-        live: Lanes16,
-        smallest: f32,
-    ) -> ControlFlow<(), Option<(u32, LaneSet, Leaf<S>)>> {
-        let simd = self.track.points.simd();
-        while let Some((index, height)) = self.stack.pop() {
-            if height == 0 {
-                let (lanes, leaf) = self.leaf(index);
-                if !lanes.is_empty() {
-                    return ControlFlow::Continue(Some((index * LANES as u32, lanes, leaf)));
-                }
-                continue;
-            }
-            let node = &self.tree.hierarchy.nodes[index as usize];
-            let (boxes, radius) = (node.boxes(simd), self.radius + FEW * node.reach());
-            let mut near = LaneSet(0);
-            for lane in self.within(node.children, &boxes, Lanes::splat(simd, radius)) {
-                let squared = squared_distances(&boxes, lane, self.track.points);
-                let open = if self.has_chords {
-                    self.track.open(squared, radius)
-                } else {
-                    squared.simd_lt(radius * radius).to_bitmask() as Lanes16
-                };
-                near.0 |= u8::from(open & live != 0) << lane;
-            }
-            if near.is_empty() {
-                continue;
-            }
-            if smallest > 0.0
-                && !near.within(greatest((boxes.max - boxes.min).0), smallest).is_empty()
-            {
-                return ControlFlow::Break(());
-            }
-            // The child that is most in the way goes first, since a hit ends the search.
-            let offsets =
-                boxes.min + boxes.max - Vectors::splat(simd, self.around.min + self.around.max);
-            let first = near.take_least(offsets.dot(offsets));
-            for lane in near.chain([first]) {
-                self.stack.push((node.first + lane as u32, height - 1));
-            }
-        }
-        ControlFlow::Continue(None)
-    }
-
-    #[inline(always)]
-    fn leaf(&self, index: u32) -> (LaneSet, Leaf<S>) {
-        let simd = self.track.points.simd();
-        match self.tree.leaves() {
-            Some(Leaves::Triangles(mesh)) => {
-                let corners = mesh.corners(simd, index);
-                let boxes = Aabbs::point(corners[0]).with(corners[1]).with(corners[2]);
-                let rounding = greatest(boxes.max.max(-boxes.min).0) * FEW;
-                let mut lanes = self.within(mesh.lanes(index), &boxes, rounding + self.radius);
-                let mut leaf = Leaf { boxes, radii: [rounding, -rounding], prisms: None };
-                if !lanes.is_empty() {
-                    let prisms = Prisms::new(&corners, rounding);
-                    lanes = lanes.within(prisms.gaps(&self.around), self.radius);
-                    leaf.prisms = Some(prisms);
-                }
-                (lanes, leaf)
-            }
-            Some(Leaves::Elements(cloud)) => {
-                let points = &cloud.leaves[index as usize];
-                let (centres, sizes) =
-                    (Vectors::load(simd, &points.centres), load(simd, &points.radii));
-                let zero = sizes.filled(0.0);
-                let (half, radii) = if cloud.is_cubes { (sizes, zero) } else { (zero, sizes) };
-                let boxes =
-                    Aabbs { min: centres - Vectors([half; 3]), max: centres + Vectors([half; 3]) };
-                let radii = [sizes.mul_add(FEW, radii), sizes.mul_add(-FEW, radii)];
-                (
-                    self.within(points.lanes, &boxes, radii[0] + self.radius),
-                    Leaf { boxes, radii, prisms: None },
-                )
-            }
-            None => unreachable!("only meshes and clouds have leaves"),
-        }
-    }
-}
-
 /// A body's poses in the lane coordinates of a mesh or a cloud.
 #[derive(Clone, Copy)]
 pub struct AmongParts<'t, S: Simd> {
@@ -280,6 +70,7 @@ pub struct AmongParts<'t, S: Simd> {
     poses: Poses<S>,
     rounding: f32,
     max_leaves: u32,
+    coverage: Coverage,
 }
 
 impl<'t, S: Simd> AmongParts<'t, S> {
@@ -292,6 +83,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
             poses: placement.widened().shifted(&shift),
             rounding: FEW * shift.abs().max_element(),
             max_leaves: MAX_LEAVES[P::ENDS - 1],
+            coverage: if P::ENDS == 1 { Coverage::Still } else { Coverage::Chords },
         }
     }
 
@@ -299,7 +91,8 @@ impl<'t, S: Simd> AmongParts<'t, S> {
     #[inline(always)]
     pub fn may_reach(&self, ball: &Ball, reach: f32, live: Lanes16) -> bool {
         let radius = ball.outer + reach + self.rounding;
-        let mut descent = Descent::new(self.tree, self.poses.place(&ball.centre), radius);
+        let mut descent =
+            Descent::new(self.tree, self.poses.place(&ball.centre), radius, self.coverage);
         loop {
             let ControlFlow::Continue(next) = descent.next(live, ball.outer) else { return true };
             let Some((_, lanes, leaf)) = next else { return false };
@@ -314,35 +107,28 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         }
     }
 
-    /// Some instants at which the fattest inner ball of a cluster surely hits a part.
+    /// Some instants at which a ball surely hits a part. `reach` is the margin less the rounding.
     #[inline(always)]
-    pub fn sure_hits(&self, own: &Geometry, slack: Slack, live: Lanes16) -> Lanes16 {
-        for cluster in &own.clusters {
-            let inner = |&ball: &usize| own.balls.inner[ball % WIDE];
-            let Some(ball) =
-                cluster.balls.clone().reduce(|a, b| if inner(&b) > inner(&a) { b } else { a })
-            else {
-                continue;
+    pub fn sure_hits(&self, ball: &Ball, reach: f32, live: Lanes16) -> Lanes16 {
+        let (centres, radius) =
+            (self.poses.place(&ball.centre), ball.inner + reach - self.rounding);
+        if radius <= 0.0 {
+            return 0;
+        }
+        let coverage =
+            if self.coverage == Coverage::Still { Coverage::Still } else { Coverage::Instants };
+        let mut descent = Descent::new(self.tree, centres, radius, coverage);
+        for _ in 0..self.max_leaves / 2 {
+            let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) else {
+                break;
             };
-            let radius = inner(&ball) + slack.inner - self.rounding;
-            if radius <= 0.0 {
-                continue;
+            let mut hit = 0;
+            for lane in lanes {
+                let reach = signed_square(radius + leaf.radii[1].lane(lane));
+                hit |= leaf.distances(lane, centres)[1].simd_lt(reach).to_bitmask() as Lanes16;
             }
-            let centres = self.poses.track(&own.balls, ball).points;
-            let mut descent = Descent::new(self.tree, centres, radius);
-            descent.has_chords = false;
-            for _ in 0..self.max_leaves / 2 {
-                let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) else {
-                    break;
-                };
-                let mut hit = 0;
-                for lane in lanes {
-                    let reach = signed_square(radius + leaf.radii[1].lane(lane));
-                    hit |= leaf.distances(lane, centres)[1].simd_lt(reach).to_bitmask() as Lanes16;
-                }
-                if hit & live != 0 {
-                    return hit & live;
-                }
+            if hit & live != 0 {
+                return hit & live;
             }
         }
         0
@@ -360,7 +146,8 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         let (mut worst, mut leaves) = (Verdict::CLEAR, 0);
         for cluster in &own.clusters {
             let centres = self.poses.place(&cluster.ball.centre);
-            let mut descent = Descent::new(self.tree, centres, cluster.ball.outer + slack.outer);
+            let mut descent =
+                Descent::new(self.tree, centres, cluster.ball.outer + slack.outer, self.coverage);
             let mut tracks = ArrayVec::<_, CLUSTER>::new();
             while let ControlFlow::Continue(Some((first, lanes, leaf))) =
                 descent.next(live & !parts.hard, 0.0)

@@ -4,6 +4,8 @@ use super::ball::{Ball, Balls};
 use super::cover::{Cover, LinkCover};
 use super::instants::least_lane;
 use super::obstacle::Obstacle;
+use super::parts::AmongParts;
+use super::placement::Lanes16;
 use super::rounded_box::RoundedBox;
 use crate::error::Result;
 use crate::math::rounding::FEW;
@@ -15,6 +17,8 @@ use glam::Mat3A;
 
 const BLOCKS: usize = 2;
 const PROBES: usize = BLOCKS * WIDE;
+/// So many of the first are worth a descent of a tree. One or three are within 5%.
+const DIVERS: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Probes {
@@ -63,6 +67,27 @@ impl Probes {
             balls: std::array::from_fn(|block| Balls::new(&balls[block * WIDE..][..WIDE])),
             links: chosen.map(|it| it.1),
         })))
+    }
+}
+
+impl Cover {
+    /// Some instants at which a link surely hits a mesh or a cloud, and that link. `reach` is the
+    /// margin less the rounding.
+    #[inline(always)]
+    pub fn dive<S: Simd>(
+        &self,
+        among: &AmongParts<S>,
+        reach: f32,
+        live: Lanes16,
+    ) -> Option<(Lanes16, u32)> {
+        let probes = self.probes.as_deref()?;
+        for (ball, link) in probes.balls[0].iter().zip(probes.links).take(DIVERS) {
+            let hits = among.sure_hits(&ball, reach, live);
+            if hits != 0 {
+                return Some((hits, link));
+            }
+        }
+        None
     }
 }
 

@@ -19,6 +19,8 @@ use std::ops::ControlFlow;
 
 /// Past this many movers, they find each other sooner by a tree of their own.
 const CROWD: usize = 1024;
+/// From this many movers near one obstacle, they are tried all at once before each alone.
+pub(super) const FLOCK: u32 = 3;
 
 /// Each mover stays within its radius of its box, which is about the listing's origin.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
-//! Most of a planner's motions take a link deep into an obstacle. A glance looks for that alone,
+//! Most of a planner's motions take a link deep into a primitive. A glance looks for that alone,
 //! before the movers are listed or their motion is bounded. It proves nothing.
 
 use super::bodies::{Robot, Stored};
-use super::broad_phase::Packet;
+use super::broad_phase::{FLOCK, Packet};
 use super::kept::{KEPT, Kept, Room};
 use super::rules::{BodyPair, Filter};
 use super::search::{STEPS_PER_RADIAN, Stray};
@@ -142,41 +142,52 @@ impl<'a> Glance<'a> {
     #[inline(always)]
     fn probe<S: Simd>(&self, simd: S, room: &Room<S>, rounding: f32) -> Option<usize> {
         let (origin, margin) = (self.root.pose.position(), self.filter.margin as f32);
-        let (kept, mut hit) = (room.kept(), None);
         for (index, packet) in room.packets.iter().enumerate().rev() {
-            let flow = self.scene.body_boxes.overlaps(
+            let mut hit = None;
+            let _ = self.scene.body_boxes.overlaps(
                 &packet.boxes(simd, origin, margin),
                 packet.moved,
                 #[inline(always)]
                 |slot, lanes| {
-                    let body = self.scene.body(slot);
-                    let obstacle = body.obstacle.as_ref().filter(|_| body.kin != self.root.kin);
-                    let Some(obstacle) = obstacle.filter(|it| it.is_filled()) else {
-                        return ControlFlow::Continue(());
-                    };
-                    let prober =
-                        Prober::new(obstacle, &obstacle.view(origin).core, margin, rounding);
-                    for frame in bits(lanes.0).map(|lane| index * LANES + lane) {
-                        let (own, cover) = (&kept[frame], &self.frames[frame].cover);
-                        let Some(cover) = cover.as_deref() else { continue };
-                        let Some(instant) = prober.nearest(own.centres, cover) else { continue };
-                        count(Stage::Probe, 1);
-                        if prober
-                            .hit(&own.poses, instant, cover)
-                            .is_some_and(|link| self.counts(slot, link))
-                        {
-                            hit = Some(instant);
-                            return ControlFlow::Break(());
-                        }
-                    }
-                    ControlFlow::Continue(())
+                    hit = self.meet(simd, slot, (room, index, lanes), rounding);
+                    if hit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 },
             );
-            if flow.is_break() {
-                break;
+            if hit.is_some() {
+                return hit;
             }
         }
-        hit
+        None
+    }
+
+    /// A body, and the frames of one packet that are near it.
+    #[inline(always)]
+    fn meet<S: Simd>(
+        &self,
+        simd: S,
+        slot: u32,
+        (room, packet, mut lanes): (&Room<S>, usize, LaneSet),
+        rounding: f32,
+    ) -> Option<usize> {
+        let (body, margin) = (self.scene.body(slot), self.filter.margin as f32);
+        let obstacle =
+            body.obstacle.as_ref().filter(|it| it.is_filled() && body.kin != self.root.kin)?;
+        let view = obstacle.view(self.root.pose.position());
+        if lanes.len() >= FLOCK {
+            let reach = margin + obstacle.radii.outer;
+            lanes =
+                room.packets[packet].near_box(simd, &obstacle.rotation, &view.core, reach, lanes);
+        }
+        let prober = Prober::new(obstacle, &view.core, margin, rounding);
+        for frame in bits(lanes.0).map(|lane| packet * LANES + lane) {
+            let (own, cover) = (&room.kept()[frame], self.frames[frame].cover.as_deref()?);
+            let Some(instant) = prober.nearest(own.centres, cover) else { continue };
+            count(Stage::Probe, 1);
+            if prober.hit(&own.poses, instant, cover).is_some_and(|link| self.counts(slot, link)) {
+                return Some(instant);
+            }
+        }
+        None
     }
 
     /// Whether a body and a link are tested, with no less than the usual margin.

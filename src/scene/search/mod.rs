@@ -94,14 +94,14 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         if filter.leaves_out(is_self) {
             return None;
         }
-        let (cover, stray) = (own.load.cover(room), self.placed.stray(mover));
+        let cover = own.load.cover(room);
         Some(Meeting {
             viewer,
             movers: [NONE, mover],
             cover,
             frame: Affine3A::IDENTITY,
-            bend: stray.bend,
-            rounding: stray.rounding(&Stray::default(), cover.reach, far_rounding(self.origin)),
+            bend: self.placed.stray(mover).bend,
+            rounding: self.rounding(mover, cover),
             live,
             margin: lesser(filter.margin(is_self), VAST.into()) as f32,
             is_self,

@@ -5,11 +5,9 @@ use crate::math::Poses;
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
 use crate::robot::{
-    AmongParts, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, Verdict, View, bits,
+    AmongParts, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, Verdict, View,
 };
-use crate::scene::NONE;
 use crate::scene::broad_phase::Packet;
-use crate::scene::movers::Load;
 use crate::scene::rules::BodyPair;
 use crate::scene::work::{Stage, count};
 use crate::shape::Tree;
@@ -46,53 +44,6 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             tree.solid().is_none()
                 || !self.looks_inside
                 || !tree.encloses(view.origin + (obstacle.rotation * ball.centre).as_dvec3())
-        })
-    }
-
-    /// Looks for a deep hit with each of some movers, before any is taken through a near miss.
-    #[inline(never)]
-    pub(super) fn dive(
-        &mut self,
-        slot: u32,
-        obstacle: &Obstacle,
-        view: &View,
-        first: usize,
-        movers: LaneSet,
-    ) -> ControlFlow<()> {
-        let body = self.listing.scene.body(slot);
-        let Some(tree) = body.geometry() else { return ControlFlow::Continue(()) };
-        vectorized!(self.simd, {
-            for mover in bits(movers.0).map(|lane| (first + lane) as u32) {
-                if !matches!(self.listing.movers[mover as usize].load, Load::Covered(_)) {
-                    continue;
-                }
-                let (live, mut cover, mut room) =
-                    (self.placed.moving([NONE, mover], self.limits.live), None, None);
-                let viewer = (Viewer::Resting(slot), body.kin, body.padding);
-                let Some(mut meeting) = self.meeting(viewer, mover, live, &mut cover) else {
-                    continue;
-                };
-                meeting.rounding += obstacle.rounding();
-                let poses = self.placed.placement(mover, &mut room).rotated(&obstacle.rotation);
-                let among = AmongParts::new(tree, &poses, view.origin);
-                for (link, ours) in meeting.cover.links.iter().enumerate() {
-                    for (place, own) in ours.geometries.iter().enumerate() {
-                        count(Stage::Balls, 1);
-                        let hit = among.sure_hits(
-                            own,
-                            self.slack(&meeting, [0, ours.link]),
-                            live & self.limits.live,
-                        );
-                        if hit != 0 {
-                            let (verdict, other) =
-                                (Verdict::hit(hit), Other::Parts(tree, view.origin));
-                            let found = Found::at_obstacle(verdict, [link, place], other);
-                            self.report(&meeting, found, &Parts::default())?;
-                        }
-                    }
-                }
-            }
-            ControlFlow::Continue(())
         })
     }
 

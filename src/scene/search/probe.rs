@@ -1,15 +1,18 @@
-//! Probes the movers that no glance has. The balls of all near pairs wait until no hit is found.
+//! Looks for a deep hit with each near mover, before any is taken through a near miss.
 
 use super::{Placed, Search, Viewer};
-use crate::math::rounding::far_rounding;
-use crate::robot::{Obstacle, Prober, Verdict, View};
+use crate::math::lanes::LaneSet;
+use crate::math::rounding::FEW;
+use crate::robot::{AmongParts, Obstacle, Placement, Prober, Verdict, View, bits};
+use crate::scene::NONE;
 use crate::scene::movers::Load;
-use crate::scene::search::Stray;
 use crate::scene::work::{Stage, count};
+use crate::vectorized;
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
 
 impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
+    /// At one instant of a motion, unless a glance has.
     #[inline(always)]
     pub(super) fn probe(
         &mut self,
@@ -24,8 +27,7 @@ impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
             return ControlFlow::Continue(());
         };
         count(Stage::Probe, 1);
-        let (margin, far) = (self.limits.filter.margin, far_rounding(self.origin));
-        let rounding = self.placed.stray(mover).rounding(&Stray::default(), cover.reach, far);
+        let (margin, rounding) = (self.limits.filter.margin, self.rounding(mover, cover));
         let link =
             Prober::new(obstacle, &view.core, margin as f32, rounding).hit(poses, instant, cover);
         match link.filter(|_| self.limits.live >> instant & 1 != 0) {
@@ -37,5 +39,36 @@ impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
             ),
             None => ControlFlow::Continue(()),
         }
+    }
+
+    /// Likewise for some movers of a packet against a mesh or a cloud, at any instant.
+    #[inline(never)]
+    pub(super) fn dive(
+        &mut self,
+        (slot, obstacle, view): (u32, &Obstacle, &View),
+        first: usize,
+        movers: LaneSet,
+    ) -> ControlFlow<()> {
+        let Some(tree) = self.listing.scene.body(slot).geometry() else {
+            return ControlFlow::Continue(());
+        };
+        vectorized!(self.simd, {
+            for mover in bits(movers.0).map(|lane| (first + lane) as u32) {
+                let Load::Covered(cover) = self.listing.movers[mover as usize].load else {
+                    continue;
+                };
+                let (live, mut room) = (self.placed.moving([NONE, mover], self.limits.live), None);
+                let poses = self.placed.placement(mover, &mut room).rotated(&obstacle.rotation);
+                let (among, margin) =
+                    (AmongParts::new(tree, &poses, view.origin), self.limits.filter.margin);
+                let reach =
+                    margin as f32 * (1.0 - FEW) - self.rounding(mover, cover) - obstacle.rounding();
+                count(Stage::Probe, 1);
+                if let Some((hits, link)) = cover.dive(&among, reach, live) {
+                    self.hand_on(Viewer::Resting(slot), (mover, link), Verdict::hit(hits), margin)?;
+                }
+            }
+            ControlFlow::Continue(())
+        })
     }
 }

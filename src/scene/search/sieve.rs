@@ -4,14 +4,11 @@ use super::{Depth, Placed, Search};
 use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::FEW;
 use crate::robot::{Placement, bits};
-use crate::scene::broad_phase::Meet;
+use crate::scene::broad_phase::{FLOCK, Meet};
 use crate::scene::movers::Load;
 use crate::scene::work::{Stage, count};
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
-
-/// From this many movers near one obstacle, they are tried all at once before each alone.
-const FLOCK: u32 = 3;
 
 impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
     const IS_INSTANT: bool = P::Placement::ENDS == 1;
@@ -55,7 +52,7 @@ impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
                 return ControlFlow::Continue(());
             }
             if self.depth == Depth::Parts && body.cover.is_none() {
-                self.dive(slot, obstacle, &view, first, near)?;
+                self.dive((slot, obstacle, &view), first, near)?;
             }
         }
         for lane in bits(near.0) {

@@ -1,9 +1,9 @@
 //! What margins, paddings, bends and rounding add to the radii of balls.
 
-use super::{Meeting, Placed, Search, Viewer};
-use crate::math::rounding::{FEW, VAST};
+use super::{Meeting, Placed, Search, Stray, Viewer};
+use crate::math::rounding::{FEW, VAST, far_rounding};
 use crate::math::{greater, lesser};
-use crate::robot::{Slack, Table};
+use crate::robot::{Cover, Slack, Table};
 use crate::scene::NONE;
 use crate::scene::bodies::Stored;
 use crate::scene::movers::Listing;
@@ -48,6 +48,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     #[inline(always)]
     fn padding(&self, viewer: Viewer, link: u32) -> f32 {
         self.stored(viewer, link).map_or(0.0, |body| body.padding as f32)
+    }
+
+    /// Of a mover's cover in the world.
+    #[inline(always)]
+    pub(super) fn rounding(&self, mover: u32, cover: &Cover) -> f32 {
+        self.placed.stray(mover).rounding(&Stray::default(), cover.reach, far_rounding(self.origin))
     }
 
     /// The largest margin of the pairs that a table of a mover's robot speaks for.
