@@ -4,10 +4,9 @@ use super::{BPA_NONE, bpa_options, bpa_pose, bpa_scene, bpa_state, bpa_tree};
 use super::{array, check_limit, guard_query, read_pose, read_tree, with_request};
 use crate::ensure;
 use crate::error::Result;
-use crate::math::{MAX_COORDINATE, check_point};
-use crate::scene::Cast;
+use crate::math::{MAX_COORDINATE, Tolerance, check_point};
 use crate::shape::{Caster, Label, Ray, RayHit, Shot, Surface};
-use crate::tree::WAVE;
+use crate::tree::{RaySet, WAVE};
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
@@ -46,14 +45,19 @@ impl bpa_ray {
     #[inline(always)]
     fn checked(&self, index: usize) -> Result<Ray> {
         let (start, mut direction) = (DVec3::from(self.origin), DVec3::from(self.direction));
-        let is_usual = start.abs().element_sum() <= MAX_COORDINATE
+        let reach = start.abs().element_sum();
+        let is_usual = reach <= MAX_COORDINATE
             && (1e-100..1e100).contains(&direction.length_squared())
             && self.limit >= 0.0;
         if !is_usual {
             direction =
                 self.unusual().map_err(|error| error.within(format_args!("rays[{index}]")))?;
         }
-        Ok(Ray { start, direction: direction.normalize(), length: self.limit, graze: 0.0 })
+        // One that has unit length already waits for no root.
+        if (direction.length_squared() - 1.0).abs() > 4.0 * f64::EPSILON {
+            direction = direction.normalize();
+        }
+        Ok(Ray { start, direction, length: self.limit, graze: Tolerance::new(0.0, reach).touch })
     }
 
     /// Its direction, at a length that is safe to square.
@@ -79,8 +83,9 @@ impl bpa_ray_hit {
     }
 
     #[inline(always)]
-    fn of(found: Option<RayHit>) -> Self {
-        let Some(RayHit { distance, normal, label: Label { body, shape }, part, surface }) = found
+    fn of(shot: &Shot) -> Self {
+        let Some(RayHit { distance, normal, label: Label { body, shape }, part, surface }) =
+            shot.first
         else {
             return Self { distance: f64::INFINITY, ..Self::failed() };
         };
@@ -89,12 +94,18 @@ impl bpa_ray_hit {
             Surface::Inside => BPA_RAY_INSIDE,
             Surface::Lid => BPA_RAY_HOLE,
         };
-        Self { distance, normal: normal.into(), body, shape, part, flags }
+        let normal = normal.normalize_or(-shot.ray.direction).into();
+        Self { distance, normal, body, shape, part, flags }
     }
 }
 
 /// `hits` has room for each ray's. True if any hit.
-unsafe fn in_waves(rays: &[bpa_ray], hits: *mut bpa_ray_hit, cast: &mut Cast) -> Result<bool> {
+#[inline(always)]
+unsafe fn in_waves(
+    rays: &[bpa_ray],
+    hits: *mut bpa_ray_hit,
+    mut cast: impl FnMut(&mut [Shot]),
+) -> Result<bool> {
     let (mut shots, mut any) = (ArrayVec::<_, WAVE>::new(), false);
     for (first, wave) in (0..).step_by(WAVE).zip(rays.chunks(WAVE)) {
         shots.clear();
@@ -103,7 +114,7 @@ unsafe fn in_waves(rays: &[bpa_ray], hits: *mut bpa_ray_hit, cast: &mut Cast) ->
         }
         cast(&mut shots);
         for (index, shot) in (first..).zip(&shots) {
-            unsafe { hits.add(index).write(bpa_ray_hit::of(shot.first)) };
+            unsafe { hits.add(index).write(bpa_ray_hit::of(shot)) };
             any |= shot.first.is_some();
         }
     }
@@ -143,7 +154,9 @@ pub unsafe extern "C" fn bpa_cast_rays(
     let cast = |rays: &[bpa_ray]| unsafe {
         let (tree, pose) = (read_tree("tree", tree)?, read_pose("pose", pose)?);
         let mut caster = Caster::default();
-        in_waves(rays, hits, &mut |shots| caster.cast(tree, &pose, Label::of(BPA_NONE), shots))
+        in_waves(rays, hits, |shots| {
+            caster.cast(tree, &pose, Label::of(BPA_NONE), shots, RaySet::first(shots.len()))
+        })
     };
     unsafe { guard_rays((rays, count), hits, cast) }
 }

@@ -43,7 +43,6 @@ mod work;
 pub use bodies::Scene;
 pub use contacts::BodyContact;
 pub use gradients::row_length;
-pub use rays::Cast;
 pub use robot::c_name;
 pub use rules::Filter;
 pub use state::{Guest, State};

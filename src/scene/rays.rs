@@ -7,9 +7,11 @@ use super::{NONE, Scene, State};
 use crate::error::Result;
 use crate::math::Pose;
 use crate::shape::{Caster, Label, Shot};
+use crate::tree::{Bundle, RaySet};
+use crate::with_simd;
 
 /// Casts a wave of rays.
-pub type Cast<'c> = dyn FnMut(&mut [Shot]) + 'c;
+type Cast<'c> = dyn FnMut(&mut [Shot]) + 'c;
 
 impl Scene {
     /// Lends `work` the means to cast rays at every body.
@@ -30,26 +32,33 @@ impl Scene {
 
 fn cast<'a>(posed: &Posed<'_, 'a>, filter: &Filter, caster: &mut Caster<'a>, shots: &mut [Shot]) {
     let (listing, scene) = (posed.listing, posed.listing.scene);
-    let mut offer = |party: Party<'a>, shots: &mut [Shot]| {
+    let (all, mut bundle) = (RaySet::first(shots.len()), Bundle::new(shots));
+    with_simd!(_simd => bundle.add(all, #[inline(always)] |shot| shot.ray.slabs()));
+    let mut offer = |party: &Party<'a>, pose: &Pose, shots: &mut [Shot], set| {
         let is_self = party.stored.is_some_and(|body| scene.body(body.kin).robot.is_some());
         if !filter.leaves_out(is_self) && !filter.skip.is_some_and(|skip| skip(party.id, NONE)) {
-            caster.cast(party.tree, &posed.held(party.hold), Label::of(party.id), shots);
+            caster.cast(party.tree, pose, Label::of(party.id), shots, set);
         }
+    };
+    let mut offer_moved = |party: Party<'a>| {
+        let pose = posed.held(party.hold);
+        bundle.through_box(party.tree.box_at(&pose), |shots, set| offer(&party, &pose, shots, set));
     };
     for (index, mover) in (0..).zip(listing.movers) {
         match mover.load {
             Load::Nothing => {}
             Load::Covered(cover) => {
-                cover.links.iter().for_each(|it| offer(listing.party(index, it.link), shots))
+                cover.links.iter().for_each(|it| offer_moved(listing.party(index, it.link)))
             }
-            Load::Bare(_) => offer(listing.party(index, 0), shots),
+            Load::Bare(_) => offer_moved(listing.party(index, 0)),
         }
     }
     let trees = [&scene.body_boxes, &scene.link_boxes];
     for boxes in &trees[..1 + usize::from(listing.has_resting_links())] {
-        Shot::for_each_item(shots, (boxes, &Pose::IDENTITY), 0.0, &mut |slot, shots| {
+        bundle.through_tree(boxes, &mut |slot, shots, set| {
             if listing.rests(slot) {
-                offer(listing.scene.resting_party(slot), shots);
+                let party = scene.resting_party(slot);
+                offer(&party, &posed.held(party.hold), shots, set);
             }
         });
     }

@@ -1,61 +1,19 @@
 //! The first thing that a ray hits.
 
+use super::ray_hit::{Label, RayHit, Surface};
 use super::shells::WELD;
 use super::sight::{Ray, Sight};
-use super::{Cloud, Group, Shape, Tree};
-use crate::convex::{Goal, Part, Primitive};
+use super::{Cloud, Group, Mesh, Shape, Tree};
+use crate::convex::Primitive;
 use crate::math::{Pose, Tolerance, greater, lesser};
-use crate::tree::{BoxTree, Probe, Slabs, WAVE};
+use crate::tree::{Bundle, Length, Probe, RaySet, Slabs, WAVE};
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-/// A ray that only just touches a curved side halves its way there each time.
-const MAX_STEPS: usize = 100;
 /// More solids than this seldom have one point in their bounds.
 const REMEMBERED: usize = 16;
-/// Rays that between them meet more items than this have little in common.
-const SHARED_ITEMS: usize = 16;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Surface {
-    Part,
-    /// Over a hole or a crack that counts as closed.
-    Lid,
-    /// There is none, since the ray starts in a solid.
-    Inside,
-}
-
-/// Whose a tree is.
-#[derive(Clone, Copy, Default)]
-pub struct Label {
-    pub body: u32,
-    pub shape: u32,
-}
-
-impl Label {
-    pub fn of(body: u32) -> Self {
-        Self { body, shape: 0 }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct RayHit {
-    pub distance: f64,
-    /// Of unit length, against the ray.
-    pub normal: DVec3,
-    pub label: Label,
-    pub part: u32,
-    pub surface: Surface,
-}
-
-impl RayHit {
-    #[inline(always)]
-    fn inside(ray: &Ray) -> Self {
-        let (normal, label) = (-ray.direction, Label::default());
-        Self { distance: 0.0, normal, label, part: 0, surface: Surface::Inside }
-    }
-}
+const NO_SLOT: u32 = u32::MAX;
 
 /// A ray in the world, which ends at its first hit so far.
 pub struct Shot {
@@ -63,26 +21,10 @@ pub struct Shot {
     pub first: Option<RayHit>,
 }
 
-impl Shot {
-    /// Visits each item of posed boxes that a shot may meet, with shots that include it. What one
-    /// meets, its neighbours are likely to, so they all go to it together.
-    pub fn for_each_item(
-        shots: &mut [Self],
-        (boxes, pose): (&BoxTree, &Pose),
-        graze: f64,
-        visit: &mut dyn FnMut(u32, &mut [Self]),
-    ) {
-        let mut shared = ArrayVec::<u32, SHARED_ITEMS>::new();
-        for first in 0..shots.len() {
-            let ray = shots[first].ray.seen_from(pose);
-            boxes.along((ray.start, ray.direction), graze, ray.length, &mut |item| {
-                if !shared.contains(&item) {
-                    let end = if shared.try_push(item).is_ok() { shots.len() } else { first + 1 };
-                    visit(item, &mut shots[first..end]);
-                }
-                shots[first].ray.length
-            });
-        }
+impl Length for Shot {
+    #[inline(always)]
+    fn length(&self) -> f64 {
+        self.ray.length
     }
 }
 
@@ -92,7 +34,24 @@ struct Aim {
     shot: usize,
     /// It starts this far along, near the tree, so that a far start costs the lanes no precision.
     skipped: f64,
-    slot: Option<u32>,
+    /// Of the first triangle so far, or `NO_SLOT`.
+    slot: u32,
+}
+
+impl Aim {
+    #[inline(always)]
+    fn new(tree: &Tree, (ray, skipped): (Ray, f64), shot: usize) -> Self {
+        Self { sight: Sight::new(ray, tree), shot, skipped, slot: NO_SLOT }
+    }
+
+    #[inline(always)]
+    fn try_triangle(&mut self, tree: &Tree, mesh: &Mesh, slot: u32) {
+        let Ray { length, graze, .. } = self.sight.ray;
+        let [near, far] = self.sight.seen(tree, mesh, slot).touches(tree.diagonal);
+        let first = if far >= -graze { greater(near, 0.0) } else { f64::NAN };
+        self.sight.ray.length = lesser(first, length);
+        self.slot = std::hint::select_unpredictable(first <= length + graze, slot, self.slot);
+    }
 }
 
 impl Probe for Aim {
@@ -100,7 +59,9 @@ impl Probe for Aim {
     fn slabs(&self) -> &Slabs {
         &self.sight.slabs
     }
+}
 
+impl Length for Aim {
     #[inline(always)]
     fn length(&self) -> f64 {
         self.sight.ray.length
@@ -109,9 +70,12 @@ impl Probe for Aim {
 
 /// A posed tree that is no group.
 #[derive(Clone, Copy)]
-struct Target<'a> {
+struct Target<'a, 'p> {
     tree: &'a Tree,
-    pose: &'a Pose,
+    pose: &'p Pose,
+    /// Of the ball around the tree, in the world.
+    centre: DVec3,
+    surface: Surface,
     label: Label,
     /// What counts as touching, but for the rounding of a ray's own start.
     graze: f64,
@@ -124,38 +88,125 @@ pub struct Caster<'a> {
 }
 
 impl<'a> Caster<'a> {
-    /// Ends each of up to `WAVE` shots where it meets the tree, if it does.
-    pub fn cast(&mut self, tree: &'a Tree, pose: &Pose, label: Label, shots: &mut [Shot]) {
+    /// Ends each of a set of shots where it meets the tree, if it does.
+    #[inline(always)]
+    pub fn cast(
+        &mut self,
+        tree: &'a Tree,
+        pose: &Pose,
+        label: Label,
+        shots: &mut [Shot],
+        set: RaySet,
+    ) {
         let size = if tree.is_unbounded() { 0.0 } else { tree.diagonal };
         let graze = Tolerance::new(size, pose.position.abs().max_element() + tree.reach).touch;
-        let target = Target { tree, pose, label, graze };
+        let target = Target::new(tree, pose, label, graze);
+        let near = target.near(shots, set);
+        if near.is_empty() {
+            return;
+        }
         match &tree.shape {
-            Shape::Primitive(primitive) => target.primitive(primitive, shots),
-            Shape::Cloud(cloud) => target.cloud(cloud, shots),
-            Shape::Group(group) => self.group(group, target, shots),
+            Shape::Primitive(primitive) => target.primitive(primitive, shots, near),
+            Shape::Cloud(cloud) => target.cloud(cloud, shots, near),
+            Shape::Group(group) => self.group(group, &target, shots, near),
             Shape::Mesh(mesh) => {
-                if let Some(solid) = &mesh.solid {
-                    for shot in &mut *shots {
-                        let ray = shot.ray.seen_from(pose);
-                        if solid.bounds.with(ray.start) == solid.bounds
-                            && self.holds(tree, ray.start)
-                        {
-                            target.record(shot, RayHit::inside(&ray));
-                        }
-                    }
-                    if let Some(lids) = &solid.caps {
-                        Target { tree: lids, ..target }.triangles(Surface::Lid, shots);
-                    }
+                if let Some(lids) = mesh.solid.as_ref().and_then(|solid| solid.caps.as_ref()) {
+                    let lids =
+                        Target { surface: Surface::Lid, ..Target::new(lids, pose, label, graze) };
+                    self.triangles(&lids, shots, lids.near(shots, near));
                 }
                 // A ray that leaves a solid first came in by a crack that was welded, and so has no lid.
-                let wide = Target { graze: graze + WELD * size, ..target };
-                for shot in target.triangles(Surface::Part, shots) {
-                    wide.triangles(Surface::Part, &mut shots[usize::from(shot)..][..1]);
+                for shot in self.triangles(&target, shots, near) {
+                    self.alone(&Target { graze: graze + WELD * size, ..target }, &mut shots[shot]);
                 }
             }
         }
     }
 
+    /// Gives the shots that end where they leave a solid.
+    #[inline(always)]
+    fn triangles(&mut self, target: &Target<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
+        /// Fewer rays than this are quicker one by one.
+        const FEW: u32 = 6;
+        if set.len() >= FEW {
+            return self.together(target, shots, set);
+        }
+        let mut leaving = RaySet::default();
+        set.for_each(|shot| leaving.offer(shot, self.alone(target, &mut shots[shot])));
+        leaving
+    }
+
+    #[inline(never)]
+    fn alone(&mut self, target: &Target<'a, '_>, shot: &mut Shot) -> bool {
+        let (tree, mesh) = (target.tree, target.tree.as_mesh());
+        with_simd!(simd => {
+            let (ray, skipped) = target.shortened(&shot.ray);
+            if self.ends_inside(target, (&ray, skipped), shot) {
+                return false;
+            }
+            let mut aim = Aim::new(tree, (ray, skipped), 0);
+            tree.hierarchy.cast_one(
+                simd,
+                &mut aim,
+                #[inline(always)]
+                |aim, leaf| aim.sight.triangles(simd, mesh, leaf),
+                #[inline(always)]
+                |aim, slot| aim.try_triangle(tree, mesh, slot),
+            );
+            target.record_triangle(mesh, &aim, shot)
+        })
+    }
+
+    #[inline(never)]
+    fn together(&mut self, target: &Target<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
+        let (tree, mesh, mut leaving) = (target.tree, target.tree.as_mesh(), RaySet::default());
+        with_simd!(simd => {
+            let mut aims = ArrayVec::<_, WAVE>::new();
+            // Two short loops overlap more of their rays' waits than one long one.
+            let mut seen = ArrayVec::<_, WAVE>::new();
+            for index in set {
+                let (ray, skipped) = target.shortened(&shots[index].ray);
+                if !self.ends_inside(target, (&ray, skipped), &mut shots[index]) {
+                    seen.push((ray, skipped, index));
+                }
+            }
+            for &(ray, skipped, index) in &seen {
+                aims.push(Aim::new(tree, (ray, skipped), index));
+            }
+            tree.hierarchy.cast(
+                simd,
+                &mut aims,
+                #[inline(always)]
+                |aim, leaf| aim.sight.triangles(simd, mesh, leaf),
+                #[inline(always)]
+                |aim, slot| aim.try_triangle(tree, mesh, slot),
+            );
+            for aim in &aims {
+                leaving.offer(aim.shot, target.record_triangle(mesh, aim, &mut shots[aim.shot]));
+            }
+            leaving
+        })
+    }
+
+    /// Ends a shot at its start, if that is in the solid.
+    #[inline(always)]
+    fn ends_inside(
+        &mut self,
+        target: &Target<'a, '_>,
+        (ray, skipped): (&Ray, f64),
+        shot: &mut Shot,
+    ) -> bool {
+        let tree = target.tree;
+        let is_inside = skipped == 0.0
+            && tree.solid().is_some_and(|solid| solid.bounds.with(ray.start) == solid.bounds)
+            && self.holds(tree, ray.start);
+        if is_inside {
+            target.record(shot, RayHit::inside(ray));
+        }
+        is_inside
+    }
+
+    #[inline(never)]
     fn holds(&mut self, tree: &'a Tree, point: DVec3) -> bool {
         if let Some(known) = self.known.iter().find(|it| std::ptr::eq(it.0, tree) && it.1 == point)
         {
@@ -169,80 +220,81 @@ impl<'a> Caster<'a> {
         is_inside
     }
 
-    fn group(
-        &mut self,
-        group: &'a Group,
-        Target { tree, pose, label, graze }: Target,
-        shots: &mut [Shot],
-    ) {
-        let mut visit = |item: u32, shots: &mut [Shot]| {
+    #[inline(never)]
+    fn group(&mut self, group: &'a Group, target: &Target, shots: &mut [Shot], set: RaySet) {
+        let mut visit = |item: u32, shots: &mut [Shot], set| {
             let member = &group.members[item as usize];
-            self.cast(
-                &member.tree,
-                &(pose * &member.pose),
-                Label { shape: member.shape, ..label },
-                shots,
-            );
+            let label = Label { shape: member.shape, ..target.label };
+            self.cast(&member.tree, &(target.pose * &member.pose), label, shots, set);
         };
         if group.members.len() == 1 {
-            return visit(0, shots);
+            return visit(0, shots, set);
         }
-        Shot::for_each_item(
-            shots,
-            (&group.boxes, &(pose * &Pose::at(tree.origin))),
-            graze,
-            &mut visit,
-        );
+        let (frame, mut bundle) = (target.pose * &Pose::at(target.tree.origin), Bundle::new(shots));
+        bundle.add(set, |Shot { ray, .. }| {
+            Ray { graze: target.graze(ray), ..ray.seen_from(&frame) }.slabs()
+        });
+        bundle.through_tree(&group.boxes, &mut visit);
     }
 }
 
-impl Target<'_> {
-    /// Visits the shots that pass the ball around the tree, in its frame, with how much they skip.
+impl<'a, 'p> Target<'a, 'p> {
     #[inline(always)]
-    fn for_each_near(&self, shots: &mut [Shot], mut visit: impl FnMut(usize, &mut Shot, Ray, f64)) {
-        /// A little over a half.
-        const RADIUS: f64 = 0.501;
-        let centre = self.pose.apply(self.tree.bounds.centre());
-        let graze =
-            |ray: &Ray| self.graze + Tolerance::new(0.0, ray.start.abs().element_sum()).touch;
-        let (mut near, mut count) = ([(0u8, 0.0); WAVE], 0);
-        for (index, Shot { ray, first }) in (0..).zip(&*shots) {
-            let (offset, radius) =
-                (centre - ray.start, RADIUS * self.tree.diagonal + 4.0 * graze(ray));
-            let ahead = offset.dot(ray.direction);
-            let aside = (offset - ray.direction * ahead).length_squared();
-            let skipped = greater(ahead - radius, 0.0);
-            near[count % WAVE] = (index, skipped);
-            let is_over = first.is_some() & (ray.length == 0.0);
-            count += usize::from(
-                (aside <= radius * radius)
-                    & (ahead >= -radius)
-                    & (skipped <= ray.length)
-                    & !is_over,
-            );
-        }
-        for &(index, skipped) in &near[..count] {
-            let shot = &mut shots[usize::from(index)];
-            let ray = shot.ray.seen_from(self.pose);
-            let (start, length) = (ray.at(skipped), ray.length - skipped);
-            visit(
-                index.into(),
-                shot,
-                Ray { start, length, graze: graze(&shot.ray), ..ray },
-                skipped,
-            );
+    fn new(tree: &'a Tree, pose: &'p Pose, label: Label, graze: f64) -> Self {
+        Self {
+            tree,
+            pose,
+            centre: pose.apply(tree.bounds.centre()),
+            surface: Surface::Part,
+            label,
+            graze,
         }
     }
 
     #[inline(always)]
-    fn aim(&self, shots: &mut [Shot], aims: &mut ArrayVec<Aim, WAVE>) {
-        self.for_each_near(
-            shots,
-            #[inline(always)]
-            |shot, _, ray, skipped| {
-                aims.push(Aim { sight: Sight::new(ray, self.tree), shot, skipped, slot: None });
+    fn graze(&self, ray: &Ray) -> f64 {
+        self.graze + ray.graze
+    }
+
+    #[inline(always)]
+    fn radius(&self, ray: &Ray) -> f64 {
+        /// A little over a half.
+        const RADIUS: f64 = 0.501;
+        RADIUS * self.tree.diagonal + 4.0 * self.graze(ray)
+    }
+
+    /// Those of `set` that pass the ball.
+    #[inline(always)]
+    fn near(&self, shots: &[Shot], set: RaySet) -> RaySet {
+        let mut near = RaySet::default();
+        for index in set {
+            let Shot { ray, first } = &shots[index];
+            let (offset, radius) = (self.centre - ray.start, self.radius(ray));
+            let ahead = offset.dot(ray.direction);
+            let is_beside = offset.cross(ray.direction).length_squared() <= radius * radius;
+            let is_over = first.is_some() & (ray.length == 0.0);
+            near.offer(
+                index,
+                is_beside & (ahead >= -radius) & (ahead - radius <= ray.length) & !is_over,
+            );
+        }
+        near
+    }
+
+    /// A ray from the ball on, in the tree's frame, and how much it skips.
+    #[inline(always)]
+    fn shortened(&self, ray: &Ray) -> (Ray, f64) {
+        let skipped = greater((self.centre - ray.start).dot(ray.direction) - self.radius(ray), 0.0);
+        let seen = ray.seen_from(self.pose);
+        (
+            Ray {
+                start: seen.at(skipped),
+                length: ray.length - skipped,
+                graze: self.graze(ray),
+                ..seen
             },
-        );
+            skipped,
+        )
     }
 
     #[inline(always)]
@@ -254,20 +306,23 @@ impl Target<'_> {
     }
 
     #[inline(never)]
-    fn primitive(&self, primitive: &Primitive, shots: &mut [Shot]) {
-        self.for_each_near(shots, |_, shot, ray, skipped| {
-            if let Some(hit) = ray.at_part(&primitive.at(Pose::IDENTITY)) {
+    fn primitive(&self, primitive: &Primitive, shots: &mut [Shot], set: RaySet) {
+        for index in set {
+            let shot = &mut shots[index];
+            let (ray, skipped) = self.shortened(&shot.ray);
+            if let Some(hit) = ray.at_primitive(primitive) {
                 self.record(shot, RayHit { distance: hit.distance + skipped, ..hit });
             }
-        });
+        }
     }
 
     #[inline(never)]
-    fn cloud(&self, cloud: &Cloud, shots: &mut [Shot]) {
-        let mut aims = ArrayVec::new();
-        self.aim(shots, &mut aims);
+    fn cloud(&self, cloud: &Cloud, shots: &mut [Shot], set: RaySet) {
+        let mut aims: ArrayVec<_, WAVE> = set
+            .map(|index| Aim::new(self.tree, self.shortened(&shots[index].ray), index))
+            .collect();
         let visit: &mut dyn FnMut(&mut Aim, u32) = &mut |aim, slot| {
-            if let Some(hit) = aim.sight.ray.at_part(&self.tree.part(slot, None)) {
+            if let Some(hit) = aim.sight.ray.at_point(&self.tree.part(slot, None)) {
                 aim.sight.ray.length = hit.distance;
                 let (distance, part) = (hit.distance + aim.skipped, cloud.index(slot));
                 self.record(&mut shots[aim.shot], RayHit { distance, part, ..hit });
@@ -278,68 +333,20 @@ impl Target<'_> {
         });
     }
 
-    /// Gives the shots that end where they leave a solid.
-    #[inline(never)]
-    fn triangles(&self, surface: Surface, shots: &mut [Shot]) -> ArrayVec<u8, WAVE> {
-        let (tree, mesh, mut leaving) = (self.tree, self.tree.as_mesh(), ArrayVec::new());
-        with_simd!(simd => {
-            let mut aims = ArrayVec::new();
-            self.aim(shots, &mut aims);
-            tree.hierarchy.cast(
-                simd,
-                &mut aims,
-                #[inline(always)]
-                |aim, leaf| aim.sight.triangles(simd, mesh, leaf),
-                #[inline(always)]
-                |aim, slot| {
-                    let Ray { length, graze, .. } = aim.sight.ray;
-                    let [near, far] = aim.sight.seen(mesh.triangle(slot, tree.origin)).touches(graze);
-                    let first = (lesser(greater(near, 0.0), length), Some(slot));
-                    let is_first = (far >= -graze) & (near <= length + graze);
-                    (aim.sight.ray.length, aim.slot) = std::hint::select_unpredictable(is_first, first, (length, aim.slot));
-                },
-            );
-            for Aim { sight: Sight { ray, .. }, shot, skipped, slot } in &aims {
-                let Some(slot) = *slot else { continue };
-                let ([a, b, c], tag) = (mesh.triangle(slot, tree.origin), mesh.tag(slot));
-                let normal = (b - a).cross(c - a);
-                let along = normal.dot(ray.direction);
-                let normal = (normal * 1f64.copysign(-along)).normalize_or(-ray.direction);
-                let (distance, part) = (ray.length + skipped, if surface == Surface::Lid { 0 } else { tag.index() });
-                self.record(&mut shots[*shot], RayHit { distance, normal, label: self.label, part, surface });
-                leaving.extend((along * f64::from(tag.weight()) > 0.0).then_some(*shot as u8));
-            }
-        });
-        leaving
-    }
-}
-
-impl Ray {
-    /// Each step goes to the plane that parts the ray's point from the part, which is Newton's method
-    /// on their distance and never overshoots (van den Bergen, 2004).
-    #[inline(never)]
-    fn at_part(&self, part: &Part) -> Option<RayHit> {
-        /// A ray that comes in at a lesser slope stops where it first grazes.
-        const LEAST_SLOPE: f64 = 1e-3;
-        let (point, goal) =
-            (Primitive::sphere(0.0), Goal::measure(f64::INFINITY, 0.1 * self.graze));
-        let mut hit = RayHit::inside(self);
-        for _ in 0..MAX_STEPS {
-            let separation = part.separation(&point.at(Pose::at(self.at(hit.distance))), goal);
-            let (gap, slope) = (separation.lower, -separation.normal.dot(self.direction));
-            if gap > 0.0 && separation.has_normal() {
-                (hit.normal, hit.surface) = (separation.normal, Surface::Part);
-            }
-            if gap <= self.graze {
-                hit.distance += if slope > LEAST_SLOPE { greater(gap, 0.0) / slope } else { 0.0 };
-                break;
-            }
-            // Stopping just short leaves a gap to take the normal from.
-            hit.distance += (gap - 0.5 * self.graze) / slope;
-            if slope <= 0.0 || hit.distance > self.length || hit.distance == f64::INFINITY {
-                return None;
-            }
+    /// Whether the shot ends where it leaves a solid.
+    #[inline(always)]
+    fn record_triangle(&self, mesh: &Mesh, aim: &Aim, shot: &mut Shot) -> bool {
+        let (slot, ray, surface) = (aim.slot, &aim.sight.ray, self.surface);
+        if slot == NO_SLOT {
+            return false;
         }
-        Some(RayHit { distance: hit.distance.min(self.length), ..hit })
+        let ([a, b, c], tag) = (mesh.triangle(slot, self.tree.origin), mesh.tag(slot));
+        let normal = (b - a).cross(c - a);
+        let along = normal.dot(ray.direction);
+        let normal = normal * 1f64.copysign(-along);
+        let (distance, part) =
+            (ray.length + aim.skipped, if surface == Surface::Lid { 0 } else { tag.index() });
+        self.record(shot, RayHit { distance, normal, label: self.label, part, surface });
+        along * f64::from(tag.weight()) > 0.0
     }
 }

@@ -6,7 +6,7 @@ use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet, Lanes, transposed};
+use crate::math::lanes::{LANES, LaneSet, Lanes, load, transposed};
 use crate::math::{Bounds, Vectors};
 use crate::memory::{bytes_of, collected};
 use crate::tree::{BoxList, Hierarchy};
@@ -61,6 +61,19 @@ impl Leaf {
     pub fn triangles<S: Simd>(&self, simd: S) -> [Vectors<Lanes<S>>; 3] {
         crate::three!(i => Vectors::load(simd, &self.corners[i]))
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+/// A vector's coordinates in the order of `axes`.
+#[inline(always)]
+pub(super) fn picked<T: Copy, V: AsRef<[T; 3]> + From<[T; 3]>>(vector: &V, axes: &[Axis; 3]) -> V {
+    crate::three!(i => vector.as_ref()[axes[i] as usize]).into()
 }
 
 /// A mesh's vertices as the lanes hold them.
@@ -154,17 +167,43 @@ impl Mesh {
         }
     }
 
+    /// `corners` with their coordinates in the order of `axes`.
+    #[inline(always)]
+    pub(super) fn corners_by<S: Simd>(
+        &self,
+        simd: S,
+        leaf: u32,
+        axes: &[Axis; 3],
+    ) -> [Vectors<Lanes<S>>; 3] {
+        let made;
+        let Leaf { corners, .. } = match self.leaves.get(leaf as usize) {
+            Some(stored) => stored,
+            None => {
+                made = self.field().leaf(leaf);
+                &made
+            }
+        };
+        crate::three!(i => Vectors(crate::three!(j => load(simd, &corners[i][axes[j] as usize]))))
+    }
+
     #[inline(always)]
     pub fn triangle(&self, slot: u32, origin: DVec3) -> [DVec3; 3] {
+        self.triangle_by(slot, &origin, &[Axis::X, Axis::Y, Axis::Z])
+    }
+
+    /// With its coordinates in the order of `axes`.
+    #[inline(always)]
+    pub(super) fn triangle_by(&self, slot: u32, origin: &DVec3, axes: &[Axis; 3]) -> [DVec3; 3] {
         let slot = slot as usize;
         if let Some(exact) = self.exact.get(slot) {
-            return *exact;
+            return crate::three!(i => picked(&exact[i], axes));
         }
         let Some(Leaf { corners, .. }) = self.leaves.get(slot / LANES) else {
-            return self.field().triangle(slot as u32);
+            let made = self.field().triangle(slot as u32);
+            return crate::three!(i => picked(&made[i], axes));
         };
-        let lane = slot % LANES;
-        crate::three!(i => Vec3::new(corners[i][0][lane], corners[i][1][lane], corners[i][2][lane]).as_dvec3() + origin)
+        let (lane, origin) = (slot % LANES, picked(origin, axes));
+        crate::three!(i => Vec3::from(crate::three!(j => corners[i][axes[j] as usize][lane])).as_dvec3() + origin)
     }
 
     pub(super) fn bytes(&self) -> usize {

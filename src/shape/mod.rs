@@ -17,6 +17,7 @@ mod mesh;
 mod nearest;
 mod patches;
 mod ray;
+mod ray_hit;
 mod repeats;
 mod runs;
 mod shells;
@@ -28,7 +29,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 
-pub use cast::{Caster, Label, RayHit, Shot, Surface};
+pub use cast::{Caster, Shot};
 pub use cloud::{Cloud, CloudInput, element};
 pub use convex::{ConvexMesh, Foot};
 pub use field::Grid;
@@ -37,6 +38,7 @@ pub use input::{MAX_PARTS, MeshInput, Points};
 pub use interface::Leaves;
 pub use mesh::{Mesh, Tag};
 pub use patches::Piece;
+pub use ray_hit::{Label, RayHit, Surface};
 pub use sight::Ray;
 pub use solid::Solid;
 

@@ -1,7 +1,7 @@
 //! Every crossing of a mesh by a ray, as the inside test counts them.
 
 use super::shells::WELD;
-use super::sight::{Ray, Seen, Sight};
+use super::sight::{Ray, Seen, Sight, is_aside};
 use super::{Tag, Tree};
 use crate::math::Bounds;
 use crate::math::lanes::{LANES, splat};
@@ -75,11 +75,11 @@ impl Ray {
                 &tree.hierarchy,
                 0.0,
                 #[inline(always)]
-                |_, boxes| {
+                |node, _| {
                     if !budget.spend() {
                         return splat(simd, f32::INFINITY);
                     }
-                    let [enter, leave] = sight.slabs.spans(&boxes);
+                    let [enter, leave] = sight.slabs.spans(simd, &tree.hierarchy.nodes[node as usize]);
                     enter - leave.min(self.length as f32)
                 },
                 #[inline(always)]
@@ -87,7 +87,7 @@ impl Ray {
                     budget.spend();
                     for slot in sight.triangles(simd, mesh, leaf).map(|lane| leaf * LANES as u32 + lane as u32) {
                         if picks(mesh.tag(slot))
-                            && let Some(crossing) = self.cross(&sight.seen(mesh.triangle(slot, tree.origin)))
+                            && let Some(crossing) = self.cross(&sight.seen(tree, mesh, slot))
                             && !visit(mesh.tag(slot), crossing)
                         {
                             return ControlFlow::Break(());
@@ -102,21 +102,21 @@ impl Ray {
 
     #[inline(always)]
     fn cross(&self, seen: &Seen) -> Option<Crossing> {
-        let (Seen { areas, sure, .. }, depths) = (seen, seen.depths());
-        if seen.is_aside()
+        let (sure, depths) = (seen.sure(), seen.depths());
+        if is_aside(sure)
             || depths.max_element() < -self.graze
             || depths.min_element() > self.length + self.graze
         {
             return None;
         }
-        let (sign, depth) = (seen.sign(), areas.dot(depths) / areas.element_sum());
+        let (sign, depth, is_edge_on) = (seen.sign(), seen.depth(), sure == DVec3::ZERO);
         let beyond = (-depth).max(depth - self.length);
-        if beyond > 1e3 * self.graze && !seen.is_edge_on() {
+        if beyond > 1e3 * self.graze && !is_edge_on {
             return None;
         }
         let is_doubtful = beyond.abs() <= self.graze * 1e-6 || sure.cmpeq(DVec3::ZERO).any();
         let sign = if beyond < 0.0 { sign } else { 0 };
-        let depth = if seen.is_edge_on() { f64::NAN } else { depth };
+        let depth = if is_edge_on { f64::NAN } else { depth };
         (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful, depth })
     }
 }

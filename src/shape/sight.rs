@@ -1,7 +1,8 @@
 //! Parts as they look along a ray. The lanes pick those that may cover it, and f64 decides.
 
+use super::mesh::{Axis, picked};
 use super::{Cloud, Mesh, Tree};
-use crate::math::lanes::{LaneSet, Lanes, TINY, greatest, least, load};
+use crate::math::lanes::{LaneSet, TINY, greatest, least, load, splat};
 use crate::math::{Pose, Vectors, greater, lesser};
 use crate::three;
 use crate::tree::{SLACK, Slabs};
@@ -24,6 +25,11 @@ impl Ray {
         self.start + self.direction * distance
     }
 
+    #[inline(always)]
+    pub fn slabs(&self) -> Slabs {
+        Slabs::new(self.start.as_vec3a(), self.direction.as_vec3a(), self.graze as f32)
+    }
+
     /// In the frame of what is at `pose`.
     #[inline(always)]
     pub fn seen_from(&self, pose: &Pose) -> Self {
@@ -35,51 +41,57 @@ impl Ray {
 pub(super) struct Sight {
     pub slabs: Slabs,
     narrow_start: Vec3A,
-    narrow_sides: [Vec3A; 2],
+    narrow_direction: Vec3A,
     pub ray: Ray,
-    /// Square to the ray and to each other.
-    sides: [DVec3; 2],
+    /// The last is the one that the ray runs most nearly along.
+    axes: &'static [Axis; 3],
+    /// The ray's time for a unit along that one. No gap looks wider than it is by more than this.
+    pace: f64,
 }
 
 impl Sight {
     #[inline(always)]
     pub fn new(ray: Ray, tree: &Tree) -> Self {
-        let narrow_start = (ray.start - tree.origin).as_vec3a();
-        let (right, up) = ray.direction.any_orthonormal_pair();
+        use Axis::{X, Y, Z};
+        static ORDERS: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
+        let (narrow_start, narrow_direction) =
+            ((ray.start - tree.origin).as_vec3a(), ray.direction.as_vec3a());
+        let DVec3 { x, y, z } = ray.direction.abs();
+        let axes = &ORDERS[usize::from(y > x) + 2 * usize::from(z > greater(x, y))];
+        let speed = greater(greater(x, y), z);
         Self {
-            slabs: Slabs::new(narrow_start, ray.direction.as_vec3a(), ray.graze as f32),
+            slabs: Slabs::new(narrow_start, narrow_direction, ray.graze as f32),
             narrow_start,
-            narrow_sides: [right.as_vec3a(), up.as_vec3a()],
+            narrow_direction,
             ray,
-            sides: [right, up],
+            axes,
+            pace: 1.0 / speed,
         }
     }
 
-    /// How far points that are within `reach` of the start, on each axis, may be out of place.
-    #[inline(always)]
-    fn slack<S: Simd>(&self, reach: Vectors<Lanes<S>>) -> Lanes<S> {
-        greatest(reach.0).mul_add(SLACK as f32, self.slabs.slack)
-    }
-
-    /// Those of a leaf that the ray's line may graze.
+    /// Those of a leaf that the ray may graze.
     #[inline(always)]
     pub fn triangles<S: Simd>(&self, simd: S, mesh: &Mesh, leaf: u32) -> LaneSet {
-        let corners = mesh.corners(simd, leaf);
-        let offsets = three!(i => corners[i] - Vectors::broadcast(simd, &self.narrow_start));
-        let slack = self.slack(offsets[0].abs().max(offsets[1].abs()).max(offsets[2].abs()));
-        let x = Vectors::broadcast(simd, &self.narrow_sides[0]).along(&offsets).0;
-        let y = Vectors::broadcast(simd, &self.narrow_sides[1]).along(&offsets).0;
-        let (low, high) = ([least(x), least(y)], [greatest(x), greatest(y)]);
-        let beyond_box = low[0].max(low[1]).max(-high[0].min(high[1])) - slack;
-        // Within that box, no coordinate is more than its side and the slack.
-        let error =
-            ((high[0] - low[0]) + (high[1] - low[1]) + slack * 3.0).mul_add(slack * 2.0, TINY);
+        let corners = mesh.corners_by(simd, leaf, self.axes);
+        let (start, direction) = (self.narrow_start.as_ref(), self.narrow_direction.as_ref());
+        let start = Vectors(three!(i => splat(simd, start[self.axes[i] as usize])));
+        let [along_x, along_y, _] = three!(i => splat(simd, direction[self.axes[i] as usize]));
+        let offsets = three!(i => (corners[i] - start).0);
+        let depths = three!(i => offsets[i][2] * self.slabs.paces.as_ref()[self.axes[2] as usize]);
+        let x = three!(i => depths[i].mul_sub(along_x, offsets[i][0]));
+        let y = three!(i => depths[i].mul_sub(along_y, offsets[i][1]));
+        let (near, behind) = (least(depths), -greatest(depths));
+        let width = greatest(three!(i => x[i].abs().max(y[i].abs())));
+        // No offset is over the width and the depth together, and the slant doubles no error.
+        let slack = (width - near.min(behind)).mul_add(2.0 * SLACK as f32, 2.0 * self.slabs.slack);
+        let error = (width + slack).mul_add(slack * 4.0, TINY);
         let areas = three!(i => x[i].mul_sub(y[(i + 1) % 3], y[i] * x[(i + 1) % 3]));
-        let beyond_edges = greatest(areas).min(-least(areas)) - error;
-        mesh.lanes(leaf).within(beyond_box.max(beyond_edges), 0.0)
+        let is_beside = greatest(areas).min(-least(areas)).simd_gt(error);
+        let is_beyond = behind.max(near - self.ray.length as f32).simd_gt(slack);
+        LaneSet(mesh.lanes(leaf).0 & !(is_beside | is_beyond).to_bitmask() as u8)
     }
 
-    /// Likewise for a cloud.
+    /// Those that the ray's line may graze.
     #[inline(always)]
     pub fn points<S: Simd>(&self, simd: S, cloud: &Cloud, leaf: u32) -> LaneSet {
         /// A little over the root of 3: how far a cube's corners are, in half sides.
@@ -87,38 +99,36 @@ impl Sight {
         let leaf = &cloud.leaves[leaf as usize];
         let offsets =
             Vectors::load(simd, &leaf.centres) - Vectors::broadcast(simd, &self.narrow_start);
-        let (x, y) = (
-            offsets.dot(Vectors::broadcast(simd, &self.narrow_sides[0])),
-            offsets.dot(Vectors::broadcast(simd, &self.narrow_sides[1])),
-        );
+        let aside = offsets.cross(Vectors::broadcast(simd, &self.narrow_direction));
         let scale = if cloud.is_cubes { CUBE_REACH } else { 1.0 + SLACK as f32 };
-        let reach = load(simd, &leaf.radii).mul_add(scale, self.slack(offsets.abs()));
-        leaf.lanes.within(x.mul_add(x, y * y) - reach * reach, TINY)
+        let slack = greatest(offsets.abs().0).mul_add(SLACK as f32, self.slabs.slack);
+        let reach = load(simd, &leaf.radii).mul_add(scale, slack);
+        leaf.lanes.within(aside.dot(aside) - reach * reach, TINY)
     }
 
     #[inline(always)]
-    pub fn seen(&self, corners: [DVec3; 3]) -> Seen {
-        let Ray { start, direction, graze, .. } = self.ray;
-        let axes = [self.sides[0], self.sides[1], direction];
-        let corners = three!(i => DVec3::from(three!(j => (corners[i] - start).dot(axes[j]))));
-        let ends = three!(i => [corners[(i + 1) % 3].xy(), corners[(i + 2) % 3].xy()]);
-        let areas = three!(i => ends[i][0].perp_dot(ends[i][1]));
-        let sure = three!(i => {
-            let least = graze * graze * ends[i][0].distance_squared(ends[i][1]);
-            if areas[i] * areas[i] > least { areas[i] } else { 0.0 }
+    pub fn seen(&self, tree: &Tree, mesh: &Mesh, slot: u32) -> Seen {
+        let corners = mesh.triangle_by(slot, &tree.origin, self.axes);
+        let (start, direction) =
+            (picked(&self.ray.start, self.axes), picked(&self.ray.direction, self.axes));
+        let corners = three!(i => {
+            let offset = corners[i] - start;
+            let depth = offset.z * self.pace.copysign(direction.z);
+            (offset.xy() - direction.xy() * depth).extend(depth)
         });
-        Seen { corners, areas: areas.into(), sure: sure.into() }
+        let areas = three!(i => corners[(i + 1) % 3].xy().perp_dot(corners[(i + 2) % 3].xy()));
+        Seen { corners, areas: areas.into(), graze: self.ray.graze * self.pace }
     }
 }
 
-/// A triangle in a frame where the ray is the z axis. Two that share an edge get the same area for it
+/// A triangle in a sheared frame where the ray is the z axis. Two that share an edge get the same area for it
 /// but for the sign, so no ray slips between them (Woop, Benthin and Wald, 2013).
 pub(super) struct Seen {
     corners: [DVec3; 3],
     /// Between the ray and the edge that is opposite each corner.
     pub areas: DVec3,
-    /// The same, but zero where the ray grazes the edge's line.
-    pub sure: DVec3,
+    /// The ray's, as wide as the shear may make it look.
+    graze: f64,
 }
 
 impl Seen {
@@ -127,15 +137,21 @@ impl Seen {
         three!(i => self.corners[i].z).into()
     }
 
+    /// Where the ray's line meets the triangle's plane.
     #[inline(always)]
-    pub fn is_aside(&self) -> bool {
-        self.sure.min_element() < 0.0 && self.sure.max_element() > 0.0
+    pub fn depth(&self) -> f64 {
+        self.areas.dot(self.depths()) / self.areas.element_sum()
     }
 
-    /// Then it gives no depth worth having.
+    /// The areas, but zero where the ray grazes the edge's line. With none left, the triangle is edge-on.
     #[inline(always)]
-    pub fn is_edge_on(&self) -> bool {
-        self.sure == DVec3::ZERO
+    pub fn sure(&self) -> DVec3 {
+        three!(i => {
+            let edge = self.corners[(i + 1) % 3].xy() - self.corners[(i + 2) % 3].xy();
+            let (area, least) = (self.areas[i], self.graze * self.graze * edge.length_squared());
+            if area * area > least { area } else { 0.0 }
+        })
+        .into()
     }
 
     /// 1 if the ray goes through along the normal, -1 if against it, and otherwise 0.
@@ -145,20 +161,37 @@ impl Seen {
     }
 
     /// The least and the greatest depth at which the ray's line touches. With none they are reversed.
+    /// No edge is longer than `size`.
     #[inline(always)]
-    pub fn touches(&self, graze: f64) -> [f64; 2] {
-        if self.sure.cmpgt(DVec3::ZERO).all() | self.sure.cmplt(DVec3::ZERO).all() {
-            [self.areas.dot(self.depths()) / self.areas.element_sum(); 2]
-        } else if self.is_aside() {
+    pub fn touches(&self, size: f64) -> [f64; 2] {
+        // The shear doubles no edge.
+        let (DVec3 { x, y, z }, doubt) = (self.areas, 2.0 * size * self.graze);
+        if greater(lesser(lesser(x, y), z), -greater(greater(x, y), z)) > doubt {
+            return [self.depth(); 2];
+        }
+        Self { ..*self }.touches_near_edge()
+    }
+
+    #[cold]
+    fn touches_near_edge(self) -> [f64; 2] {
+        let sure = self.sure();
+        if sure.cmpgt(DVec3::ZERO).all() | sure.cmplt(DVec3::ZERO).all() {
+            [self.depth(); 2]
+        } else if is_aside(sure) {
             [f64::INFINITY, f64::NEG_INFINITY]
         } else {
             // Twice as far, so that rounding leaves no gap between the edges and the rest.
-            grazed_edges(self.corners, 2.0 * graze)
+            grazed_edges(self.corners, 2.0 * self.graze)
         }
     }
 }
 
-#[cold]
+/// Whether a ray with these sure areas passes its triangle by.
+#[inline(always)]
+pub(super) fn is_aside(sure: DVec3) -> bool {
+    sure.min_element() < 0.0 && sure.max_element() > 0.0
+}
+
 fn grazed_edges(corners: [DVec3; 3], graze: f64) -> [f64; 2] {
     let nearest = three!(i => {
         let edge = corners[(i + 1) % 3] - corners[i];

@@ -1,6 +1,7 @@
 //! The 8-wide B+ tree of boxes. It knows nothing of what its leaves hold.
 
 mod branch;
+mod bundle;
 mod dynamic;
 mod hierarchy;
 mod list;
@@ -13,15 +14,16 @@ mod turned;
 pub mod validate;
 mod wave;
 
+pub use bundle::{Bundle, Length, RaySet};
 pub use dynamic::BoxTree;
 pub use hierarchy::{Hierarchy, Splitter};
 pub use list::BoxList;
 pub use node::{Aabbs, Node};
 pub use search::{Nodes, search};
-pub use slabs::Slabs;
+pub use slabs::{Slabs, WAVE};
 pub use slack::SLACK;
 pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};
-pub use wave::{Probe, WAVE};
+pub use wave::Probe;
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.
 pub const MAX_HEIGHT: usize = 16;

@@ -3,7 +3,7 @@
 
 use super::slack::slack_within;
 use super::turned::quantise;
-use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed};
+use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed, widen};
 use crate::math::{Aabb, Vectors, Wide};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
@@ -20,10 +20,10 @@ pub struct Node {
     pub children: LaneSet,
     /// The children that hold a seed: a part that stands for its whole connected piece.
     pub seeded: LaneSet,
-    origin: [f32; 3],
-    step: [f32; 3],
-    min: [[u16; LANES]; 3],
-    max: [[u16; LANES]; 3],
+    pub(super) origin: [f32; 3],
+    pub(super) step: [f32; 3],
+    /// On each axis, the lower ones and then the upper ones, in steps from the origin.
+    pub(super) faces: [[[u16; LANES]; 2]; 3],
 }
 
 const _: () = assert!(size_of::<Node>() == 128);
@@ -49,10 +49,11 @@ impl Node {
             (Vectors::splat(simd, whole.min), Vectors::splat(simd, step.recip()));
         // Half a step rounds outwards; a tenth more covers the rounding of the products.
         let outwards = Vectors::splat(simd, Vec3A::splat(0.6));
-        self.min =
+        let min: [[u16; LANES]; 3] =
             bytemuck::cast(quantise(((boxes.min - origin).times(inverse) - outwards).positive()));
         let tops = boxes.max - origin + Vectors::splat(simd, Vec3A::splat(2.0 * slack));
-        self.max = bytemuck::cast(quantise(tops.times(inverse) + outwards));
+        let max: [[u16; LANES]; 3] = bytemuck::cast(quantise(tops.times(inverse) + outwards));
+        self.faces = three!(i => [min[i], max[i]]);
         whole
     }
 
@@ -67,8 +68,8 @@ impl Node {
         let origin = Vectors::splat(simd, self.origin.into());
         let step = Vectors::splat(simd, self.step.into());
         Aabbs {
-            min: origin + Vectors::widen(simd, &self.min).times(step),
-            max: origin + Vectors::widen(simd, &self.max).times(step),
+            min: origin + Vectors(three!(i => widen(simd, &self.faces[i][0]))).times(step),
+            max: origin + Vectors(three!(i => widen(simd, &self.faces[i][1]))).times(step),
         }
     }
 }

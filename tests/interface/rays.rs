@@ -91,6 +91,39 @@ fn no_ray_slips_through_an_edge_or_a_vertex() {
 }
 
 #[test]
+fn many_rays_in_a_call_end_where_each_does_alone() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut trees = Tree::of_every_kind();
+    trees.push(Tree::mesh(&torus(0.4, 0.15, 40)));
+    for tree in &trees {
+        for count in [5, 64, 150] {
+            let pose = random_pose(&mut random, 0.2);
+            let rays: Vec<_> = (0..count)
+                .map(|index| {
+                    let origin = point(&mut random, 1.0);
+                    // Some run along an axis, and some stop short.
+                    let way = if index % 4 == 0 {
+                        DVec3::AXES[index % 3]
+                    } else {
+                        point(&mut random, 0.4) - origin
+                    };
+                    bpa_ray { limit: [UNLIMITED, 0.7][index % 2], ..ray(origin, way) }
+                })
+                .collect();
+            let mut hits = vec![zeroed(); count];
+            checked(unsafe {
+                bpa_cast_rays(tree.0, &pose, rays.as_ptr(), count, hits.as_mut_ptr())
+            });
+            for (&ray, hit) in rays.iter().zip(hits) {
+                let alone = cast(tree.at(pose), ray);
+                assert_near(hit.distance.min(1e9), alone.distance.min(1e9), 1e-9);
+                assert_eq!(hit.flags, alone.flags);
+            }
+        }
+    }
+}
+
+#[test]
 fn touching_is_a_hit() {
     let (block, sheet) =
         (Tree::built(|out| unsafe { bpa_build_box(2.0, 2.0, 2.0, out) }), square(2.0, DVec3::Z, 2));
