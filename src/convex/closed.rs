@@ -24,9 +24,9 @@ impl Placed<'_> {
     }
 }
 
-/// Whether `from_point` knows the form.
+/// Whether `step_to` knows the form.
 #[inline(always)]
-fn has_nearest_point(form: Form) -> bool {
+pub(super) fn has_nearest_point(form: Form) -> bool {
     matches!(form, Form::Point | Form::Segment | Form::Box | Form::Cylinder | Form::Cone)
 }
 
@@ -40,16 +40,32 @@ fn stepping(point: DVec3, step: DVec3, squared: f64) -> Separation {
 }
 
 #[inline(always)]
-fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) -> Separation {
+fn from_point(point: DVec3, other: Placed) -> Separation {
+    let (step, squared) = step_and_square(point, other);
+    stepping(point, step, squared)
+}
+
+/// From `point` to the nearest point of a core.
+#[inline(always)]
+pub(super) fn step_to(point: DVec3, core: Placed) -> DVec3 {
+    step_and_square(point, core).0
+}
+
+/// The squared length is known before the step is turned to the world's axes.
+#[inline(always)]
+fn step_and_square(
+    point: DVec3,
+    Placed { form, half: &half, axes, centre }: Placed,
+) -> (DVec3, f64) {
     if form == Form::Point {
         let step = centre - point;
-        return stepping(point, step, step.length_squared());
+        return (step, step.length_squared());
     }
     let offset = point - centre;
     if form == Form::Box {
         let local = axes.transpose_mul_vec3(offset);
         let step = local.max(-half).min(half) - local;
-        return stepping(point, axes * step, step.length_squared());
+        return (axes * step, step.length_squared());
     }
     let (axis, height) = (axes.z_axis, offset.dot(axes.z_axis));
     // Unlike a difference, a cross product is square to the axis however short it is.
@@ -57,7 +73,7 @@ fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) 
     let outwards = axis.cross(around);
     if form == Form::Segment {
         let step = axis * (clamp(height, half.z) - height) - outwards;
-        return stepping(point, step, step.length_squared());
+        return (step, step.length_squared());
     }
     // In the half-plane of (distance from the axis, height).
     let at = DVec2::new(outwards.length(), height);
@@ -66,7 +82,7 @@ fn from_point(point: DVec3, Placed { form, half: &half, axes, centre }: Placed) 
         _ => DVec2::new(lesser(half.x, at.x) - at.x, clamp(height, half.z) - height),
     };
     let inwards = outwards * (step.x / greater(at.x, NOTHING));
-    stepping(point, inwards + axis * step.y, step.length_squared())
+    (inwards + axis * step.y, step.length_squared())
 }
 
 /// f32 or f64.

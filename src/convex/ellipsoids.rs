@@ -1,10 +1,11 @@
-//! An ellipsoid against another or a point, by Newton's method on the normal between them. GJK
+//! An ellipsoid against another primitive, by Newton's method on the normal between them. GJK
 //! converges only linearly on two curved sides.
 
-use super::{Core, Form, Goal, NOTHING, Separation};
-use crate::math::greater;
+use super::closed::{has_nearest_point, step_to};
+use super::{Convex, Core, Form, Goal, NOTHING, Placed, Separation};
+use crate::math::{Pose, greater};
 use crate::three;
-use glam::{DMat3, DVec3};
+use glam::{DMat2, DMat3, DVec2, DVec3};
 
 /// About five are usual. Needles and discs that need more are left to GJK.
 const MAX_STEPS: usize = 12;
@@ -19,13 +20,10 @@ struct Ellipsoid {
 
 impl Ellipsoid {
     #[inline(always)]
-    fn new(core: &Core) -> Option<Self> {
-        let Core::Posed { form: Form::Ellipsoid | Form::Point, half, pose } = core else {
-            return None;
-        };
+    fn new(half: &DVec3, pose: &Pose) -> Self {
         let [x, y, z] = three!(i => pose.rotation.col(i) * half[i]);
         let tightest = half.min_element().powi(2) / (half.max_element() + NOTHING);
-        Some(Self { axes: DMat3::from_cols(x, y, z), centre: pose.position, tightest })
+        Self { axes: DMat3::from_cols(x, y, z), centre: pose.position, tightest }
     }
 
     /// From the centre to the farthest point along `normal`, and how that changes with each of two
@@ -43,8 +41,66 @@ impl Ellipsoid {
 /// The signed distance, unless the cores are of other forms or the steps prove no answer. If it
 /// stops at `goal.near`, its points are only rough.
 #[inline(always)]
-pub fn between_ellipsoids(a: &Core, b: &Core, goal: Goal) -> Option<Separation> {
-    solve(&Ellipsoid::new(a)?, &Ellipsoid::new(b)?, goal)
+pub fn with_ellipsoid(a: &Core, b: &Core, goal: Goal) -> Option<Separation> {
+    let (Core::Posed { form, half, pose }, Core::Posed { form: other, half: size, pose: place }) =
+        (a, b)
+    else {
+        return None;
+    };
+    match (*form, *other) {
+        (Form::Ellipsoid | Form::Point, Form::Ellipsoid | Form::Point) => {
+            solve(&Ellipsoid::new(half, pose), &Ellipsoid::new(size, place), goal)
+        }
+        (Form::Ellipsoid, other) if has_nearest_point(other) => {
+            roll(&Ellipsoid::new(half, pose), Placed::new(other, size, place), goal)
+        }
+        (form, Form::Ellipsoid) if has_nearest_point(form) => {
+            roll(&Ellipsoid::new(size, place), Placed::new(form, half, pose), goal)
+                .map(Separation::swapped)
+        }
+        _ => None,
+    }
+}
+
+/// For each normal, the tightest ball lies within the ellipsoid and touches it there. The normal is
+/// right when it is the way from that ball's centre to the nearest point of `b`.
+#[inline(never)]
+fn roll(a: &Ellipsoid, b: Placed, goal: Goal) -> Option<Separation> {
+    /// The share of the way to `b` by which the centre is moved, to see how that way changes.
+    const NUDGE: f64 = 1e-6;
+    let (rolling, mut normal) = (a.tightest, step_to(a.centre, b).try_normalize()?);
+    for _ in 0..MAX_STEPS {
+        let sides: [DVec3; 2] = normal.any_orthonormal_pair().into();
+        let (to_a, bend) = a.support(normal, sides);
+        let (point_a, aside_of) =
+            (a.centre + to_a, |way: DVec3| DVec2::new(way.dot(sides[0]), way.dot(sides[1])));
+        let centre = point_a - normal * rolling;
+        let way = step_to(centre, b);
+        let (length, aside) = (way.length(), aside_of(way));
+        let gap = (b.support(-normal) - point_a).dot(normal);
+        if length - rolling <= goal.near {
+            return Some(Separation { lower: gap, distance: goal.near, point_a, normal });
+        }
+        if length <= goal.accuracy {
+            return None;
+        }
+        let is_settled = aside.length_squared() <= goal.accuracy * goal.accuracy
+            && length - rolling - gap <= goal.accuracy;
+        if is_settled || gap > goal.far {
+            return Some(Separation { lower: gap, distance: gap, point_a, normal });
+        }
+        let nudge = NUDGE * length;
+        let (first, second) =
+            (step_to(centre - sides[0] * nudge, b), step_to(centre - sides[1] * nudge, b));
+        let by_centre =
+            DMat2::from_cols(aside_of(first - way), aside_of(second - way)) * nudge.recip();
+        let centre_by_turn =
+            DMat2::from_cols_array(&[bend.x - rolling, bend.y, bend.y, bend.z - rolling]);
+        let DMat2 { x_axis, y_axis } = by_centre * centre_by_turn + DMat2::IDENTITY * length;
+        let turn = sides[0] * aside.perp_dot(y_axis) + sides[1] * x_axis.perp_dot(aside);
+        normal = (normal * x_axis.perp_dot(y_axis) + turn).try_normalize()?;
+    }
+    None
 }
 
 /// The gap along a normal is concave, so a positive peak is the distance. A negative one is the depth

@@ -1,7 +1,7 @@
 //! The convex things that leaves hold.
 
 use super::axes::quickly_within;
-use super::ellipsoids::between_ellipsoids;
+use super::ellipsoids::with_ellipsoid;
 use super::{Convex, Form, Goal, Placed, Primitive, Separation, Side, separate, signed_separate};
 use crate::math::{Pose, greater};
 use crate::three;
@@ -126,7 +126,7 @@ impl Part {
         }
         let (a, b, radii) = (&self.core, &other.core, self.radius + other.radius);
         let goal = goal.grown(radii);
-        let cores = match between_ellipsoids(a, b, Goal { near: f64::NEG_INFINITY, ..goal }) {
+        let cores = match with_ellipsoid(a, b, Goal { near: f64::NEG_INFINITY, ..goal }) {
             Some(cores) if cores.distance > 0.0 => cores,
             _ => separate(a, b, b.centre() - a.centre(), goal),
         };
@@ -139,7 +139,7 @@ impl Part {
         let (a, b, goal) = (&self.core, &other.core, Goal::decide(threshold, accuracy));
         let of_cores = goal.grown(self.radius + other.radius);
         quickly_within(a, b, of_cores.near)
-            .or_else(|| Some(between_ellipsoids(a, b, of_cores)?.lower <= of_cores.near))
+            .or_else(|| Some(with_ellipsoid(a, b, of_cores)?.lower <= of_cores.near))
             .unwrap_or_else(|| self.separation(other, goal).lower <= threshold)
     }
 
@@ -151,7 +151,7 @@ impl Part {
         let (a, b) = (&self.core, &other.core);
         let goal = Goal::measure(limit, accuracy).grown(self.radius + other.radius);
         let sides = || [a.side(1.0), b.side(-1.0)];
-        between_ellipsoids(a, b, goal)
+        with_ellipsoid(a, b, goal)
             .unwrap_or_else(|| signed_separate(a, b, b.centre() - a.centre(), goal, sides))
             .grown(self.radius, other.radius)
     }

@@ -17,15 +17,15 @@ pub struct Direct {
     separation: Separation,
     /// No less than the gap that counts as touching.
     doubt: f64,
-    /// Down to minus this, the cores are apart.
-    radii: f64,
+    /// It is right down to minus this: while the cores are apart, or at any depth in a half-space.
+    deepest: f64,
 }
 
 impl Direct {
     /// Nothing for other pairs, or unless the positions are in range and the quaternions of unit length.
     #[inline(always)]
     pub fn new([a, b]: [&Tree; 2], placements: [Placement; 2]) -> Option<Self> {
-        use Form::{Box, Cylinder, Point, Segment};
+        use Form::{Box, Cylinder, Ellipsoid, HalfSpace, Point, Segment};
         let (first, second) = (a.as_primitive()?, b.as_primitive()?);
         let (shapes, reach) = ([first, second], a.reach + b.reach);
         match (first.form, second.form) {
@@ -37,6 +37,8 @@ impl Direct {
             (Point, Cylinder) => Self::of([Point, Cylinder], shapes, reach, placements),
             (Cylinder, Point) => Self::of([Cylinder, Point], shapes, reach, placements),
             (Segment, Segment) => Self::of([Segment, Segment], shapes, reach, placements),
+            (HalfSpace, Ellipsoid) => Self::of([HalfSpace, Ellipsoid], shapes, reach, placements),
+            (Ellipsoid, HalfSpace) => Self::of([Ellipsoid, HalfSpace], shapes, reach, placements),
             _ => None,
         }
     }
@@ -60,11 +62,9 @@ impl Direct {
         let separation = Separation { point_a: cores.point_a + a.position, ..cores }
             .grown(shapes[0].radius, shapes[1].radius);
         let doubt = Tolerance::most_touch(reach + farthest);
-        (farthest <= MAX_COORDINATE).then_some(Self {
-            separation,
-            radii: shapes[0].radius + shapes[1].radius,
-            doubt,
-        })
+        let has_plane = forms.contains(&Form::HalfSpace);
+        let deepest = if has_plane { f64::INFINITY } else { shapes[0].radius + shapes[1].radius };
+        (farthest <= MAX_COORDINATE).then_some(Self { separation, doubt, deepest })
     }
 
     /// Nothing if it is close.
@@ -79,7 +79,7 @@ impl Direct {
     pub fn nearest(&self, limit: f64, is_signed: bool) -> Option<Nearest> {
         let Separation { distance, point_a, normal, .. } = self.separation;
         let is_hit = distance <= 0.0;
-        let least = if is_hit && is_signed { self.doubt - self.radii } else { self.doubt };
+        let least = if is_hit && is_signed { self.doubt - self.deepest } else { self.doubt };
         let contact = Contact { distance, point_a, normal, shapes: [0; 2], parts: [0; 2] };
         (distance > least && distance <= limit && limit >= 0.0)
             .then_some(Nearest { contact, is_hit })

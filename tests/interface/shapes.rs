@@ -135,6 +135,60 @@ fn tip(radii: DVec3, pose: &bpa_pose, normal: DVec3) -> DVec3 {
 }
 
 #[test]
+fn an_ellipsoid_set_beside_any_primitive_is_that_far_from_it() {
+    /// A point of a shape, and a normal there, from a direction. Zeros in that give sides and edges.
+    type Touch = fn(DVec3) -> (DVec3, DVec3);
+    let shapes: [(Tree, Touch); 5] = [
+        (Tree::halfspace(), |way| (way.with_z(0.0), DVec3::Z)),
+        (Tree::built(|out| unsafe { bpa_build_box(0.4, 0.6, 0.8, out) }), |way| {
+            (
+                DVec3::select(
+                    way.cmpeq(DVec3::ZERO),
+                    DVec3::splat(0.1),
+                    dvec3(0.2, 0.3, 0.4).copysign(way),
+                ),
+                way,
+            )
+        }),
+        (Tree::built(|out| unsafe { bpa_build_capsule(0.2, 0.6, out) }), |way| {
+            (way * 0.2 + DVec3::Z * if way.z == 0.0 { 0.1 } else { 0.3f64.copysign(way.z) }, way)
+        }),
+        (Tree::built(|out| unsafe { bpa_build_cylinder(0.3, 0.8, out) }), |way| {
+            let height = if way.z == 0.0 { 0.1 } else { 0.4f64.copysign(way.z) };
+            ((way.truncate().normalize_or_zero() * 0.3).extend(height), way)
+        }),
+        (Tree::built(|out| unsafe { bpa_build_cone(0.4, 0.8, out) }), |way| {
+            let rim = (way.truncate().normalize_or_zero() * 0.4).extend(-0.4);
+            (if rim.dot(way) > 0.4 * way.z { rim } else { DVec3::Z * 0.4 }, way)
+        }),
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    for (tree, touch) in &shapes {
+        for round in 0..360 {
+            let radii = dvec3([0.3, 0.01, 0.0][round % 3], 0.3 + random.f64(), 0.3 + random.f64());
+            let (pose, turned) = (random_pose(&mut random, 3.0), random_pose(&mut random, 1.0));
+            let kept = [DVec3::ONE, dvec3(1.0, 1.0, 0.0), DVec3::X, DVec3::Z][round % 4];
+            let (point, normal) = touch((DVec3::from(turned.position) * kept).normalize());
+            let turn = DQuat::from_array(pose.orientation);
+            let (point, normal) = (turn * point + DVec3::from(pose.position), turn * normal);
+            let ellipsoid = Tree::ellipsoid(radii);
+            for gap in [1.0, 1e-4, if radii.x > 0.1 { -0.05 } else { 0.1 }] {
+                let position = (point + normal * gap + tip(radii, &turned, normal)).into();
+                let (one, other) = (tree.at(pose), ellipsoid.at(bpa_pose { position, ..turned }));
+                for (one, other, normal) in [(one, other, normal), (other, one, -normal)] {
+                    let contact = one.nearest(other, BPA_SIGNED);
+                    assert_near(contact.distance, gap, 1e-6);
+                    assert!(radii.x < 0.1 || normal.distance(contact.normal.into()) < 1e-2);
+                    assert_near(one.nearest(other, 0).distance, gap.max(0.0), 1e-6);
+                    assert!(one.hits(other, gap.max(0.0) + 1e-12));
+                    assert!(gap < 0.0 || !one.hits(other, gap - 1e-5));
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn ellipsoids_set_face_to_face_are_that_far_apart() {
     let mut random = fastrand::Rng::with_seed(2);
     for round in 0..600 {
