@@ -71,7 +71,7 @@ pub(super) fn find_cavities(
     }
     if !walls.lid_shells.is_empty() {
         let lids = closed.iter().flat_map(|shell| shell.lids.iter().copied());
-        walls.lids = Some(Tree::of_triangles(lids)?);
+        walls.lids = Some(Tree::for_searches(lids)?);
     }
     let mut order = collected(0..closed.len())?;
     order.sort_unstable_by(|&a, &b| closed[b].volume.total_cmp(&closed[a].volume));

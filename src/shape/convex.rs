@@ -5,10 +5,12 @@ use super::shells::{WELD, Welded, least_height};
 use super::{Mesh, Shape, Tree};
 use crate::convex::{Core, Goal, Polytope, separate};
 use crate::error::Result;
-use crate::math::{greater, lesser};
+use crate::math::lanes::LANES;
+use crate::math::{DoubleVectors, by_axis, greater};
 use crate::memory::{bytes_of, collected, filled};
 use crate::{three, with_simd};
 use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
 use glam::{DMat3, DVec3};
 
 /// The least share by which a hull is shrunk. It clears the rounding of f32 vertices, and welds.
@@ -168,25 +170,32 @@ fn is_plainly_concave(welded: &Welded, halves: DMat3) -> bool {
     let (positions, faces) = (&welded.positions, &welded.faces);
     // As a share of 2^32 it is the golden ratio, so the samples are spread evenly and on no period.
     let sample = |i: u64| ((i * STRIDE % (1 << 32) * positions.len() as u64) >> 32) as usize;
-    let samples: [DVec3; SAMPLES] = std::array::from_fn(|i| positions[sample(i as u64)]);
+    let samples = by_axis::<SAMPLES>((0..).map(|i| positions[sample(i)]));
     let size = welded.bounds.max - welded.bounds.min;
     let mut spare = SLIVERS * 2.0 * (size.x * size.y + size.y * size.z + size.z * size.x);
     let (mut face, stride) = (0, (STRIDE % faces.len() as u64) as usize);
-    (0..faces.len()).any(|_| {
-        face += stride;
-        face -= if face < faces.len() { 0 } else { faces.len() };
-        let [a, b, c] = welded.corners(&faces[face]);
-        let (normal, mut above, mut below) = ((b - a).cross(c - a), 0.0, 0.0);
-        for sample in samples {
-            let height = (sample - a).dot(normal);
-            (above, below) = (greater(height, above), greater(-height, below));
+    with_simd!(simd => {
+        for _ in 0..faces.len() {
+            face += stride;
+            face -= if face < faces.len() { 0 } else { faces.len() };
+            let [a, b, c] = welded.corners(&faces[face]);
+            let normal = (b - a).cross(c - a);
+            let deep = 2.0 * MAX_SHRINK * halves.transpose_mul_vec3(normal).abs().element_sum();
+            let (mut above, mut below) = (false, false);
+            for first in (0..SAMPLES).step_by(LANES) {
+                let offsets = DoubleVectors::load(simd, &samples, first) - DoubleVectors::splat(simd, a);
+                let heights = offsets.dot(DoubleVectors::splat(simd, normal));
+                above |= heights.simd_gt(deep).any_true();
+                below |= heights.simd_lt(-deep).any_true();
+            }
+            if above & below {
+                spare -= 0.5 * normal.length();
+                if spare < 0.0 {
+                    return true;
+                }
+            }
         }
-        if lesser(above, below)
-            > 2.0 * MAX_SHRINK * halves.transpose_mul_vec3(normal).abs().element_sum()
-        {
-            spare -= 0.5 * normal.length();
-        }
-        spare < 0.0
+        false
     })
 }
 

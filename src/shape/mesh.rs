@@ -7,10 +7,10 @@ use super::split::TriangleSplitter;
 use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load, transposed};
-use crate::math::{Bounds, Vectors};
+use crate::math::{Aabb, Bounds, Vectors};
 use crate::memory::{bytes_of, collected};
-use crate::tree::{BoxList, Hierarchy};
-use crate::{ensure, fail};
+use crate::tree::{Aabbs, BoxList, Hierarchy};
+use crate::{ensure, fail, with_simd};
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3, Vec3A};
 use std::sync::{Arc, OnceLock};
@@ -227,6 +227,15 @@ impl Mesh {
                 .sum::<usize>()
     }
 
+    /// The leaves, and nodes with no boxes yet.
+    fn sorted(welded: &Welded) -> Result<(Self, Hierarchy)> {
+        let vertices = Vertices::new(welded)?;
+        let mut splitter = TriangleSplitter::new(&welded.faces, &vertices)?;
+        let (hierarchy, _) = Hierarchy::plan(welded.faces.len(), &mut splitter)?;
+        let order = splitter.into_order();
+        Ok((Self::gather(welded, vertices, move |slot| Tag(order(slot)))?, hierarchy))
+    }
+
     /// Fills each slot with the face that its tag names.
     fn gather(welded: &Welded, vertices: Vertices, tag: impl Fn(usize) -> Tag) -> Result<Self> {
         let (faces, count) = (&welded.faces[..], welded.faces.len());
@@ -257,26 +266,31 @@ impl Tree {
         tree.with_convex(&welded)
     }
 
-    /// A tree that only rays and searches will meet, so that it needs neither welds nor shells.
+    /// A tree with neither welds nor shells.
     pub(super) fn of_triangles(triangles: impl Iterator<Item = [DVec3; 3]>) -> Result<Self> {
-        let mut positions = Vec::new();
-        for corners in triangles {
-            positions.try_reserve(3)?;
-            positions.extend(corners);
-        }
-        let count = positions.len() as u32 / 3;
-        let faces = collected((0..count).map(|face| crate::three!(i => 3 * face + i as u32)))?;
-        let bounds = positions.iter().fold(Bounds::EMPTY, |bounds, &corner| bounds.with(corner));
-        Self::bare_mesh(&Welded { faces: faces.into(), positions, bounds })
+        Self::bare_mesh(&Welded::of_soup(triangles)?)
+    }
+
+    /// Likewise with no turned boxes, so only for rays and for searches about a point.
+    pub(super) fn for_searches(triangles: impl Iterator<Item = [DVec3; 3]>) -> Result<Self> {
+        let soup = Welded::of_soup(triangles)?;
+        let (mesh, mut hierarchy) = Mesh::sorted(&soup)?;
+        hierarchy.fit_seeded(&mut |node| {
+            with_simd!(simd => {
+                let mut boxes = [Aabbs::splat(simd, Aabb::EMPTY); LANES];
+                for lane in node.children {
+                    let [a, b, c] = mesh.leaves[node.first as usize + lane].triangles(simd);
+                    boxes[lane] = Aabbs::point(a).with(b).with(c);
+                }
+                node.set_lanes(Aabbs::reduce_each(&boxes))
+            })
+        });
+        Ok(Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&soup.bounds), soup.bounds))
     }
 
     /// Triangles and boxes, with no solids or seeds yet.
-    pub(super) fn bare_mesh(welded: &Welded) -> Result<Self> {
-        let vertices = Vertices::new(welded)?;
-        let mut splitter = TriangleSplitter::new(&welded.faces, &vertices)?;
-        let (hierarchy, _) = Hierarchy::plan(welded.faces.len(), &mut splitter)?;
-        let order = splitter.into_order();
-        let mesh = Mesh::gather(welded, vertices, move |slot| Tag(order(slot)))?;
+    fn bare_mesh(welded: &Welded) -> Result<Self> {
+        let (mesh, hierarchy) = Mesh::sorted(welded)?;
         Self::fitted(mesh, hierarchy, None, welded.bounds)
     }
 

@@ -3,7 +3,8 @@
 use super::cells::Enclosure;
 use super::holes::least_height;
 use super::junctions::{Fin, tangles, untangle};
-use super::seams::{Seam, WIDEST, find_seams, sew};
+use super::lips::WIDEST;
+use super::seams::{Seam, find_seams, sew};
 use super::sets::Sets;
 use super::walls::{Kind, Member, Patches, Surroundings, has_inside};
 use super::watertight::prefer_winding;
@@ -53,7 +54,7 @@ impl<'a> Shells<'a> {
             seams: if topology.free.is_empty() {
                 Vec::new()
             } else {
-                find_seams(welded, &topology.free)?
+                find_seams(welded, topology)?
             },
             closed: Vec::new(),
             places: filled((NONE, 0), count)?,

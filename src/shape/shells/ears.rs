@@ -3,11 +3,17 @@
 
 use super::measure::vector_area;
 use crate::error::Result;
+use crate::math::lanes::LANES;
+use crate::math::{DoubleVectors, Doubles, by_axis};
+use crate::with_simd;
 use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
 use glam::DVec3;
 
 /// The best way takes time that grows with the cube of this.
 const FEW: usize = 32;
+/// With room for the lanes past the last corner.
+const ROW: usize = FEW + LANES;
 /// The weight of a triangle's squared sides beside its area. It picks plump triangles on a flat
 /// polygon, where every way has the same area.
 const PLUMPNESS: f64 = 1e-4;
@@ -19,8 +25,10 @@ pub struct Ears {
     neighbours: Vec<[usize; 2]>,
     /// A tournament whose winner, entry 1, is the least key. A key is an ear's rough area, then its corner.
     keys: Vec<u64>,
-    /// For each two corners, the least cost of what lies between them, and the apex that gives it.
-    best: Vec<(f64, usize)>,
+    /// By a chord's span and then its first corner: the least cost of what it cuts off.
+    costs: Vec<[f64; ROW]>,
+    /// Likewise, how far past that corner the apex lies that gives it.
+    apexes: Vec<[f64; ROW]>,
 }
 
 impl Ears {
@@ -33,33 +41,55 @@ impl Ears {
     ) -> Result<()> {
         let left =
             if count > FEW { self.clip(count, &corner, &mut visit)? } else { (0..count).collect() };
-        let (count, best) = (left.len(), &mut self.best);
-        best.clear();
-        best.try_reserve(count * count)?;
-        best.resize(count * count, (0.0, 0));
-        let corners: ArrayVec<_, FEW> = left.iter().map(|&at| corner(at)).collect();
-        for last in 2..count {
-            for first in (0..last - 1).rev() {
-                let costs = (first + 1..last).map(|apex| {
-                    let [a, b, c] = [first, apex, last].map(|at| corners[at]);
-                    let sides =
-                        a.distance_squared(b) + b.distance_squared(c) + c.distance_squared(a);
-                    let own = vector_area([a, b, c]).length() + PLUMPNESS * sides;
-                    (own + best[first * count + apex].0 + best[apex * count + last].0, apex)
-                });
-                best[first * count + last] =
-                    costs.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-            }
+        let count = left.len();
+        for table in [&mut self.costs, &mut self.apexes] {
+            table.try_reserve(count.saturating_sub(table.len()))?;
+            table.resize(count.max(table.len()), [0.0; ROW]);
         }
+        let corners = by_axis(left.iter().map(|&at| corner(at)));
+        with_simd!(simd => self.weigh(simd, &corners, count));
         let mut spans = ArrayVec::<_, FEW>::from_iter([[0, count - 1]]);
         while let Some([first, last]) = spans.pop() {
             if last > first + 1 {
-                let apex = best[first * count + last].1;
+                let apex = first + self.apexes[last - first][first] as usize;
                 visit([last, apex, first].map(|at| left[at]))?;
                 spans.extend([[first, apex], [apex, last]]);
             }
         }
         Ok(())
+    }
+
+    /// Fills the tables, with neighbouring chords of one span side by side.
+    #[inline(always)]
+    fn weigh<S: Simd>(&mut self, simd: S, corners: &[[f64; ROW]; 3], count: usize) {
+        for span in 2..count {
+            for first in (0..count - span).step_by(LANES) {
+                let (a, c) = (
+                    DoubleVectors::load(simd, corners, first),
+                    DoubleVectors::load(simd, corners, first + span),
+                );
+                let (mut least, mut apex) =
+                    (Doubles::splat(simd, f64::INFINITY), Doubles::splat(simd, 1.0));
+                for step in 1..span {
+                    let b = DoubleVectors::load(simd, corners, first + step);
+                    let sides = (b - a).length_squared()
+                        + (c - b).length_squared()
+                        + (c - a).length_squared();
+                    let own =
+                        (b - a).cross(c - a).length_squared().sqrt() * 0.5 + sides * PLUMPNESS;
+                    let before = Doubles::from_slice(simd, &self.costs[step][first..][..LANES]);
+                    let after = Doubles::from_slice(
+                        simd,
+                        &self.costs[span - step][first + step..][..LANES],
+                    );
+                    let cost = own + before + after;
+                    apex = cost.simd_lt(least).select(Doubles::splat(simd, step as f64), apex);
+                    least = least.min(cost);
+                }
+                least.store_slice(&mut self.costs[span][first..][..LANES]);
+                apex.store_slice(&mut self.apexes[span][first..][..LANES]);
+            }
+        }
     }
 
     /// Cuts off the smallest ears, and gives the few corners that are left.

@@ -21,8 +21,9 @@ pub struct Lid {
 }
 
 impl Lid {
+    #[inline(always)]
     pub fn placed(&self, positions: &[DVec3]) -> [DVec3; 3] {
-        self.corners.map(|vertex| positions[vertex as usize])
+        crate::three!(i => positions[self.corners[i] as usize])
     }
 
     /// Turned over if `sign` is -1.
@@ -61,7 +62,7 @@ pub fn cancel(steps: &mut Vec<Step>) {
 
 /// Adds lids whose sides undo `steps`, which are the boundary of a surface.
 pub fn put_lids(positions: &[DVec3], mut steps: Vec<Step>, lids: &mut Vec<Lid>) -> Result<()> {
-    steps.sort_unstable();
+    steps.sort_unstable_by_key(|&[from, to]| u64::from(from) << 32 | u64::from(to));
     let position = |vertex: u32| positions[vertex as usize];
     // At the first step from each vertex, how many of them are taken. Taken ones come first.
     let mut taken = filled(0u32, steps.len() + 1)?;

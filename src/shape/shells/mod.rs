@@ -3,9 +3,9 @@
 //! | Step | In | Gives |
 //! |---|---|---|
 //! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
-//! | Join patches across cracks, and where only one way is left | `seams`, `junctions` | Sheets |
+//! | Join patches across cracks, and where only one way is left | `lips`, `seams`, `junctions` | Sheets |
 //! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
-//! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `hollow` | Closed or open |
+//! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `hollow`, `rim`, `section` | Closed or open |
 //! | Check that against the winding number, where there is one | `solids`, `watertight` | |
 //!
 //! `closing` runs these steps. Whatever they choose, a shell's faces and lids have no boundary, so
@@ -19,9 +19,12 @@ mod groups;
 mod holes;
 mod hollow;
 mod junctions;
+mod lips;
 mod measure;
 mod pieces;
+mod rim;
 mod seams;
+mod section;
 mod sets;
 mod solids;
 mod topology;

@@ -1,27 +1,21 @@
 //! Seams: free borders that run beside each other, and the strips that close the cracks between them.
 
 use super::holes::Lid;
+use super::lips::{Beside, LipTree, lips};
 use super::sets::Sets;
 use super::topology::Border;
-use super::{WELD, Welded};
+use super::{Topology, WELD, Welded};
 use crate::error::Result;
-use crate::memory::{collected, filled, push};
-use crate::shape::Tree;
-use crate::shape::ray::Budget;
+use crate::memory::{filled, push};
+use crate::with_simd;
 use glam::DVec3;
 
-/// A crack is at most this share of the smaller rim's size: any wider is as wide as a hollow behind it.
-pub const WIDEST: f64 = 0.4;
-/// The lips of a crack run within 45 degrees of each other.
-const LIP_COSINE: f64 = 0.7;
 /// Faces that end within 25 degrees of one direction lie against each other.
 const FOLD_COSINE: f64 = 0.9;
 /// A lip that is wound against another seems this much farther from it.
 const DISAGREEMENT: f64 = 3.0;
 /// The lips along a border may be this much longer than it, as their ends overhang.
 const OVERHANG: f64 = 1.25;
-/// Several times what the search for the nearest lip takes in a real mesh.
-const SEARCH_STEPS: usize = 48;
 
 /// A border that runs along one which is no shorter. Both are places among the free borders.
 #[derive(Clone, Copy)]
@@ -45,97 +39,36 @@ impl Seam {
     }
 }
 
-/// A free border in space.
-struct Lip {
-    start: DVec3,
-    direction: DVec3,
-    length: f64,
-    /// Away from its face, in that face's plane.
-    outward: DVec3,
-    /// The connected free borders that it is one of, and their size.
-    rim: u32,
-    rim_size: f64,
-}
-
-fn lips(positions: &[DVec3], free: &[Border]) -> Result<Vec<Lip>> {
-    let mut rims = Sets::new(positions.len())?;
-    free.iter().for_each(|border| _ = rims.join(border.from, border.to, false));
-    let mut sizes = filled(0f64, positions.len())?;
-    for vertex in free.iter().flat_map(|border| [border.from, border.to]) {
-        let rim = rims.find(vertex).0 as usize;
-        sizes[rim] = sizes[rim].max(positions[rim].distance(positions[vertex as usize]));
-    }
-    collected(free.iter().map(|border| {
-        let [start, end, opposite] =
-            [border.from, border.to, border.opposite].map(|vertex| positions[vertex as usize]);
-        let (direction, length) = (end - start).normalize_and_length();
-        let outward = (start - opposite).reject_from_normalized(direction).normalize_or_zero();
-        let rim = rims.find(border.from).0;
-        Lip { start, direction, length, outward, rim, rim_size: sizes[rim as usize] }
-    }))
-}
-
-impl Lip {
-    fn at(&self, share: f64) -> DVec3 {
-        self.start + self.direction * (share * self.length)
-    }
-}
-
 /// Each free border's best seam, the best of all first.
-pub fn find_seams(welded: &Welded, free: &[Border]) -> Result<Vec<Seam>> {
-    let lips = lips(&welded.positions, free)?;
-    let is_alone =
-        |(lip, border): (&Lip, &Border)| (lip.rim, border.patch) == (lips[0].rim, free[0].patch);
-    if lips.iter().zip(free).all(is_alone) {
-        return Ok(Vec::new());
+pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
+    let (free, mut seams) = (&topology.free, Vec::new());
+    let lips = lips(&welded.positions, free, topology.patch_count)?;
+    if lips.iter().all(|lip| lip.family == lips[0].family) {
+        return Ok(seams);
     }
-    let weld = WELD * welded.bounds.diagonal();
-    let seam = |short: usize, long: usize| {
-        let (own, other) = (&lips[short], &lips[long]);
-        let cosine = own.direction.dot(other.direction);
-        if cosine.abs() < LIP_COSINE || (other.length, long) <= (own.length, short) {
-            return None;
+    let (tree, weld) = (LipTree::new(welded, free, &lips)?, WELD * welded.bounds.diagonal());
+    seams.try_reserve(lips.len())?;
+    with_simd!(simd => {
+        for short in tree.places() {
+            let (own, border, mut best) = (&lips[short as usize], &free[short as usize], None::<Seam>);
+            tree.search(simd, short, #[inline(always)] |Beside { long, across, gap, share, along, runs_alike }| {
+                let agrees = runs_alike == (border.is_flipped != free[long as usize].is_flipped);
+                let suits = if border.patch == free[long as usize].patch {
+                    // What lies behind a border is its own patch.
+                    !runs_alike && across.dot(own.outward) > 0.5 * gap
+                } else {
+                    // Sheets that lie against each other are a thin wall only if they are wound as one.
+                    agrees || own.outward.dot(lips[long as usize].outward) < FOLD_COSINE
+                };
+                let cost = (gap + weld) * if agrees { 1.0 } else { DISAGREEMENT };
+                if suits && best.is_none_or(|best| (cost, long) < (best.cost, best.long)) {
+                    best = Some(Seam { short, long, gap, share, agrees, cost, along, runs_alike });
+                }
+                best.map_or(f64::INFINITY, |best| best.cost)
+            });
+            seams.extend(best);
         }
-        let along = (own.at(0.5) - other.start).dot(other.direction) / other.length;
-        let across = other.at(along) - own.at(0.5);
-        let (gap, runs_alike) = (across.length(), cosine > 0.0);
-        let share = gap / own.rim_size.min(other.rim_size);
-        let agrees = runs_alike == (free[short].is_flipped != free[long].is_flipped);
-        let suits = if free[short].patch == free[long].patch {
-            // A lid closes a crack within one rim, and what lies behind a border is its own patch.
-            own.rim != other.rim && !runs_alike && across.dot(own.outward) > 0.5 * gap
-        } else {
-            // Sheets that lie against each other are a thin wall only if they are wound as one.
-            agrees || own.outward.dot(other.outward) < FOLD_COSINE
-        };
-        let cost = (gap + weld) * if agrees { 1.0 } else { DISAGREEMENT };
-        let (short, long) = (short as u32, long as u32);
-        (suits && (0.0..=1.0).contains(&along) && share <= WIDEST).then_some(Seam {
-            short,
-            long,
-            gap,
-            share,
-            agrees,
-            cost,
-            along,
-            runs_alike,
-        })
-    };
-    let ends = collected(free.iter().map(|border| [border.from, border.to, border.to]))?;
-    let positions = collected(welded.positions.iter().copied())?;
-    let tree = Tree::bare_mesh(&Welded { faces: ends.into(), positions, bounds: welded.bounds })?;
-    let mut seams = Vec::new();
-    // In the tree's order, each search finds the nodes of the last one in the cache.
-    for short in (0..lips.len() as u32).map(|slot| tree.part_index(slot) as usize) {
-        let (lip, budget) = (&lips[short], Budget::new(SEARCH_STEPS));
-        let best = tree.cheapest(
-            lip.at(0.5),
-            0.0..DISAGREEMENT * WIDEST * lip.rim_size,
-            &budget,
-            |slot| seam(short, tree.part_index(slot) as usize).map(|seam| (seam.cost, seam)),
-        );
-        best.map_or(Ok(()), |best| push(&mut seams, best.1))?;
-    }
+    });
     seams.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.short.cmp(&b.short)));
     Ok(seams)
 }

@@ -1,8 +1,9 @@
 //! Whether a surface is closed: each of its openings is judged against the hollow behind it.
 
 use super::holes::{Lid, Step, cancel, put_lids, wound};
-use super::hollow::{Hollow, Mouth, ball_in_rim, chord_in_rim, spots_on};
+use super::hollow::{Hollow, Mouth, spots_on};
 use super::measure::{Measure, measure_patches, vector_area};
+use super::rim::Rim;
 use super::{Groups, Topology, WELD, Welded};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};
@@ -154,6 +155,63 @@ pub fn has_inside(volume: f64, area: f64) -> bool {
     volume.abs() > 1e-7 * area * area.sqrt()
 }
 
+/// A wall's bare lids, and what they are judged against.
+struct Openings<'a> {
+    hollow: &'a Hollow,
+    rim: Rim,
+    /// Of a ball that the hollow surely holds.
+    least_width: f64,
+    /// Whether they are under `SMALL_AREA`.
+    is_small: bool,
+}
+
+impl Openings<'_> {
+    /// Whether the mouth on one of `lids` is wide both by balls and by chords. `largest_ball` looks
+    /// for one in the hollow until it has enough.
+    fn any_is_wide(&self, lids: &[[DVec3; 3]], largest_ball: impl FnOnce(f64) -> f64) -> bool {
+        let Self { hollow, least_width, .. } = *self;
+        let (mut mouths, mut enough) = (ArrayVec::<_, MEASURED_LIDS>::new(), 0f64);
+        for mouth in
+            lids.iter().filter_map(|&lid| hollow.mouth(lid, AT_SPOTS * NARROW * least_width))
+        {
+            // A ball of this width in the hollow would make the mouth narrow. A straight pipe or a bin
+            // has no room for one, which its first mouth shows.
+            let closing = mouth.ball.min(mouth.ball_at_spots / AT_SPOTS) / NARROW;
+            if mouths.is_empty()
+                && hollow.is_thinner_than(closing, mouth.normal)
+                && self.is_wide_by_chords(&mouth)
+            {
+                return true;
+            }
+            // No chord is less than the ball.
+            if closing > enough && !self.is_in_thin_wall(&mouth, mouth.ball) {
+                enough = closing;
+            }
+            mouths.push(mouth);
+        }
+        if enough <= least_width {
+            return false;
+        }
+        let narrow = NARROW * largest_ball(enough).max(least_width);
+        mouths.retain(|mouth| mouth.ball > narrow && mouth.ball_at_spots > AT_SPOTS * narrow);
+        mouths.sort_unstable_by(|a, b| b.ball.total_cmp(&a.ball));
+        mouths.iter().take(SOUNDED_LIDS).any(|mouth| self.is_wide_by_chords(mouth))
+    }
+
+    fn is_wide_by_chords(&self, mouth @ &Mouth { spot, normal, .. }: &Mouth) -> bool {
+        let chord = self.rim.chord(spot, normal);
+        !self.is_in_thin_wall(mouth, chord) && self.hollow.is_within(chord / NARROW, spot, normal)
+    }
+
+    fn is_in_thin_wall(&self, mouth: &Mouth, width: f64) -> bool {
+        self.is_small
+            && self
+                .hollow
+                .depth(mouth.spot, mouth.normal)
+                .is_some_and(|depth| depth < SHALLOW * width)
+    }
+}
+
 impl Surroundings<'_> {
     pub fn judge(&self, members: &[Member], kind: Kind) -> Result<Verdict> {
         let positions = &self.patches.welded.positions[..];
@@ -202,30 +260,20 @@ impl Surroundings<'_> {
         if kind == Kind::Tangle && is_small && self.patches.is_mostly_crowded(&rim, members) {
             widest.clear();
         }
+        let rim = Rim::new(if widest.is_empty() { &[] } else { &rim }, positions)?;
         widest.retain(|&mut lid| {
-            let ball_at = |spot| ball_in_rim(spot, &rim, positions);
-            spots_on(lid).into_iter().any(|spot| ball_at(spot) > AT_SPOTS * NARROW * least_width)
+            spots_on(lid).into_iter().any(|spot| rim.ball(spot) > AT_SPOTS * NARROW * least_width)
         });
         if !widest.is_empty() {
             // Fewer faces than a tetrahedron's surround no hollow.
             if !self.patches.has_faces(members, 4) {
                 return self.open(beyond);
             }
-            let placed = lids.iter().map(|lid| lid.placed(positions));
-            let hollow = Hollow::new(self.patches.triangles(members, sign), faces.area, placed)?;
-            let narrow = NARROW * hollow.ball.max(least_width);
-            let is_wide = |&Mouth { spot, normal, ball }: &Mouth| {
-                ball > narrow && {
-                    let chord = chord_in_rim(spot, normal, &rim, positions);
-                    let is_in_thin_wall = is_small
-                        && hollow.depth(spot, normal).is_some_and(|depth| depth < SHALLOW * chord);
-                    !is_in_thin_wall && hollow.is_within(chord / NARROW, spot, normal)
-                }
-            };
-            let mut mouths: ArrayVec<_, MEASURED_LIDS> =
-                widest.iter().filter_map(|&lid| hollow.mouth(lid, AT_SPOTS * narrow)).collect();
-            mouths.sort_unstable_by(|a, b| b.ball.total_cmp(&a.ball));
-            if mouths.iter().take(SOUNDED_LIDS).any(is_wide) {
+            let triangles = self.patches.triangles(members, sign);
+            let hollow =
+                Hollow::new(triangles.clone(), lids.iter().map(|lid| lid.placed(positions)))?;
+            let openings = Openings { hollow: &hollow, rim, least_width, is_small };
+            if openings.any_is_wide(&widest, |enough| hollow.ball(triangles, faces.area, enough)) {
                 return self.open(beyond);
             }
         }

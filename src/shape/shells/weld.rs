@@ -141,6 +141,18 @@ impl<'a> Welded<'a> {
         Self::checked(faces.into(), positions, input, numbers.len() < input.vertices.count)
     }
 
+    /// With nothing joined: each corner is a vertex of its own.
+    pub fn of_soup(mut triangles: impl Iterator<Item = [DVec3; 3]>) -> Result<Self> {
+        let (mut positions, mut bounds) = (reserved(3 * triangles.size_hint().0)?, Bounds::EMPTY);
+        triangles.try_for_each(|corners @ [a, b, c]| {
+            bounds = bounds.union(Bounds { min: a.min(b).min(c), max: a.max(b).max(c) });
+            positions.try_reserve(3).map(|()| positions.extend(corners))
+        })?;
+        let count = positions.len() as u32 / 3;
+        let faces = collected((0..count).map(|face| crate::three!(i => 3 * face + i as u32)))?;
+        Ok(Self { faces: faces.into(), positions, bounds })
+    }
+
     /// For each vertex, the first corner at it.
     pub fn first_corners(&self) -> Result<Vec<u32>> {
         let mut firsts = filled(0, self.positions.len())?;
