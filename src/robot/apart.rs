@@ -7,9 +7,9 @@ use crate::convex::Convex;
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Pose;
-use crate::memory::{collected, push};
+use crate::memory::{collected, filled, push};
 use crate::motion::{Bound, Rate};
-use crate::query::{DistanceOptions, distance, hits};
+use crate::query::{Contact, DistanceOptions, distance, hits};
 use crate::shape::Tree;
 use crate::walk::Body;
 use glam::{BVec3, DVec3};
@@ -23,6 +23,9 @@ const MOST_PLANE_JOINTS: usize = 7;
 const TOLERANCE: f64 = 2e-6;
 /// Of the largest coordinate, and far more than the rounding of any chain.
 const ROUNDING: f64 = 1e-11;
+/// A hit is sought downhill each time that the count of boxes has doubled, from this many on.
+const FIRST_SEEK: usize = 16;
+const SEEK_STEPS: usize = 12;
 
 /// A link on the way down from the last that both ends hang from.
 struct Step {
@@ -50,6 +53,8 @@ struct Line {
     slides: bool,
     half: f64,
     variable: usize,
+    /// How fast its variable moves the second link along or about it, as the first sees that.
+    rate: f64,
 }
 
 enum Finding {
@@ -85,7 +90,7 @@ impl Model {
         {
             return Ok(true);
         }
-        Prover { sides, trees, margin }.run(whole, effort)
+        Prover { sides, trees, margin }.run(&whole, effort)
     }
 
     /// Adds its variable, by the link that it is of, unless that is there.
@@ -123,8 +128,8 @@ struct Prover<'a> {
 
 impl Prover<'_> {
     /// The box whose middle is nearest to a hit is halved first.
-    fn run(&self, whole: Vec<Span>, effort: usize) -> Result<bool> {
-        let (mut boxes, mut open) = (vec![whole], BinaryHeap::from([(Reverse(0), 0)]));
+    fn run(&self, whole: &[Span], effort: usize) -> Result<bool> {
+        let (mut boxes, mut open) = (vec![whole.to_vec()], BinaryHeap::from([(Reverse(0), 0)]));
         for tried in 0.. {
             let Some((_, place)) = open.pop() else { break };
             ensure!(
@@ -133,6 +138,9 @@ impl Prover<'_> {
                 "effort is {effort}, and that many boxes of joint values settled nothing"
             );
             let spans = std::mem::take(&mut boxes[place]);
+            if tried >= FIRST_SEEK && tried.is_power_of_two() && self.seek_hit(&spans, whole)? {
+                return Ok(true);
+            }
             match self.examine(&spans)? {
                 Finding::Apart => {}
                 Finding::Hit => return Ok(true),
@@ -146,6 +154,51 @@ impl Prover<'_> {
                         push(&mut boxes, spans)?;
                     }
                 }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Newton's method on the distance, from the middle of a box. Links that can touch mostly do so
+    /// at their limits, which the middles of boxes are slow to reach.
+    fn seek_hit(&self, start: &[Span], whole: &[Span]) -> Result<bool> {
+        /// A step aims this far past the contact, but moves no variable by more than its half range.
+        const OVERSHOOT: f64 = 1.5;
+        let mut spans = collected(start.iter().copied())?;
+        for _ in 0..SEEK_STEPS {
+            let (poses, lines) = self.place(&spans)?;
+            let [a, b] = [0, 1].map(|side| Body::new(self.trees[side], &poses[side]));
+            let Some(nearest) = distance(a, b, DistanceOptions::unsigned(f64::INFINITY))? else {
+                break;
+            };
+            let Contact { distance, point_a, normal, .. } = nearest.contact;
+            if distance <= self.margin {
+                return Ok(true);
+            }
+            let mut slopes = filled(0.0, spans.len())?;
+            for line in &lines {
+                let way = if line.slides {
+                    line.direction
+                } else {
+                    line.direction.cross(point_a - line.point)
+                };
+                slopes[line.variable] += line.rate * way.dot(normal);
+            }
+            for ((slope, span), [middle, half]) in slopes.iter_mut().zip(&spans).zip(whole) {
+                if *slope > 0.0 && span[0] <= middle - half
+                    || *slope < 0.0 && span[0] >= middle + half
+                {
+                    *slope = 0.0;
+                }
+            }
+            let squared: f64 = slopes.iter().map(|slope| slope * slope).sum();
+            let pace = OVERSHOOT * (distance - self.margin) / squared;
+            if !pace.is_finite() {
+                break;
+            }
+            for ((slope, span), &[middle, half]) in slopes.iter().zip(&mut spans).zip(whole) {
+                span[0] = (span[0] - (pace * slope).clamp(-half, half))
+                    .clamp(middle - half, middle + half);
             }
         }
         Ok(false)
@@ -166,7 +219,8 @@ impl Prover<'_> {
                 *pose = &*pose * &drive.axis.pose_at(multiplier * middle + offset).pose();
                 let (point, direction, half) =
                     (pose.position, pose.rotation * direction, half * multiplier.abs());
-                push(&mut lines, Line { point, direction, slides, half, variable })?;
+                let rate = [-multiplier, multiplier][side];
+                push(&mut lines, Line { point, direction, slides, half, variable, rate })?;
             }
         }
         Ok((poses, lines))
