@@ -54,14 +54,20 @@ struct Arguments {
 Arguments parse(const std::vector<std::string>& words) {
   Arguments arguments;
   for (size_t i = 0; i < words.size(); ++i) {
-    const std::string& option = words[i];
-    if (option.rfind("--", 0) != 0 && arguments.files[0].path.empty()) {
-      arguments.files[0].path = option;
+    if (words[i].rfind("--", 0) != 0) {
+      if (!arguments.files[0].path.empty()) {
+        throw std::runtime_error(words[i] + " is a second FILE; put --obstacle before a mesh");
+      }
+      arguments.files[0].path = words[i];
       continue;
     }
-    if (++i == words.size())
-      throw std::runtime_error(option + " is no option with a value; see --help");
-    const std::string& value = words[i];
+    const size_t equals = words[i].find('=');
+    const std::string option = words[i].substr(0, equals);
+    if (equals == std::string::npos && i + 1 == words.size()) {
+      throw std::runtime_error(option + " is unknown or lacks its value; see --help");
+    }
+    const std::string value =
+        equals == std::string::npos ? words[++i] : words[i].substr(equals + 1);
     if (option == "--obstacle" || option == "--room") {
       arguments.files.push_back({value, option == "--room" ? BPA_MESH_SURFACE : 0U});
     } else if (option == "--at") {
@@ -82,16 +88,27 @@ Arguments parse(const std::vector<std::string>& words) {
   return arguments;
 }
 
-// An output that is also an input would destroy it. A written SRDF, for one, has no groups.
-void keep_inputs(const Arguments& arguments) {
+// An output that is also an input would destroy it. A written SRDF, for one, has no groups. A path
+// that cannot do is refused before the long proofs, and not after them.
+void check_outputs(const Arguments& arguments) {
+  namespace fs = std::filesystem;
   std::vector<std::string> inputs{arguments.text("--srdf")};
   for (const Placed& file : arguments.files) inputs.push_back(file.path);
+  std::set<fs::path> outputs;
   for (const std::string option : {"--glb", "--png", "--write-srdf"}) {
+    const std::string& path = arguments.text(option);
+    if (path.empty()) continue;
     for (const std::string& input : inputs) {
-      if (std::error_code absent;
-          std::filesystem::equivalent(input, arguments.text(option), absent)) {
+      if (std::error_code absent; fs::equivalent(input, path, absent)) {
         throw std::runtime_error(option + " would replace an input; name another file");
       }
+    }
+    const fs::path full = fs::absolute(path).lexically_normal();
+    if (!outputs.insert(full).second) {
+      throw std::runtime_error(option + " would replace another output; name another file");
+    }
+    if (!fs::is_directory(fs::absolute(path).parent_path())) {
+      throw std::runtime_error("cannot write " + path + ", whose folder does not exist");
     }
   }
 }
@@ -245,7 +262,7 @@ support::Image draw(const bpa::Scene& scene, uint32_t own_count, const std::vect
 
 // True for a hit.
 bool run(const Arguments& arguments) {
-  keep_inputs(arguments);
+  check_outputs(arguments);
   const Placed& own = arguments.files[0];
   const double margin = arguments.number("--margin"), effort = arguments.number("--effort");
   const double heading = arguments.number("--heading") * support::kPi / 180;
@@ -294,7 +311,8 @@ bool run(const Arguments& arguments) {
 
 int main(int count, char** arguments) try {
   const std::vector<std::string> words(arguments + 1, arguments + count);
-  if (std::find(words.begin(), words.end(), "--help") != words.end()) {
+  const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  if (std::any_of(words.begin(), words.end(), is_help)) {
     std::fputs(inspect::kUsage, stdout);
     return 0;
   }

@@ -43,6 +43,7 @@ void bodies_and_hits_are_printed() {
   EXPECT_CONTAINS(clear, "0.2 x 0.4 x 0.6            \"egg\" <&\\x0a\\\n");
   EXPECT_CONTAINS(clear, "Clear. The nearest are base and \"egg\" <&\\x0a\\, 0.8 apart.");
   EXPECT_CONTAINS(inspect("arm.urdf --joint swing=1.5707963", 1), "0.2 deep");
+  EXPECT_CONTAINS(inspect("arm.urdf --joint=swing=1.5707963", 1), "0.2 deep");
   EXPECT_CONTAINS(inspect("arm.urdf --joints 3,0", 0), "swing (past its limit)");
   EXPECT_CONTAINS(inspect("tet.obj --obstacle tet.obj --at 0.15,0,0 --margin 0.1", 1),
                   "0.05 apart");
@@ -58,6 +59,10 @@ void mistakes_are_named() {
   EXPECT_CONTAINS(inspect("arm.urdf --margin -1", 2), "margin");
   EXPECT_CONTAINS(inspect("arm.urdf --glb absent/a.glb", 2), "absent/a.glb");
   EXPECT_CONTAINS(inspect("tet.obj --png ./tet.obj", 2), "would replace an input");
+  EXPECT_CONTAINS(inspect("tet.obj --png out --glb=./out", 2), "would replace another output");
+  EXPECT_CONTAINS(inspect("arm.urdf tet.obj", 2), "put --obstacle before");
+  EXPECT_CONTAINS(inspect("arm.urdf --png", 2), "lacks its value");
+  EXPECT_CONTAINS(inspect("-h", 0), "Usage");
 }
 
 void the_scene_is_written() {
