@@ -2,7 +2,7 @@
 //! lids clipped to it, and those of its corners that are inside.
 
 use crate::error::Result;
-use crate::math::Aabb;
+use crate::math::{Aabb, GOLDEN};
 use crate::memory::{collected, filled, push};
 use crate::shape::{Leaves, Tree};
 use arrayvec::ArrayVec;
@@ -13,7 +13,10 @@ use std::ops::Range;
 /// both. It is several times the distance at which vertices are welded.
 const OVERLAP: f64 = 1e-5;
 
-#[derive(Clone, Copy)]
+/// Neighbours follow each other in a tree, so this many recent points catch most repeats.
+const RECENT: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq)]
 pub struct Point {
     pub position: Vec3A,
     /// Bits `2 * axis` and the next are set if the cell's low or high wall made it.
@@ -42,6 +45,8 @@ pub struct Grid<'a> {
     pub cells: Vec<Cell>,
     /// The corners that are inside.
     pub inside: Vec<bool>,
+    /// By a hash of a point and its cell, where in that cell the last such point went.
+    recent: Vec<u32>,
 }
 
 /// The places in a block of `counts`, with x changing fastest.
@@ -75,6 +80,7 @@ impl<'a> Grid<'a> {
             pad: 2.0 * overlap,
             cells: collected(places(counts).map(empty))?,
             inside: Vec::new(),
+            recent: filled(0, RECENT)?,
         };
         grid.add_triangles(tree)?;
         if let Some(lids) = tree.solid().and_then(|solid| solid.caps.as_deref()) {
@@ -109,30 +115,29 @@ impl<'a> Grid<'a> {
     }
 
     fn add_triangles(&mut self, tree: &Tree) -> Result<()> {
-        /// Neighbours follow each other in a tree, so this many recent vertices catch most repeats.
-        const RECENT: usize = 1024;
         let Some(Leaves::Triangles(mesh)) = tree.leaves() else { return Ok(()) };
-        let mut recent = filled(Vec3A::NAN, RECENT)?;
         for slot in 0..mesh.count as u32 {
             let corners = mesh.triangle(slot, tree.origin).map(|corner| self.centred(corner));
             let around = Aabb::around(corners.map(Aabb::point));
             let first = self.place_of(around.min - self.overlap);
-            if first != self.place_of(around.max + self.overlap) {
-                let triangle = corners.map(|position| Point { position, walls: 0 });
-                self.add_clipped(&triangle, UVec3::ZERO, 0)?;
-                continue;
-            }
-            let cell = &mut self.cells[index_of(first, self.counts)];
-            cell.has_surface = true;
-            for position in corners {
-                let hash = position.to_array().iter().fold(0u32, |hash, it| {
-                    (hash ^ it.to_bits())
-                        .wrapping_mul(crate::math::GOLDEN)
-                        .rotate_left(RECENT.ilog2())
-                });
-                if std::mem::replace(&mut recent[hash as usize % RECENT], position) != position {
-                    push(&mut cell.points, Point { position, walls: 0 })?;
-                }
+            let is_whole = first == self.place_of(around.max + self.overlap);
+            let triangle = corners.map(|position| Point { position, walls: 0 });
+            self.add_clipped(&triangle, first, if is_whole { 3 } else { 0 })?;
+        }
+        Ok(())
+    }
+
+    fn add_to_cell(&mut self, polygon: &[Point], index: usize) -> Result<()> {
+        let cell = &mut self.cells[index];
+        cell.has_surface = true;
+        for &point in polygon {
+            let hash = point.position.to_array().iter().fold(index as u32, |hash, it| {
+                (hash ^ it.to_bits()).wrapping_mul(GOLDEN).rotate_left(RECENT.ilog2())
+            });
+            let recent = &mut self.recent[hash as usize % RECENT];
+            if cell.points.get(*recent as usize) != Some(&point) {
+                *recent = cell.points.len() as u32;
+                push(&mut cell.points, point)?;
             }
         }
         Ok(())
@@ -141,11 +146,7 @@ impl<'a> Grid<'a> {
     /// Cuts a polygon along `axis` and the later ones. `place` has its cell along the earlier.
     fn add_clipped(&mut self, polygon: &[Point], mut place: UVec3, axis: usize) -> Result<()> {
         if axis == 3 {
-            let cell = &mut self.cells[index_of(place, self.counts)];
-            cell.has_surface = true;
-            cell.points.try_reserve(polygon.len())?;
-            cell.points.extend(polygon);
-            return Ok(());
+            return self.add_to_cell(polygon, index_of(place, self.counts));
         }
         let around = Aabb::around(polygon.iter().map(|point| Aabb::point(point.position)));
         let first = self.place_of(around.min - self.overlap)[axis];
@@ -194,7 +195,10 @@ fn clip(polygon: &[Point], wall: usize, at: f32) -> Polygon {
             kept.try_push(*from).ok();
         }
         if (start >= 0.0) != (end >= 0.0) {
-            let position = from.position.lerp(to.position, start / (start - end));
+            // From the same end whichever way the edge runs, so that both its triangles give one point.
+            let ((a, near), (b, far)) =
+                if start < end { ((from, start), (to, end)) } else { ((to, end), (from, start)) };
+            let position = a.position.lerp(b.position, near / (near - far));
             kept.try_push(Point { position, walls: from.walls & to.walls | 1 << wall }).ok();
         }
     }
