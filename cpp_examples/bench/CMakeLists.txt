@@ -4,7 +4,7 @@ if(NOT TARGET bpa_robots)
 endif()
 
 add_executable(bench main.cpp measure.cpp report.cpp bodies.cpp meshes.cpp builds.cpp shapes.cpp
-  motions.cpp scenes.cpp robots.cpp signed_pairs.cpp cliffs.cpp gaps.cpp curves.cpp)
+  motions.cpp scenes.cpp robots.cpp signed_pairs.cpp cliffs.cpp gaps.cpp curves.cpp headlines.cpp)
 target_link_libraries(bench PRIVATE bpa_robots Threads::Threads)
 # The time goes into the libraries; this code only calls them.
 target_compile_options(bench PRIVATE -O2)

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "bench/headlines.hpp"
 #include "bench/report.hpp"
-#include "support/plot.hpp"
 
 namespace bench {
 namespace {
@@ -22,6 +22,7 @@ Prints Markdown tables. Without DATA (or BPA_DATA_DIR), it times generated meshe
   --cases N        distinct poses in a row (2000)
   --quick          small inputs and few cases: checks the answers, but times nothing well
   --plot FILE      draw the headline ratios as SVG
+  --race FILE      what `race` printed, which gives the plot its bars for VAMP
 
 The exit status is 1 if an answer is disputed.
 )";
@@ -39,13 +40,18 @@ std::string environment(const char* name) {
 }
 
 // False if the usage should be shown.
-bool parse(int count, char** arguments, Run& run, std::string& plot) {
-  const option options[] = {
-      {"robots", required_argument, nullptr, 'r'}, {"only", required_argument, nullptr, 'o'},
-      {"skip", required_argument, nullptr, 'x'},   {"peers", required_argument, nullptr, 'e'},
-      {"no-peers", no_argument, nullptr, 'n'},     {"seconds", required_argument, nullptr, 's'},
-      {"cases", required_argument, nullptr, 'c'},  {"quick", no_argument, nullptr, 'q'},
-      {"plot", required_argument, nullptr, 'p'},   {}};
+bool parse(int count, char** arguments, Run& run, Plot& plot) {
+  const option options[] = {{"robots", required_argument, nullptr, 'r'},
+                            {"only", required_argument, nullptr, 'o'},
+                            {"skip", required_argument, nullptr, 'x'},
+                            {"peers", required_argument, nullptr, 'e'},
+                            {"no-peers", no_argument, nullptr, 'n'},
+                            {"seconds", required_argument, nullptr, 's'},
+                            {"cases", required_argument, nullptr, 'c'},
+                            {"quick", no_argument, nullptr, 'q'},
+                            {"plot", required_argument, nullptr, 'p'},
+                            {"race", required_argument, nullptr, 'v'},
+                            {}};
   run.data_folder = environment("BPA_DATA_DIR");
   run.robot_folder = environment("BPA_ROBOT_DATA_DIR");
   for (int code; (code = getopt_long(count, arguments, "", options, nullptr)) != -1;) {
@@ -57,7 +63,8 @@ bool parse(int count, char** arguments, Run& run, std::string& plot) {
     if (code == 'n') run.use_peers = false;
     if (code == 's') run.seconds = std::atof(optarg);
     if (code == 'c') run.cases = std::max(0, std::atoi(optarg));
-    if (code == 'p') plot = optarg;
+    if (code == 'p') plot.path = optarg;
+    if (code == 'v') plot.race = optarg;
     if (code == 'q') std::tie(run.quick, run.cases, run.seconds) = std::tuple(true, 60, 0.004);
   }
   if (optind < count) run.data_folder = arguments[optind++];
@@ -75,32 +82,9 @@ void print_summary(const Run& run) {
   }
 }
 
-void draw(const Run& run, const std::string& path) {
-  const std::map<std::string, std::string> headlines{
-      {"query-near", "Mesh query near contact"},
-      {"distance-apart", "Mesh distance"},
-      {"convex-distance", "Convex link distance"},
-      {"convex-depth", "Convex link depth"},
-      {"build", "Building a mesh"},
-      {"mesh-primitive-query", "Mesh against a primitive"},
-      {"voxels", "Link against voxels"},
-      {"edge", "Proved edge (peers sample)"},
-      {"scene-query", "10 meshes in a crowd"},
-      {"robot-state", "Robot state"},
-      {"robot-clearance", "Robot clearance"},
-      {"robot-edge", "Proved robot edge (peers sample)"}};
-  std::vector<support::Bar> bars;
-  for (const Summary& table : run.summaries) {
-    if (headlines.count(table.table)) bars.push_back({headlines.at(table.table), table.mean});
-  }
-  if (bars.empty()) throw std::runtime_error("no headline table was run with peers, so no plot");
-  support::write_bar_plot(path, "libbpa against the faster of FCL and Coal, on one core",
-                          {"Times faster (geometric mean)"}, bars, "x");
-}
-
 int run_all(int count, char** arguments) try {
   Run run;
-  std::string plot;
+  Plot plot;
   if (!parse(count, arguments, run, plot)) {
     std::cerr << kUsage;
     return 2;
@@ -123,7 +107,7 @@ int run_all(int count, char** arguments) try {
   }
   if (run.rows == 0) throw std::runtime_error("no row matches");
   print_summary(run);
-  if (!plot.empty()) draw(run, plot);
+  if (!plot.path.empty()) draw(run, plot);
   if (run.disputed > 0) std::cerr << "bench: " << run.disputed << " answers are disputed\n";
   return run.disputed == 0 ? 0 : 1;
 } catch (const std::exception& error) {

@@ -193,21 +193,21 @@ void bench_robots(Run& run) {
         "robot-state",
         "`bpa_scene_query`, self and world. The peers have a fixed list of pairs and test boxes "
         "first. Containment is excused.",
-        {{15}, {30}},
+        {{16}},
         is_positive},
        state_row);
   fill({run,
         "robot-clearance",
         "`bpa_scene_distance`. The peers look for a hit, then take the nearest boxes first and "
         "stop at the least distance so far.",
-        {{30}, {60}},
+        {{60}},
         is_no_gap},
        clearance_row);
   fill({run,
         "robot-edge",
         "`bpa_scene_sweep` over 1 rad from a clear state, against 32 samples coarse to fine. "
         "Excused are the contacts that sampling missed.",
-        {{15}, {40}},
+        {{43}},
         is_positive},
        edge_row);
   Table table(run, "robot-load", "`bpa_robot_add` against urdfdom, Assimp and the peers' trees.",

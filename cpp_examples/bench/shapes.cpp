@@ -104,7 +104,7 @@ Row frame_row(const std::vector<Vec3>& points, bool use_peers) {
 void bench_sensor(Run& run) {
   const auto frame = [&] { return run.quick ? depth_frame(160, 120) : depth_frame(640, 480); };
   Table(run, "frame", "A depth frame to a usable tree, against OctoMap at 1 cm with no rays.",
-        {{10}})
+        {{12}})
       .add(run.quick ? "160 x 120" : "640 x 480",
            [&] { return frame_row(frame(), run.use_peers); });
 

@@ -157,14 +157,15 @@ void write_bar_plot(const std::string& path, const std::string& title, const Axi
   std::vector<double> values;
   for (const Bar& bar : bars) values.push_back(bar.value);
   const Scale scale(axis, values, kLeft, kRight);
+  const double start = axis.logarithmic ? std::max(kLeft, scale.pixel(1)) : kLeft;
   Page page(title, bottom + 56);
   page.horizontal_axis(axis, scale, bottom);
   for (size_t i = 0; i < bars.size(); ++i) {
     const double row = kTop + kRow * (i + 0.5);
     const double end = scale.shows(bars[i].value) ? scale.pixel(bars[i].value) : kLeft;
     page.text(kLeft - 8, row + 4, bars[i].name, "text-anchor='end'");
-    page.line(kLeft, row, end, row, kColours[0], kRow - 8);
-    page.text(end + 6, row + 4, number(bars[i].value) + suffix);
+    page.line(start, row, end, row, kColours[end < start], kRow - 8);
+    page.text(std::max(start, end) + 6, row + 4, number(bars[i].value) + suffix);
   }
   page.save(path);
 }

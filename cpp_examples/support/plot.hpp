@@ -25,7 +25,8 @@ struct Bar {
 void write_line_plot(const std::string& path, const std::string& title, const Axis& x,
                      const Axis& y, const std::vector<Series>& lines);
 
-// Horizontal bars, each labelled with its value and `suffix`.
+// Horizontal bars, each labelled with its value and `suffix`. On a logarithmic axis they start
+// at 1.
 void write_bar_plot(const std::string& path, const std::string& title, const Axis& axis,
                     const std::vector<Bar>& bars, const std::string& suffix = "");
 
