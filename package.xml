@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>bpa</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Collision detection for motion planners: true meshes and proved motions.</description>
   <maintainer email="libbpa@example.invalid">the libbpa authors</maintainer>
   <license>MIT OR Apache-2.0</license>

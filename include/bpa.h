@@ -67,7 +67,7 @@
 /**
  * This header's version: major * 10000 + minor * 100 + patch.
  */
-#define BPA_VERSION 100
+#define BPA_VERSION 200
 
 #define BPA_OK 0
 

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>bpa_monitor</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Publishes a robot's collisions and clearance from its joint states and a point cloud, and when its trajectory will hit.</description>
   <maintainer email="libbpa@example.invalid">the libbpa authors</maintainer>
   <license>MIT OR Apache-2.0</license>

@@ -6,7 +6,7 @@ use libc::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// This header's version: major * 10000 + minor * 100 + patch.
-pub const BPA_VERSION: u32 = 100;
+pub const BPA_VERSION: u32 = 200;
 
 pub const BPA_OK: i32 = 0;
 pub const BPA_CLEAR: i32 = 0;
