@@ -142,16 +142,18 @@ impl Scene {
 }
 
 impl<'l, 'a> Lister<'l, 'a> {
-    /// Most states hold the joints of one robot and no more, and need no sorting by unit.
+    /// Most states hold the joints of one robot and at most its root's pose, and need no sorting by unit.
     #[inline(always)]
     fn list(&mut self, entries: &mut Entries) -> Result<()> {
         let state = self.state;
-        if !state.joints.is_empty() && state.bodies.is_empty() {
+        if !state.joints.is_empty() && state.bodies.len() <= 1 {
             let (unit, robot, end) = self.run_of_joints(0)?;
-            if end == state.joints.len() {
+            if end == state.joints.len()
+                && state.bodies.iter().all(|&id| id == self.scene.body(unit).id)
+            {
                 state.check_values()?;
-                let mention =
-                    Mention { unit, joints: 0..end as u32, bodies: 0..0, is_listed: true };
+                let (joints, bodies) = (0..end as u32, 0..state.bodies.len() as u32);
+                let mention = Mention { unit, joints, bodies, is_listed: true };
                 self.units = 1;
                 self.add_robot(unit, robot, WORLD, Some(&mention))?;
                 if !robot.carried.is_empty() {

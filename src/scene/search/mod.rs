@@ -77,6 +77,13 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         }
     }
 
+    /// Of one of the viewer's links and one of the mover's, unless they are not tested.
+    fn pair(&self, meeting: &Meeting, [theirs, ours]: [u32; 2]) -> Option<BodyPair<'a>> {
+        let parties =
+            [self.party(meeting.viewer, theirs), self.listing.party(meeting.movers[1], ours)];
+        BodyPair::new(parties, self.listing.state, &self.limits.filter)
+    }
+
     /// With the world as the viewer's frame. Nothing if the filter leaves out all of its pairs.
     #[inline(always)]
     fn meeting<'m>(
@@ -244,11 +251,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     ) -> ControlFlow<(), bool> {
         let Found { verdict, shape, viewer_link, other, overshoot } = found;
         let own = &meeting.cover.links[shape[0]];
-        let parties = [
-            self.party(meeting.viewer, viewer_link),
-            self.listing.party(meeting.movers[1], own.link),
-        ];
-        let Some(pair) = BodyPair::new(parties, self.listing.state, &self.limits.filter) else {
+        let Some(pair) = self.pair(meeting, [viewer_link, own.link]) else {
             return ControlFlow::Continue(false);
         };
         let &Meeting { movers, frame, rounding, .. } = meeting;

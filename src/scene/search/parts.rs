@@ -8,7 +8,6 @@ use crate::robot::{
     AmongParts, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, Verdict, View,
 };
 use crate::scene::broad_phase::Packet;
-use crate::scene::rules::BodyPair;
 use crate::scene::work::{Stage, count};
 use crate::shape::Tree;
 use crate::vectorized;
@@ -47,12 +46,6 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         })
     }
 
-    /// Of the viewer and one of the mover's links, unless they are not tested.
-    fn pair(&self, meeting: &Meeting, link: u32) -> Option<BodyPair<'a>> {
-        let parties = [self.party(meeting.viewer, 0), self.listing.party(meeting.movers[1], link)];
-        BodyPair::new(parties, self.listing.state, &self.limits.filter)
-    }
-
     /// A body that stays clear of a mesh's triangles and lids is outside it all the way, or inside.
     #[inline(never)]
     pub(super) fn meet_parts(
@@ -65,7 +58,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         vectorized!(self.simd, {
             let cover = meeting.cover;
             // A held mesh is always near the links that may touch it.
-            let is_tested = |ours: &LinkCover| self.pair(meeting, ours.link).is_some();
+            let is_tested = |ours: &LinkCover| self.pair(meeting, [0, ours.link]).is_some();
             if matches!(meeting.viewer, Viewer::Mover(_)) && !cover.links.iter().any(is_tested) {
                 return ControlFlow::Continue(());
             }
@@ -89,7 +82,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                 return ControlFlow::Continue(());
             }
             for (link, ours) in cover.links.iter().enumerate().rev() {
-                let Some(pair) = self.pair(meeting, ours.link) else { continue };
+                let Some(pair) = self.pair(meeting, [0, ours.link]) else { continue };
                 for (place, own) in ours.geometries.iter().enumerate() {
                     loop {
                         count(Stage::Balls, 1);

@@ -12,6 +12,12 @@ use glam::DVec3;
 use std::ops::ControlFlow;
 
 impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+    /// What a robot holds is always near the links that may touch it, so its rules come before its balls.
+    #[inline(always)]
+    fn is_let_touch(&self, meeting: &Meeting, links: [u32; 2]) -> bool {
+        meeting.is_self && self.pair(meeting, links).is_none()
+    }
+
     /// `placements` are the viewer's and the mover's.
     #[inline(never)]
     pub(super) fn meet_cover(
@@ -47,12 +53,15 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
             for block in 0..cover.blocks() {
                 for link in cover.near(block, placement, (&core, radius + widest), meeting.live) {
                     let ours = &cover.links[link];
-                    if tested.is_some_and(|tested| {
-                        !tested.get([ours.link as usize, theirs.link as usize])
-                    }) {
+                    let links = [theirs.link, ours.link];
+                    let is_left_out = match tested {
+                        Some(tested) => !tested.get(links.map(|link| link as usize)),
+                        None => self.is_let_touch(meeting, links),
+                    };
+                    if is_left_out {
                         continue;
                     }
-                    let slack = self.slack(meeting, [theirs.link, ours.link]);
+                    let slack = self.slack(meeting, links);
                     for (place, own) in ours.geometries.iter().enumerate() {
                         for geometry in &theirs.geometries {
                             loop {
@@ -109,8 +118,12 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         let (cover, reach) = (meeting.cover, self.widest(meeting, 0) + obstacle.radii.outer);
         for block in 0..cover.blocks() {
             for link in cover.near(block, &placement, (&view.core, reach), meeting.live) {
-                let slack = self.slack(meeting, [0, cover.links[link].link]);
-                let slack = slack.grown(obstacle.radii.outer, obstacle.radii.inner);
+                let links = [0, cover.links[link].link];
+                if self.is_let_touch(meeting, links) {
+                    continue;
+                }
+                let slack =
+                    self.slack(meeting, links).grown(obstacle.radii.outer, obstacle.radii.inner);
                 for (place, own) in cover.links[link].geometries.iter().enumerate() {
                     loop {
                         count(Stage::Balls, 1);
