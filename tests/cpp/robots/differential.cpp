@@ -17,6 +17,8 @@ constexpr int kHalvings = 16;
 // In radians. A case this near to one with the other answer counts as near contact.
 constexpr double kNear = 1e-3;
 constexpr double kSweepTolerance = 1e-4;
+// A share of an edge, in which a link moves by about that tolerance or more.
+constexpr double kJustAfter = 0.002;
 
 // Shares of the scenes. A robot with many pairs of links is slow to check.
 const std::pair<std::string, size_t> kRobots[] = {{"panda", 50},  {"ur5", 15},   {"xarm7", 20},
@@ -29,7 +31,7 @@ struct Count {
 
 struct Tally {
   Count states, edges;
-  size_t undecided = 0, faults = 0;
+  size_t undecided = 0, lids = 0, faults = 0;
 };
 
 // A state is a case with no `to`.
@@ -152,12 +154,33 @@ class Comparison {
       interpolate(edge.from, edge.to, time * 0.999, reached);
       confirm_clear({edge.from, reached});
     }
-    // A body that enters a solid by a hole hits just after the time, with no small gap before.
-    for (const double later : {0.0, 1e-4, 1e-3, 1e-2}) {
-      interpolate(edge.from, edge.to, std::min(1.0, time + later), reached);
-      if (plain_.may_hit(reached, later == 0 ? slack : 0)) return;
+    interpolate(edge.from, edge.to, time, reached);
+    if (plain_.may_hit(reached, slack)) return;
+    // A sweep also stops at the lid over a solid's hole, whatever the gap. So does a pair's.
+    State beyond;
+    interpolate(edge.from, edge.to, time + kJustAfter, beyond);
+    if (plain_.sweep(reached, beyond) == PlainScene::Verdict::clear && !is_beside_lid(reached)) {
+      return fault("an edge is a false hit", edge);
     }
-    fault("an edge is a false hit", edge);
+    ++tally_.lids;
+  }
+
+  // At a lid, a slight move of some joint turns a state to a hit while its gap is still wide.
+  bool is_beside_lid(const State& state) {
+    constexpr double kSteps[] = {1e-4, -1e-4, 1e-3, -1e-3, 1e-2, -1e-2};
+    for (const double step : kSteps) {
+      for (size_t joint = 0; joint < state.size(); ++joint) {
+        State clear = state, hit = state, middle;
+        hit[joint] += step;
+        if (!plain_.may_hit(hit)) continue;
+        for (int i = 0; i < kHalvings; ++i) {
+          interpolate(clear, hit, 0.5, middle);
+          (plain_.may_hit(middle) ? hit : clear) = middle;
+        }
+        if (!plain_.may_hit(clear, kSweepTolerance / 10)) return true;
+      }
+    }
+    return false;
   }
 
   void fault(const char* what, const Case& asked) {
@@ -207,7 +230,8 @@ int main(int count, char** arguments) try {
     std::printf("%s\n", name.c_str());
     print("states", tally.states);
     print("edges", tally.edges);
-    std::printf("  %zu clear edges pass too close to decide\n", tally.undecided);
+    std::printf("  %zu clear edges pass too close to decide; %zu hits are at lids\n",
+                tally.undecided, tally.lids);
     std::fflush(stdout);
     states += tally.states.all;
     edges += tally.edges.all;
