@@ -17,9 +17,10 @@
  *
  * Threads. Calls on const handles may run on any number of threads at once; a call that changes a
  * scene needs it alone. Queries (query, distance, contacts, pairs, sweep and their batches) take no
- * lock, start no thread and use at most 384 KiB of stack. They allocate nothing with up to 256 moving
- * bodies and guests, so a control loop may call them. A robot counts whole if any of it moves: its
- * root and each joint that is not fixed, or each link once a fixed one is posed or tested by itself.
+ * lock, start no thread and use at most 256 KiB of stack, or 384 KiB if a pair has a negative margin.
+ * They allocate nothing with up to 256 moving bodies and guests, so a control loop may call them. A
+ * robot counts whole if any of it moves: its root and each joint that is not fixed, or each link once
+ * a fixed one is posed or tested by itself.
  *
  * Units are the caller's. Coordinates, sizes and margins are at most 1e15. Outputs are in the
  * world frame and in argument order.

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::math::check_length;
 use crate::memory::make_room;
 use crate::motion::Glide;
-use crate::scene::{Filter, Guest, INLINE, Scene, State};
+use crate::scene::{FEW_POSES, Filter, Guest, INLINE, Scene, State};
 use libc::c_void;
 use smallvec::SmallVec;
 
@@ -105,7 +105,12 @@ pub(super) unsafe fn with_state<T>(
     if first.poses.is_empty() && guests.is_empty() {
         return work(&state);
     }
-    unsafe { with_poses(state, first.poses, (!is_one_state).then_some(last.poses), guests, work) }
+    let to = (!is_one_state).then_some(last.poses);
+    if first.poses.len() + guests.len() <= FEW_POSES {
+        unsafe { with_poses::<_, FEW_POSES>(state, first.poses, to, guests, work) }
+    } else {
+        unsafe { with_poses::<_, INLINE>(state, first.poses, to, guests, work) }
+    }
 }
 
 /// Not `==`: the C library's comparison can take 100 ns over the address of an empty slice.
@@ -138,15 +143,15 @@ impl Lists<'_> {
 
 /// Out of line, so that a state of joints alone does not pay for this stack.
 #[inline(never)]
-unsafe fn with_poses<T>(
+unsafe fn with_poses<T, const ROOM: usize>(
     state: State,
     from: &[bpa_pose],
     to: Option<&[bpa_pose]>,
     listed_guests: &[bpa_guest],
     work: impl FnOnce(&State) -> Result<T>,
 ) -> Result<T> {
-    let mut glides = SmallVec::<[Glide; INLINE]>::new();
-    let mut guests = SmallVec::<[Guest; INLINE]>::new();
+    let mut glides = SmallVec::<[Glide; ROOM]>::new();
+    let mut guests = SmallVec::<[Guest; ROOM]>::new();
     make_room(&mut glides, from.len() + listed_guests.len())?;
     make_room(&mut guests, listed_guests.len())?;
     for (index, pose) in from.iter().enumerate() {

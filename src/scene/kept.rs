@@ -17,8 +17,8 @@ use std::ops::Range;
 
 /// About a kilobyte each, and enough for a humanoid.
 pub(super) const KEPT: usize = 56;
-/// Of more movers, so many are kept, evenly spread. That leaves room to place a packet.
-const SPREAD: usize = KEPT - LANES;
+/// In its place, for a state of more than `FEW_POSES`.
+pub(super) const FEW_KEPT: usize = 2 * LANES;
 
 /// A mover's poses, and the centre of its ball.
 #[derive(Clone, Copy)]
@@ -35,15 +35,15 @@ impl<S: Simd> Kept<S> {
 }
 
 /// Not a `SmallVec`: a push that may grow would spill every register of the kinematics.
-pub(super) struct Room<S: Simd> {
-    stack: ArrayVec<Kept<S>, KEPT>,
+pub(super) struct Room<S: Simd, const SIZE: usize = KEPT> {
+    stack: ArrayVec<Kept<S>, SIZE>,
     /// In its place, for a query of so many movers that it may allocate.
     heap: Option<Vec<Kept<S>>>,
     /// Only their boxes are filled in here.
     pub packets: Packets,
 }
 
-impl<S: Simd> Room<S> {
+impl<S: Simd, const SIZE: usize> Room<S, SIZE> {
     #[inline(always)]
     pub fn new() -> Self {
         Self { stack: ArrayVec::new(), heap: None, packets: Packets::new() }
@@ -118,7 +118,7 @@ impl<S: Simd> Room<S> {
     #[inline(always)]
     pub fn fill(&mut self, none: &KeptPoses<S>) -> Result<()> {
         let (movers, origin) = (none.listing.movers, none.listing.origin());
-        if movers.len() > KEPT {
+        if movers.len() > SIZE {
             self.clear();
         }
         if movers.len() > INLINE {
@@ -153,20 +153,29 @@ pub(super) struct KeptPoses<'k, 'a, S: Simd> {
     listing: &'k Listing<'a>,
     times: [f64; 2],
     has_all: bool,
+    /// If not, so many are kept, evenly spread. That leaves room to place a packet.
+    spread: usize,
     pub kept: &'k [Kept<S>],
 }
 
 impl<'k, 'a, S: Simd> KeptPoses<'k, 'a, S> {
-    /// With none yet.
+    /// With none yet, of the `room` that fit the stack.
     #[inline(always)]
-    pub fn new(simd: S, listing: &'k Listing<'a>, times: [f64; 2]) -> Self {
+    pub fn new(simd: S, listing: &'k Listing<'a>, times: [f64; 2], room: usize) -> Self {
         let count = listing.movers.len();
-        Self { simd, listing, times, has_all: count <= KEPT || count > INLINE, kept: &[] }
+        Self {
+            simd,
+            listing,
+            times,
+            has_all: count <= room || count > INLINE,
+            spread: room - LANES,
+            kept: &[],
+        }
     }
 
     #[inline(always)]
     fn kept_before(&self, mover: usize) -> usize {
-        if self.has_all { mover } else { (mover * SPREAD).div_ceil(self.listing.movers.len()) }
+        if self.has_all { mover } else { (mover * self.spread).div_ceil(self.listing.movers.len()) }
     }
 
     /// Where a mover is kept, if it is.

@@ -50,6 +50,8 @@ pub use store::BodyState;
 
 /// How many moving bodies a query takes without allocating.
 pub const INLINE: usize = 256;
+/// Room for the poses of more bodies and guests than this takes the stack that a sweep's kept poses would.
+pub const FEW_POSES: usize = 32;
 /// No body.
 pub const NONE: u32 = u32::MAX;
 /// Marks a guest's index as an id.

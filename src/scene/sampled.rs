@@ -12,7 +12,7 @@ use crate::math::{Pose, Poses, Vectors, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{FrameBound, Rate};
 use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track, least_lane};
-use crate::{ensure, vectorized};
+use crate::{ensure, vectorized, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A};
 use smallvec::SmallVec;
@@ -141,46 +141,37 @@ impl<'l, 'a> Sampled<'l, 'a> {
             .min(VAST)
     }
 
-    /// Visits what the balls do not clear in one pass. What is in `room` is of the whole motion, and
-    /// has been probed. It is left empty.
+    /// `search`, with a room of its own.
     #[inline(never)]
-    pub fn search<S: Simd>(
+    pub fn search_afresh<const SIZE: usize>(
         &self,
-        (simd, room): (S, &mut Room<S>),
         pass: u32,
         limits: Limits,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
-        let (listing, origin, filter) = (self.listing, self.origin, limits.filter);
+        with_simd!(simd => self.search((simd, &mut Room::<_, SIZE>::new()), pass, limits, visit))
+    }
+
+    /// Visits what the balls do not clear in one pass. What is in `room` is of the whole motion, and
+    /// has been probed. It is left empty.
+    #[inline(never)]
+    pub fn search<S: Simd, const SIZE: usize>(
+        &self,
+        (simd, room): (S, &mut Room<S, SIZE>),
+        pass: u32,
+        limits: Limits,
+        visit: &mut Visit<'_, 'a>,
+    ) -> Result<ControlFlow<()>> {
         if self.passes > 1 {
             room.clear();
         }
         let (probed, times) = (room.kept().len() as u32, self.times(pass));
-        let mut kept = KeptPoses::new(simd, listing, times);
+        let mut kept = KeptPoses::new(simd, self.listing, times, SIZE);
         vectorized!(simd, room.fill(&kept))?;
         self.add_radii(&mut room.packets);
         kept.kept = room.kept();
-        // Under a negative margin, a pass may start inside though the last one found no hit.
-        let looks_inside = pass == 0 || listing.scene.margin_count > 0;
-        let flow = vectorized!(simd, {
-            let placed = &Pass { simd, sampled: self, pass, times, kept, probed };
-            let (packets, depth, reaches) =
-                (&room.packets[..], Depth::Parts, listing.reaches(&filter));
-            let mut search = Search {
-                simd,
-                listing,
-                placed,
-                packets,
-                origin,
-                reaches,
-                limits,
-                depth,
-                looks_inside,
-                visit,
-                waiting: Default::default(),
-            };
-            listing.broad_phase(simd, packets, (origin, &filter), &mut search)
-        });
+        let placed = Pass { simd, sampled: self, pass, times, kept, probed };
+        let flow = placed.search(&room.packets, limits, visit);
         room.clear();
         flow
     }
@@ -219,6 +210,38 @@ struct Pass<'p, 'a, S: Simd> {
     kept: KeptPoses<'p, 'a, S>,
     /// So many of the first movers need no probe.
     probed: u32,
+}
+
+impl<'a, S: Simd> Pass<'_, 'a, S> {
+    #[inline(always)]
+    fn search(
+        &self,
+        packets: &[Packet],
+        limits: Limits,
+        visit: &mut Visit<'_, 'a>,
+    ) -> Result<ControlFlow<()>> {
+        let (&Self { simd, sampled, .. }, filter) = (self, limits.filter);
+        let (listing, origin) = (sampled.listing, sampled.origin);
+        // Under a negative margin, a pass may start inside though the last one found no hit.
+        let looks_inside = self.pass == 0 || listing.scene.margin_count > 0;
+        vectorized!(simd, {
+            let (depth, reaches) = (Depth::Parts, listing.reaches(&filter));
+            let mut search = Search {
+                simd,
+                listing,
+                placed: self,
+                packets,
+                origin,
+                reaches,
+                limits,
+                depth,
+                looks_inside,
+                visit,
+                waiting: Default::default(),
+            };
+            listing.broad_phase(simd, packets, (origin, &filter), &mut search)
+        })
+    }
 }
 
 impl<S: Simd> Placed<S> for Pass<'_, '_, S> {

@@ -1,14 +1,14 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
 use super::contacts::BodyContact;
-use super::kept::Room;
+use super::kept::{FEW_KEPT, KEPT, Room};
 use super::movers::Listing;
 use super::planes::{LIKELY, Planes, VERY_LIKELY, Waiter, Waiting};
 use super::rules::{BodyPair, Filter};
 use super::sampled::{Sampled, Sways};
 use super::search::{Limits, Visit};
 use super::work::{Stage, count};
-use super::{Scene, State};
+use super::{FEW_POSES, Scene, State};
 use crate::error::Result;
 use crate::motion::Motion;
 use crate::query::{Sweep, hits};
@@ -34,12 +34,17 @@ impl Scene {
         sweep: &mut Sweep,
         wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
-        if !sweep.wants_first && !wants_contact {
+        let has_few_poses = state.glides.len() <= FEW_POSES;
+        if has_few_poses && !sweep.wants_first && !wants_contact {
             return self.sweep_for_any(state, filter, sweep);
         }
         // Each pass has a room of its own, which is off the stack when the contact is measured.
         self.prove(state, filter, sweep, wants_contact, &mut |sampled, pass, limits, visit| {
-            with_simd!(simd => sampled.search((simd, &mut Room::new()), pass, limits, visit))
+            if has_few_poses {
+                sampled.search_afresh::<KEPT>(pass, limits, visit)
+            } else {
+                sampled.search_afresh::<FEW_KEPT>(pass, limits, visit)
+            }
         })
     }
 

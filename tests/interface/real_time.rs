@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use crate::library::*;
 use crate::meshes::*;
 
-/// Far under the header's limit, which deeper trees need. tests/cpp/limits/stack.cpp measures those.
+/// The header's limit, less room for deeper trees. tests/cpp/limits/stack.cpp measures those.
 const STACK_BYTES: usize = (256 - 52) << 10;
 const MOVING_BODIES: usize = 256;
 /// What the header adds for a pair that has a negative margin.

@@ -11,14 +11,18 @@
 
 namespace {
 
-constexpr size_t kPromise = 384 << 10;
-
-std::map<std::string, size_t> most_bytes;
+// What the header promises, and the most that each call has taken.
+struct Ledger {
+  const char* title;
+  size_t promise;
+  std::map<std::string, size_t> most_bytes{};
+};
+Ledger usual{"With no negative margin", 256 << 10}, overlapping{"With one", 384 << 10};
 
 // Runs on a painted stack, and notes how much of the paint is gone.
-void measure(const char* name, const std::function<void()>& query) {
+void measure(Ledger& ledger, const char* name, const std::function<void()>& query) {
   constexpr uint64_t kPaint = 0xa5c3'96e1'5a3c'691e;
-  static std::vector<uint64_t> stack(2 * kPromise / sizeof kPaint);
+  static std::vector<uint64_t> stack(2 * overlapping.promise / sizeof kPaint);
   static uintptr_t top;
   std::fill(stack.begin(), stack.end(), kPaint);
   pthread_attr_t attributes;
@@ -35,12 +39,12 @@ void measure(const char* name, const std::function<void()>& query) {
     throw std::runtime_error("could not run a thread");
   }
   const auto used = std::find_if(stack.begin(), stack.end(), [](auto it) { return it != kPaint; });
-  size_t& most = most_bytes[name];
+  size_t& most = ledger.most_bytes[name];
   most = std::max<size_t>(most, top - reinterpret_cast<uintptr_t>(&*used));
 }
 
 // In a macro, so that a call is also its own name.
-#define MEASURE(call, ...) measure(#call, [&] { (void)call(__VA_ARGS__); })
+#define MEASURE(call, ...) measure(ledger, #call, [&] { (void)call(__VA_ARGS__); })
 
 const std::vector<bpa_ray> kRays(100, {{3, 0.02, 0.03}, {-1, 0, 0}, bpa::unlimited});
 
@@ -71,6 +75,7 @@ std::vector<bpa::Tree> large_trees(size_t parts) {
 void measure_pair(const bpa_tree* a, const bpa::Pose& far, const bpa_tree* b,
                   const bpa::Pose& near) {
   using namespace bpa;
+  Ledger& ledger = usual;
   const Pose origin;
   std::vector<bpa_ray_hit> hits;
   MEASURE(cast_rays, a, origin, kRays, hits);
@@ -83,10 +88,14 @@ void measure_pair(const bpa_tree* a, const bpa::Pose& far, const bpa_tree* b,
   }
 }
 
-void measure_scene(const bpa::Scene& scene, const bpa_state& from, const bpa_state& to,
-                   const bpa_tree* guest_tree) {
-  const bpa_guest guest{guest_tree, bpa::Pose(0, 9, 0), BPA_NONE, 0};
-  bpa::Options options{BPA_SIGNED, 0.001, 0, {&guest, 1}, {}};
+void measure_scene(Ledger& ledger, const bpa::Scene& scene, const bpa_state& from,
+                   const bpa_state& to, const bpa_tree* guest_tree, size_t guest_count = 1) {
+  std::vector<bpa_guest> guests;
+  while (guests.size() < guest_count) {
+    const bpa::Pose aside(0, 9, 2 * static_cast<double>(guests.size()));
+    guests.push_back({guest_tree, aside, BPA_NONE, 0});
+  }
+  bpa::Options options{BPA_SIGNED, 0.001, 0, guests, {}};
   bpa_pair pair;
   double time;
   std::vector<int8_t> results;
@@ -125,9 +134,10 @@ void measure_contact(const bpa_tree* a, const bpa_tree* b, const bpa::Scene& cro
   bpa::Scene scene = crowd;
   const uint32_t fixed = scene.add("", a), free = scene.add("", b, far);
   const auto with_margins = [&](uint32_t mover, const bpa_state& from, const bpa_state& to) {
-    measure_scene(scene, from, to, b);
+    // A state of many poses takes other routes.
+    for (const size_t guests : {1, 40}) measure_scene(usual, scene, from, to, b, guests);
     scene.pair_margin(fixed, mover, -0.005);
-    measure_scene(scene, from, to, b);
+    measure_scene(overlapping, scene, from, to, b);
   };
   with_margins(free, bpa::State(free, far), bpa::State(free, near));
   scene.remove(free);
@@ -153,7 +163,7 @@ void measure_snake(size_t links, const std::vector<bpa::Tree>& shapes) {
     to[i] = 4 * support::kPi / static_cast<double>(joints.size() - 2);
     from[i] = to[i] * (1 - 5.0 / static_cast<double>(links));
   }
-  measure_scene(scene, bpa::State(joints, from), bpa::State(joints, to), shapes[0]);
+  measure_scene(usual, scene, bpa::State(joints, from), bpa::State(joints, to), shapes[0]);
 }
 
 }  // namespace
@@ -183,12 +193,15 @@ int main(int count, char** arguments) try {
   measure_snake(255, small);
   measure_snake(std::clamp<size_t>(parts / 100, 300, 2048), small);
 
-  size_t most = 0;
-  for (const auto& [name, bytes] : most_bytes) {
-    std::printf("%4zu KiB  %s\n", (bytes + 1023) >> 10, name.c_str());
-    most = std::max(most, bytes);
+  bool is_kept = true;
+  for (const Ledger& ledger : {usual, overlapping}) {
+    std::printf("%s, of %zu KiB:\n", ledger.title, ledger.promise >> 10);
+    for (const auto& [name, bytes] : ledger.most_bytes) {
+      std::printf("%5zu KiB  %s\n", (bytes + 1023) >> 10, name.c_str());
+      is_kept &= bytes <= ledger.promise;
+    }
   }
-  return most <= kPromise ? 0 : 1;
+  return is_kept ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "measure_stack: %s\n", error.what());
   return 2;
