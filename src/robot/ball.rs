@@ -1,7 +1,9 @@
 //! Balls with two radii about one centre: the outer ones prove, and the inner ones hit.
 
+use crate::error::Result;
 use crate::math::rounding::{FEW, VAST};
 use crate::math::{Vectors, WIDE, Wide};
+use crate::memory::collected;
 use crate::three;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
@@ -85,7 +87,7 @@ impl Balls {
     }
 
     /// Around any number, but not none. Each goes to the nearest of sixteen that are far apart (Gonzalez, 1985).
-    pub fn around(all: &[Ball]) -> Self {
+    pub fn around(all: &[Ball]) -> Result<Self> {
         let mut seeds = ArrayVec::<Vec3A, WIDE>::new();
         let nearest = |seeds: &[Vec3A], ball: &Ball| {
             let distances = seeds.iter().map(|seed| seed.distance_squared(ball.centre)).enumerate();
@@ -95,12 +97,11 @@ impl Balls {
             let distances = all.iter().map(|ball| (ball.centre, nearest(&seeds, ball).1));
             seeds.push(distances.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default().0);
         }
-        let groups = (0..WIDE).filter_map(|seed| {
-            let own: Vec<_> =
-                all.iter().filter(|it| nearest(&seeds, it).0 == seed).copied().collect();
-            (!own.is_empty()).then(|| Ball::around(own.iter().copied()))
-        });
-        Self::new(&groups.collect::<ArrayVec<_, WIDE>>())
+        let mut members = collected(all.iter().map(|ball| (nearest(&seeds, ball).0, *ball)))?;
+        members.sort_unstable_by_key(|member| member.0);
+        let groups = members.chunk_by(|a, b| a.0 == b.0);
+        let balls = groups.map(|group| Ball::around(group.iter().map(|member| member.1)));
+        Ok(Self::new(&balls.collect::<ArrayVec<_, WIDE>>()))
     }
 
     pub fn moved(&self, pose: &Affine3A) -> Self {

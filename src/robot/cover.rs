@@ -129,7 +129,8 @@ impl Cover {
         let geometries = self.links.iter().flat_map(|link| &link.geometries);
         let mut all = Vec::new();
         geometries.clone().flat_map(|it| it.balls.iter()).try_for_each(|it| push(&mut all, it))?;
-        let outer_balls = (geometries.count() > 1).then(|| Box::new(Balls::around(&all)));
+        let outer_balls =
+            (geometries.count() > 1).then(|| Balls::around(&all).map(Box::new)).transpose()?;
         Ok(Self { probes: Probes::choose(&self.links)?, outer_balls, ..self })
     }
 

@@ -11,12 +11,12 @@ use super::{NONE, Scene, State};
 use crate::math::Poses;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::rounding::far_rounding;
-use crate::motion::Path;
-use crate::robot::{Frame, Prober, bits};
+use crate::motion::{Glide, Path, Screw};
+use crate::robot::{Frame, Prober, Rodrigues, bits};
 use crate::vectorized;
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
-use glam::{Affine3A, Vec3A};
+use glam::{DVec3, Vec3A};
 use std::ops::ControlFlow;
 
 /// With joint values that sum to more, the rounding would leave the probes little.
@@ -29,6 +29,9 @@ struct Glance<'a> {
     root: &'a Stored,
     robot: &'a Robot,
     frames: &'a [Frame],
+    /// The root's, if the state poses it.
+    base: Option<&'a Glide>,
+    origin: DVec3,
     /// For each frame, its joint's place in the state, or a number past them all.
     places: &'a [u8; KEPT],
 }
@@ -51,7 +54,7 @@ impl Scene {
 }
 
 impl<'a> Glance<'a> {
-    /// For a state of one robot's joints. Any fault in it is left for the listing to name.
+    /// For a state of one robot's joints, and maybe its root's pose. Any fault in it is left for the listing to name.
     #[inline(always)]
     fn new(
         scene: &'a Scene,
@@ -63,7 +66,12 @@ impl<'a> Glance<'a> {
         let robot = root.robot.as_deref()?;
         let chain = robot.chain();
         let is_held = |parent| parent == NONE || scene.holds(parent);
-        if !state.bodies.is_empty() | (chain.frames.len() > KEPT) | filter.no_world
+        let base = match state.bodies {
+            [] => None,
+            &[id] if id == root.id => state.glides.first(),
+            _ => return None,
+        };
+        if (chain.frames.len() > KEPT) | filter.no_world
             || !state.guests.iter().all(|guest| is_held(guest.parent))
         {
             return None;
@@ -76,15 +84,27 @@ impl<'a> Glance<'a> {
                 return None;
             }
         }
-        Some(Self { scene, state, filter, root, robot, frames: &chain.frames, places })
+        let origin = base.map_or(root.pose.position(), |base| base.screw(0.0).pivot);
+        Some(Self {
+            scene,
+            state,
+            filter,
+            root,
+            robot,
+            frames: &chain.frames,
+            base,
+            origin,
+            places,
+        })
     }
 
     /// Gives the rounding, as if all the frames were in one chain, unless a frame is moved off its joint.
     #[inline(always)]
     fn place<S: Simd>(&self, simd: S, room: &mut Room<S>) -> Option<f32> {
-        let (state, origin) = (self.state, self.root.pose.position());
-        let (mut sines, mut moved) = (ArrayVec::<_, KEPT>::new(), 0u64);
-        let (mut length, mut values) = (0.0, 0.0);
+        let (state, origin) = (self.state, self.origin);
+        let (mut sines, mut moved) = (ArrayVec::<_, KEPT>::new(), u64::from(self.base.is_some()));
+        let base = self.base.map_or(Screw::default(), |base| base.screw(0.0));
+        let (mut length, mut values) = (base.slide.speed, base.slide.speed + base.turn.speed);
         for (index, frame) in self.frames.iter().enumerate().skip(1) {
             let place = usize::from(*self.places.get(frame.leader as usize)?);
             let path = if place < state.joints.len() {
@@ -105,27 +125,29 @@ impl<'a> Glance<'a> {
         }
         let mut sines = (values <= MAX_VALUES).then_some(sines.iter())?;
         let (mut radii, mut reach) = ([0.0; KEPT], 0.0);
-        let mut poses = Poses::splat(simd, &Affine3A::IDENTITY);
+        let mut poses = match self.base {
+            Some(base) => Rodrigues::glide(simd, base, [0.0, 1.0], origin),
+            None => Poses::splat(simd, &self.root.pose.narrowed(simd, origin)),
+        };
         for (index, (frame, radius)) in self.frames.iter().zip(&mut radii).enumerate() {
             let cover = frame.cover.as_deref();
             let centre = cover.map_or(&Vec3A::ZERO, |it| &it.ball.centre);
-            if moved >> index & 1 != 0
+            if (moved & !1) >> index & 1 != 0
                 && let Some((axis, sines)) = sines.next()
             {
                 if frame.parent as usize + 1 != index {
                     poses = room.kept()[frame.parent as usize].poses;
                 }
                 poses = poses.times(&axis.poses(sines));
-                (*radius, reach) =
-                    cover.map_or((0.0, reach), |it| (it.ball.outer, reach + it.reach));
-                moved ^= u64::from(cover.is_none()) << index;
-            } else {
+            } else if index > 0 {
                 let body =
                     self.scene.bodies.get(self.robot.links[frame.link as usize].slot as usize);
                 let pose = body.unwrap_or(self.root).pose.narrowed(simd, origin);
                 reach += pose.translation.abs().element_sum();
                 poses = Poses::splat(simd, &pose);
             }
+            (*radius, reach) = cover.map_or((0.0, reach), |it| (it.ball.outer, reach + it.reach));
+            moved &= !(u64::from(cover.is_none()) << index);
             room.push(Kept::new(poses, centre));
         }
         for (first, &radii) in (0..self.frames.len()).step_by(LANES).zip(radii.as_chunks().0) {
@@ -141,7 +163,7 @@ impl<'a> Glance<'a> {
 
     #[inline(always)]
     fn probe<S: Simd>(&self, simd: S, room: &Room<S>, rounding: f32) -> Option<usize> {
-        let (origin, margin) = (self.root.pose.position(), self.filter.margin as f32);
+        let (origin, margin) = (self.origin, self.filter.margin as f32);
         for (index, packet) in room.packets.iter().enumerate().rev() {
             let mut hit = None;
             let _ = self.scene.body_boxes.overlaps(
@@ -172,7 +194,7 @@ impl<'a> Glance<'a> {
         let (body, margin) = (self.scene.body(slot), self.filter.margin as f32);
         let obstacle =
             body.obstacle.as_ref().filter(|it| it.is_filled() && body.kin != self.root.kin)?;
-        let view = obstacle.view(self.root.pose.position());
+        let view = obstacle.view(self.origin);
         if lanes.len() >= FLOCK {
             let reach = margin + obstacle.radii.outer;
             lanes =

@@ -165,7 +165,9 @@ impl<'l, 'a> Sampled<'l, 'a> {
         if self.passes > 1 {
             room.clear();
         }
-        let (probed, times) = (room.kept().len() as u32, self.times(pass));
+        let times = self.times(pass);
+        // A glance looks at no other robot.
+        let probed = if self.listing.has_resting_links() { 0 } else { room.kept().len() as u32 };
         let mut kept = KeptPoses::new(simd, self.listing, times, SIZE);
         vectorized!(simd, room.fill(&kept))?;
         self.add_radii(&mut room.packets);

@@ -5,11 +5,12 @@ use super::work::{COUNTS, Stage};
 use super::{Filter, Scene, State};
 use crate::convex::{Form, Primitive};
 use crate::math::Pose;
+use crate::motion::Glide;
 use crate::query::Sweep;
 use crate::robot::{Description, Joint, JointKind, Link, Reason, Rule};
 use crate::shape::Tree;
 use crate::with_simd;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use std::sync::Arc;
 
 const HALF_HEIGHT: f64 = 0.04;
@@ -123,13 +124,17 @@ fn a_probe_finds_a_motion_s_deep_hit() {
 
 #[test]
 fn a_glance_finds_it_with_no_listing() {
-    let (mut scene, joints) = under_a_slab(DVec3::new(5e5, 5.2e6, 1e3), -0.02);
+    let base = DVec3::new(5e5, 5.2e6, 1e3);
+    let (mut scene, joints) = under_a_slab(base, -0.02);
     let state = State { joints: &joints, values: [&SWING[0], &SWING[1]], ..State::default() };
     let glance = |scene: &Scene, state: &State| {
         with_simd!(simd => scene.glance(simd, (state, &Filter::default()), &mut Room::new()))
             .is_some()
     };
     assert!(glance(&scene, &state));
+    let ends = [0.0, 0.1].map(|shift| (base + DVec3::X * shift, DQuat::from_rotation_z(shift)));
+    let (root, glides) = ([joints[0] - 1], [Glide::new(ends[0], ends[1])]);
+    assert!(glance(&scene, &State { bodies: &root, glides: &glides, ..state }));
     // What is wrong with a state is for the listing to say.
     assert!(!glance(&scene, &State { joints: &[joints[0]; 3], ..state }));
     assert!(!glance(&scene, &State { values: [&SWING[0], &[0.0, 0.0, f64::NAN]], ..state }));
