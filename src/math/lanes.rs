@@ -3,7 +3,7 @@
 //! Kernels are `#[inline(always)]`: they take their instruction set from the `with_simd!` around them.
 
 use super::{Both, Floats};
-use fearless_simd::{Level, f32x4, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Level, f32x4, f32x8, i32x8, mask32x8, prelude::*};
 use glam::{Mat4, Vec3A, Vec3Swizzles, Vec4};
 use std::sync::LazyLock;
 
@@ -100,7 +100,7 @@ pub fn widen<S: Simd, T: Copy + Into<i32>>(simd: S, values: &[T; LANES]) -> Lane
     for lane in 0..LANES {
         wide[lane] = values[lane].into();
     }
-    simd.cvt_f32_i32x8(fearless_simd::i32x8::load_array(simd, wide))
+    simd.cvt_f32_i32x8(i32x8::load_array(simd, wide))
 }
 
 #[inline(always)]
@@ -120,7 +120,7 @@ pub fn greatest<L: Floats>([a, b, c]: [L; 3]) -> L {
 
 #[inline(always)]
 pub fn with_lane<S: Simd>(lanes: Lanes<S>, lane: usize, value: f32) -> Lanes<S> {
-    let numbers = fearless_simd::i32x8::load_array(lanes.simd, NUMBERS);
+    let numbers = i32x8::load_array(lanes.simd, NUMBERS);
     numbers.simd_eq(lane as i32).select(splat(lanes.simd, value), lanes)
 }
 
@@ -154,6 +154,22 @@ pub fn by_coordinate<S: Simd>(simd: S, vectors: &[Vec4; LANES]) -> [Lanes<S>; 4]
             .combine(f32x4::load_array(simd, high.col(axis).into()));
     }
     rows
+}
+
+/// Writes the lanes whose bits are set to the start of `place`, and anything to the rest of its
+/// first `L::LEN`.
+#[inline(always)]
+pub fn pack<L: Floats>(values: L, chosen: u64, place: &mut [f32]) {
+    let place = &mut place[..L::LEN];
+    if <L::Simd as Simd>::f32s::LEN >= L::LEN {
+        return values.compress(L::Mask::from_bitmask(values.token(), chosen)).store_slice(place);
+    }
+    // Narrower instruction sets would do it byte by byte.
+    let mut count = 0;
+    for (lane, &value) in values.as_slice().iter().enumerate() {
+        place[count % L::LEN] = value;
+        count += (chosen >> lane & 1) as usize;
+    }
 }
 
 /// Whether every gap is past the cut-off. A NaN is not.
@@ -224,6 +240,14 @@ impl LaneSet {
         let lane = (if least == 0 { self.0 } else { least }).trailing_zeros() as usize % LANES;
         self.0 &= !(1 << lane);
         lane
+    }
+
+    /// The lane of least key, to within their last bits, or any if the set is empty. Keys must not
+    /// be negative.
+    #[inline(always)]
+    pub fn about_least<S: Simd>(self, keys: Lanes<S>) -> u8 {
+        let (bits, last): (i32x8<S>, _) = (self.only(keys).bitcast(), LANES as i32 - 1);
+        ((bits & !last | i32x8::load_array(keys.simd, NUMBERS)).reduce_min() & last) as u8
     }
 
     /// Removes the lowest lane for each way. A last one is given twice.

@@ -74,7 +74,7 @@ impl Pair<'_> {
     pub(super) fn nearest_parts(&self, cutoff: &mut f64, fences: &[Fence]) -> NearestParts {
         let (touch, accuracy) = (self.tolerance.touch, self.tolerance.accuracy);
         let mut best: Option<(Slots, Separation)> = None;
-        let walked = self.walk_fenced(*cutoff, fences, |slots| {
+        let walked = self.walk_nearest(*cutoff, fences, |slots| {
             let [host, guest] = self.parts(slots);
             // Parts that share the nearest corner or edge tie, and the same plane shows it at once.
             if best.is_none_or(|(_, best)| gap_along(&host, &guest, best.normal) <= *cutoff)

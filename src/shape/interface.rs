@@ -1,6 +1,6 @@
 //! All that other modules may ask of a tree's shape.
 
-use super::{Census, Cloud, Group, Mesh, Shape, Solid, Tree};
+use super::{Census, Cloud, Group, Leaf, Mesh, Shape, Solid, Tree};
 use crate::convex::{Form, Part, Primitive};
 use crate::math::Pose;
 use crate::math::lanes::{LANES, LaneSet};
@@ -23,6 +23,15 @@ impl Tree {
             Shape::Mesh(mesh) => Some(Leaves::Triangles(mesh)),
             Shape::Cloud(cloud) => Some(Leaves::Elements(cloud)),
             Shape::Primitive(_) | Shape::Group(_) => None,
+        }
+    }
+
+    /// A mesh and its leaves, unless it is a height field, which stores none.
+    #[inline(always)]
+    pub fn stored_triangles(&self) -> Option<(&Mesh, &[Leaf])> {
+        match &self.shape {
+            Shape::Mesh(mesh) if !mesh.leaves.is_empty() => Some((mesh, &mesh.leaves)),
+            _ => None,
         }
     }
 

@@ -36,7 +36,7 @@ pub use field::Grid;
 pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use interface::Leaves;
-pub use mesh::{Mesh, Tag};
+pub use mesh::{Leaf, Mesh, Tag};
 pub use patches::Piece;
 pub use ray_hit::{Label, RayHit, Surface};
 pub use sight::Ray;

@@ -4,7 +4,7 @@
 use super::mesh::Vertices;
 use super::strays::{crowd, set_aside};
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet, Lanes, load, splat};
+use crate::math::lanes::{LANES, LaneSet, Lanes, load, pack, splat};
 use crate::math::{Aabb, Vectors};
 use crate::memory::{collected, filled};
 use crate::tree::{Aabbs, Splitter};
@@ -99,8 +99,8 @@ impl TriangleSplitter {
             let chosen = LaneSet(keys.simd_lt(pivot).to_bitmask() as u8 | tied);
             for column in 0..4 {
                 let values = Lanes::from_slice(simd, &columns[column][first..first + LANES]);
-                pack(values, chosen, &mut columns[column][front..]);
-                pack(values, LaneSet(!chosen.0), &mut spare[column][first - front..]);
+                pack(values, chosen.0.into(), &mut columns[column][front..]);
+                pack(values, (!chosen.0).into(), &mut spare[column][first - front..]);
             }
             front += chosen.len() as usize;
         }
@@ -144,22 +144,6 @@ static LOWEST: [[u8; LANES + 1]; 256] = {
     }
     table
 };
-
-/// Writes the chosen lanes to the start of `place`, and anything to the rest of its first `LANES`.
-#[inline(always)]
-fn pack<S: Simd>(values: Lanes<S>, chosen: LaneSet, place: &mut [f32]) {
-    let place = &mut place[..LANES];
-    if S::f32s::LEN >= LANES {
-        let mask = fearless_simd::mask32x8::from_bitmask(values.simd, chosen.0.into());
-        return values.compress(mask).store_slice(place);
-    }
-    // Narrower instruction sets would do it byte by byte.
-    let mut count = 0;
-    for (lane, value) in values.to_array().into_iter().enumerate() {
-        place[count % LANES] = value;
-        count += usize::from(chosen.0 >> lane & 1);
-    }
-}
 
 #[inline(always)]
 fn count_below<S: Simd>(simd: S, keys: &[f32], limit: f32) -> usize {
@@ -205,7 +189,7 @@ fn ranked<S: Simd>(simd: S, keys: &[f32], mut rank: usize, spare: &mut [Vec<f32>
         for keys in keys.as_chunks().0 {
             let keys = load(simd, keys);
             let chosen = LaneSet((keys.simd_gt(low) & keys.simd_lt(high)).to_bitmask() as u8);
-            pack(keys, chosen, &mut next[count..]);
+            pack(keys, chosen.0.into(), &mut next[count..]);
             count += chosen.len() as usize;
         }
         next[count..count + LANES].fill(f32::INFINITY);

@@ -22,7 +22,7 @@ pub use node::{Aabbs, Node};
 pub use search::{Nodes, search};
 pub use slabs::{Slabs, WAVE};
 pub use slack::SLACK;
-pub use turned::{AXIS_ERROR, Boxes, TurnedBox, TurnedNode};
+pub use turned::{AXIS_ERROR, Boxes, Placing, TurnedBox, TurnedNode};
 pub use wave::Probe;
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.

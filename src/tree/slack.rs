@@ -10,9 +10,9 @@
 
 use crate::math::Aabb;
 
-/// Fifty roundings of 2^-24 at their worst. The longest chain has 38: 1 into the lanes, 4 to unpack
-/// a box, 8 to turn and shift it, 1 for the offset, 6 into the other's axes, and 18 for the heights
-/// along one more axis, their difference and the axis's length.
+/// Fifty roundings of 2^-24 at their worst. The longest chain has 44: 1 into the lanes, 4 to unpack
+/// a box, 8 to turn and shift it, 6 more if the shift is reversed, 1 for the offset, 6 into the other's
+/// axes, and 18 for the heights along one more axis, their difference and the axis's length.
 pub const SLACK: f64 = 3e-6;
 
 /// The term of anything within `bounds`.

@@ -3,10 +3,10 @@
 
 use super::slack::slack_within;
 use crate::math::lanes::{LANES, Lanes, splat};
-use crate::math::{Aabb, Arrangement, Both, Floats, Vectors};
+use crate::math::{Aabb, Arrangement, Both, Floats, Vectors, Wide};
 use crate::three;
-use fearless_simd::prelude::*;
-use glam::{Mat3A, Vec3A};
+use fearless_simd::{f32x4, i32x16, prelude::*, u32x16};
+use glam::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
 
 const UNIT: f32 = i16::MAX as f32;
 
@@ -23,6 +23,37 @@ pub struct TurnedBox {
 impl TurnedBox {
     pub fn aligned(bounds: Aabb) -> Self {
         Self { centre: bounds.centre(), axes: Mat3A::IDENTITY, half: bounds.size() * 0.5 }
+    }
+}
+
+/// From a tree's lane coordinates to another frame: the rotation, the scale and then the shift.
+#[derive(Clone, Copy)]
+pub struct Placing {
+    pub rotation: Mat3A,
+    pub scale: f32,
+    pub shift: Vec3A,
+}
+
+impl Placing {
+    /// All but the shift.
+    #[inline(always)]
+    pub fn turned(&self, [x, y, z]: [f32; 3]) -> Vec3A {
+        let Mat3A { x_axis, y_axis, z_axis } = self.rotation;
+        (x_axis * x + y_axis * y + z_axis * z) * self.scale
+    }
+
+    /// Takes a box that has the scale already.
+    #[inline(always)]
+    pub fn moved(&self, one: &TurnedBox) -> TurnedBox {
+        let (centre, axes) = (self.rotation * one.centre + self.shift, self.rotation * one.axes);
+        TurnedBox { centre, axes, half: one.half }
+    }
+
+    /// The way back, for a tree that takes the same scale.
+    #[inline(always)]
+    pub fn reversed(&self) -> Self {
+        let rotation = self.rotation.transpose();
+        Self { rotation, shift: -(rotation * self.shift), ..*self }
     }
 }
 
@@ -77,12 +108,15 @@ impl<L: Floats> Boxes<L> {
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub struct TurnedNode {
+    /// For each coordinate, the centres and then the three axes.
+    vectors: [[[i16; LANES]; 4]; 3],
+    half: [[i16; LANES]; 3],
     origin: [f32; 3],
     step: f32,
-    centre: [[i16; LANES]; 3],
-    half: [[i16; LANES]; 3],
-    axes: [[[i16; LANES]; 3]; 3],
 }
+
+/// Its place among `TurnedNode::vectors`.
+const CENTRE: usize = 0;
 
 const _: () = assert!(size_of::<TurnedNode>() == 256);
 
@@ -104,7 +138,13 @@ impl TurnedNode {
     /// Each lane of `axes` must be orthonormal. Extents must be set afterwards.
     #[inline(always)]
     pub fn set_axes<S: Simd>(&mut self, axes: &[Vectors<Lanes<S>>; 3]) {
-        self.axes = three!(i => quantise(axes[i] * UNIT));
+        three!(i => self.set_vector(1 + i, axes[i] * UNIT));
+    }
+
+    #[inline(always)]
+    fn set_vector<S: Simd>(&mut self, place: usize, vector: Vectors<Lanes<S>>) {
+        let rows = quantise(vector);
+        three!(i => self.vectors[i][place] = rows[i]);
     }
 
     #[inline(always)]
@@ -127,8 +167,8 @@ impl TurnedNode {
         self.step = ((whole.size().max_element() + slack) * 1.6 / UNIT).max(1e-35);
         self.origin = whole.centre().to_array();
         let inverse = 1.0 / self.step;
-        self.centre = quantise(((low + high) * 0.5).combine(&axes) * inverse);
-        let middle = Vectors::widen(simd, &self.centre).along(&axes);
+        self.set_vector(CENTRE, ((low + high) * 0.5).combine(&axes) * inverse);
+        let middle = vector::<Lanes<S>>(simd, [self; 2], CENTRE).along(&axes);
         let half = (high * inverse - middle).max(middle - low * inverse);
         // Growing the sides lets the kernels take the axes for orthonormal.
         let growth = (half.0[0] + half.0[1] + half.0[2]) * AXIS_ERROR + (0.55 + slack * inverse);
@@ -142,21 +182,50 @@ impl TurnedNode {
             [Vectors::splat(simd, first.origin.into()), Vectors::splat(simd, second.origin.into())];
         let step = L::joined([splat(simd, first.step), splat(simd, second.step)]) * scale;
         Boxes {
-            centre: widened(simd, [&first.centre, &second.centre])
+            centre: vector(simd, [first, second], CENTRE)
                 .scaled_onto(step, Vectors::joined(origins) * scale),
             axes: axes(simd, [first, second]),
-            half: widened::<L>(simd, [&first.half, &second.half]) * step,
+            half: Vectors(three!(i => L::widened(simd, [&first.half[i], &second.half[i]]))) * step,
             radius: L::splat(simd, 0.0),
+        }
+    }
+
+    /// One of its boxes, placed. The centre and the axes are turned together, each in a quarter of
+    /// the lanes.
+    #[inline(always)]
+    pub fn child<S: Simd>(&self, simd: S, lane: usize, placing: &Placing) -> TurnedBox {
+        // Both halves of each 32 bits get the lane's two bytes.
+        let bytes = u32x16::splat(simd, lane as u32 * 0x0202_0202 + 0x0100_0100).to_bytes();
+        let [x, y, z] = three!(i => {
+            let rows = i32x16::load_array(simd, bytemuck::cast(self.vectors[i]));
+            simd.cvt_f32_i32x16(rows.swizzle_dyn_within_blocks(bytes) >> 16)
+        });
+        let columns = three!(i => Wide::block_splat(f32x4::load_array(simd, placing.rotation.col(i).xyzz().into())));
+        let turned = z.mul_add(columns[2], y.mul_add(columns[1], x * columns[0]));
+        let (step, axes) = (self.step * placing.scale, turned * (1.0 / UNIT));
+        TurnedBox {
+            centre: quarter(turned, CENTRE) * step + (placing.turned(self.origin) + placing.shift),
+            axes: Mat3A::from_cols(quarter(axes, 1), quarter(axes, 2), quarter(axes, 3)),
+            half: Vec3A::from(three!(i => f32::from(self.half[i][lane]))) * step,
         }
     }
 }
 
 #[inline(always)]
-fn axes<L: Floats>(simd: L::Simd, [first, second]: Both<&TurnedNode>) -> [Vectors<L>; 3] {
-    three!(i => widened::<L>(simd, [&first.axes[i], &second.axes[i]]) * (1.0 / UNIT))
+fn quarter<S: Simd>(lanes: Wide<S>, place: usize) -> Vec3A {
+    Vec3A::from_vec4(Vec4::from_slice(&lanes.as_slice()[4 * place..]))
 }
 
 #[inline(always)]
-fn widened<L: Floats>(simd: L::Simd, [first, second]: Both<&[[i16; LANES]; 3]>) -> Vectors<L> {
-    Vectors(three!(i => L::widened(simd, [&first[i], &second[i]])))
+fn axes<L: Floats>(simd: L::Simd, nodes: Both<&TurnedNode>) -> [Vectors<L>; 3] {
+    three!(i => vector::<L>(simd, nodes, 1 + i) * (1.0 / UNIT))
+}
+
+#[inline(always)]
+fn vector<L: Floats>(
+    simd: L::Simd,
+    [first, second]: Both<&TurnedNode>,
+    place: usize,
+) -> Vectors<L> {
+    Vectors(three!(i => L::widened(simd, [&first.vectors[i][place], &second.vectors[i][place]])))
 }

@@ -10,10 +10,8 @@ use super::{Mode, SLIDING, TOUCHING, Walked, shrinks};
 use crate::math::Arrangement::{Picked, Repeated, Spread};
 use crate::math::lanes::{LANES, LaneSet, Lanes, out_of_line, splat, with_lane};
 use crate::math::{Both, Floats};
-use crate::tree::Boxes;
 use crate::{three, vectorized};
 use fearless_simd::{f32x16, prelude::*};
-use glam::Vec3A;
 use std::ops::ControlFlow;
 
 #[inline(always)]
@@ -25,14 +23,13 @@ pub fn descend<S: Simd, const MODE: Mode>(
     is_glance: bool,
     visit: &mut Visit,
 ) -> Walked {
-    let (cutoff, normal) = (frame.cutoff::<MODE>(cutoff), Vec3A::ZERO);
     // Two ways pay only where many children survive, as they do in a distance between two trees.
     if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.guest_form.is_none() {
-        Descent::<f32x16<S>, MODE> { gauge: Gauge { simd, frame, cutoff, normal, is_round }, visit }
-            .run(is_glance)
+        let gauge = Gauge::new(simd, frame, cutoff, is_round);
+        Descent::<f32x16<S>, MODE> { gauge, visit }.run(is_glance)
     } else {
-        Descent::<Lanes<S>, MODE> { gauge: Gauge { simd, frame, cutoff, normal, is_round }, visit }
-            .run(is_glance)
+        let gauge = Gauge::new(simd, frame, cutoff, is_round);
+        Descent::<Lanes<S>, MODE> { gauge, visit }.run(is_glance)
     }
 }
 
@@ -54,11 +51,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
     #[inline(always)]
     fn run(&mut self, is_glance: bool) -> Walked {
         let (simd, frame) = (self.gauge.simd, &self.gauge.frame);
-        let host_root = Boxes::splat(simd, &frame.host_root, 0.0);
-        let guest_root = Boxes::<L>::splat(simd, &frame.guest_root, frame.guest_radius);
-        if self.gauge.box_gaps(&guest_root, true, &host_root).lane(0) > self.gauge.cutoff {
-            return Walked::Apart;
-        }
+        let Some([host_root, guest_root]) = self.gauge.near_roots() else { return Walked::Apart };
         if is_glance {
             return Walked::Stopped;
         }
@@ -318,8 +311,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             super::frame::WORK.set(super::frame::WORK.get() + 1);
             let cutoff = (self.visit)(if leaf.is_guest { [slot, own] } else { [own, slot] })?;
             if shrinks(MODE) {
-                (self.gauge.cutoff, self.gauge.normal) =
-                    (self.gauge.frame.cutoff::<MODE>(cutoff.distance), cutoff.normal.as_vec3a());
+                self.gauge.lower(cutoff);
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::math::{Arrangement, Both, Floats, Vectors};
 use crate::motion::Drift;
 use crate::shape::{Leaves, Tree};
 use crate::three;
-use crate::tree::{Boxes, Hierarchy, SLACK, TurnedBox, TurnedNode};
+use crate::tree::{Boxes, Hierarchy, Placing, SLACK, TurnedBox, TurnedNode};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A, Vec3A};
 
@@ -23,7 +23,7 @@ const EXTENT: f64 = 1e6;
 const LEAST_SLACK: f64 = 3e-6;
 
 /// A part's slack by its largest coordinate, which its reach is at most the root of 3 times.
-const PART_SLACK: f32 = 1.75 * SLACK as f32;
+pub const PART_SLACK: f32 = 1.75 * SLACK as f32;
 
 #[cfg(test)]
 thread_local! {
@@ -36,6 +36,12 @@ pub enum Content<L> {
     Boxes(Boxes<L>),
     /// With the slack of each.
     Triangles(Triangles<L>, L),
+}
+
+/// The slack of each triangle, from its corners in its own tree's frame.
+#[inline(always)]
+pub fn slack_of<L: Floats>(corners: &Triangles<L>) -> L {
+    greatest(corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).0) * PART_SLACK
 }
 
 impl<L: Floats> Content<L> {
@@ -89,13 +95,11 @@ impl Movement {
 }
 
 pub struct Frame<'a> {
-    trees: [&'a Tree; 2],
+    pub trees: [&'a Tree; 2],
     /// The host's nodes up to this height show only every other child.
     halved: u32,
-    scale: f32,
-    /// The guest's lane coordinates go by `scale`, `rotation` and `shift`.
-    rotation: Mat3A,
-    shift: Vec3A,
+    /// Of the guest. The host's lane coordinates take only its scale.
+    pub placing: Placing,
     /// What the things in hand do not bring themselves.
     slack: f64,
     pub host_root: TurnedBox,
@@ -142,20 +146,14 @@ impl<'a> Frame<'a> {
         let reach = shift.length() + in_cutoff + swing + 2.0 * lever * turn.abs().element_sum();
         let slack = SLACK * reach + LEAST_SLACK / EXTENT * extent + pair.tolerance.touch + bend;
         let rotation = Mat3A::from(placement.rotation.as_mat3());
-        let (shift, guest_root) = ((shift * scale).as_vec3a(), scaled(guest_root, SLACK * in_root));
+        let placing = Placing { rotation, scale: scale as f32, shift: (shift * scale).as_vec3a() };
         Self {
             trees: [host, guest],
             halved,
-            scale: scale as f32,
-            rotation,
-            shift,
+            placing,
             slack,
             host_root: scaled(host.root, SLACK * host.span),
-            guest_root: TurnedBox {
-                centre: rotation * guest_root.centre + shift,
-                axes: rotation * guest_root.axes,
-                ..guest_root
-            },
+            guest_root: placing.moved(&scaled(guest_root, SLACK * in_root)),
             guest_radius: primitive.map_or(0.0, |primitive| (primitive.radius * scale) as f32),
             guest_form: primitive.map(|primitive| primitive.form),
             travel: (travel * scale).as_vec3a(),
@@ -181,7 +179,7 @@ impl<'a> Frame<'a> {
     /// A cut-off in the frame's units, with the slack.
     #[inline(always)]
     pub fn room(&self, cutoff: f64) -> f32 {
-        (cutoff + self.slack) as f32 * self.scale
+        (cutoff + self.slack) as f32 * self.placing.scale
     }
 
     /// Makes the gaps infinite where a fence shuts out a box of one side and the other's content.
@@ -196,8 +194,9 @@ impl<'a> Frame<'a> {
         for fence in self.fences {
             let fence = fence.about(self.trees[0].origin);
             let fence = if is_guest { fence.swapped() } else { fence };
-            gaps =
-                fence.shuts_out(one, content, self.scale).select(gaps.filled(f32::INFINITY), gaps);
+            gaps = fence
+                .shuts_out(one, content, self.placing.scale)
+                .select(gaps.filled(f32::INFINITY), gaps);
         }
         gaps
     }
@@ -219,15 +218,13 @@ impl<'a> Frame<'a> {
     ) -> (Content<L>, Both<(LaneSet, u32)>) {
         #[cfg(test)]
         WORK.set(WORK.get() + 1 + usize::from(L::WAYS > 1 && a != b));
-        let (scale, tree) = (self.scale, self.trees[usize::from(is_guest)]);
+        let (scale, tree) = (self.placing.scale, self.trees[usize::from(is_guest)]);
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
         let (mut boxes, lanes) = match tree.leaves() {
             Some(Leaves::Triangles(mesh)) if height == 0 => {
                 let (first, second) = (mesh.corners(simd, a), mesh.corners(simd, b));
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
-                let slack =
-                    greatest(corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).0)
-                        * PART_SLACK;
+                let slack = slack_of(&corners);
                 let corners = if is_guest { three!(i => self.place(corners[i])) } else { corners };
                 return (
                     Content::Triangles(corners, slack),
@@ -270,12 +267,14 @@ impl<'a> Frame<'a> {
 
     #[inline(always)]
     fn columns<L: Floats>(&self, simd: L::Simd) -> [Vectors<L>; 3] {
-        three!(i => Vectors::uniform(simd, self.rotation.col(i)))
+        three!(i => Vectors::uniform(simd, self.placing.rotation.col(i)))
     }
 
     #[inline(always)]
-    fn place<L: Floats>(&self, points: Vectors<L>) -> Vectors<L> {
-        points
-            .combine_onto(&self.columns(points.simd()), Vectors::uniform(points.simd(), self.shift))
+    pub fn place<L: Floats>(&self, points: Vectors<L>) -> Vectors<L> {
+        points.combine_onto(
+            &self.columns(points.simd()),
+            Vectors::uniform(points.simd(), self.placing.shift),
+        )
     }
 }

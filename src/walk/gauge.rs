@@ -4,7 +4,7 @@ use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
 use super::frame::{Content, Frame};
 use super::swept::Passage;
 use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
-use super::{APART, Mode, SLIDING, TOUCHING};
+use super::{APART, Cutoff, Mode, SLIDING, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::all_past;
 use crate::math::{Floats, Vectors};
@@ -21,7 +21,27 @@ pub struct Gauge<'a, L: Floats, const MODE: Mode> {
     pub is_round: bool,
 }
 
-impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
+impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
+    #[inline(always)]
+    pub fn new(simd: L::Simd, frame: Frame<'a>, cutoff: f64, is_round: bool) -> Self {
+        Self { simd, cutoff: frame.cutoff::<MODE>(cutoff), frame, normal: Vec3A::ZERO, is_round }
+    }
+
+    /// Takes what a visit gave back.
+    #[inline(always)]
+    pub fn lower(&mut self, Cutoff { distance, normal }: Cutoff) {
+        (self.cutoff, self.normal) = (self.frame.cutoff::<MODE>(distance), normal.as_vec3a());
+    }
+
+    /// The boxes around the host and around the guest, unless they are past the cut-off.
+    #[inline(always)]
+    pub fn near_roots(&self) -> Option<[Boxes<L>; 2]> {
+        let host = Boxes::splat(self.simd, &self.frame.host_root, 0.0);
+        let guest = Boxes::splat(self.simd, &self.frame.guest_root, self.frame.guest_radius);
+        let is_apart = self.box_gaps(&guest, true, &host).lane(0) > self.cutoff;
+        (!is_apart).then_some([host, guest])
+    }
+
     #[inline(always)]
     fn solid(&self, one: &Boxes<L>, is_guest: bool) -> Solid<L> {
         let form = self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING);
@@ -47,8 +67,9 @@ impl<L: Floats, const MODE: Mode> Gauge<'_, L, MODE> {
         if MODE == APART { self.frame.fenced(gaps, one, is_guest, content) } else { gaps }
     }
 
+    /// Likewise, with no regard to fences.
     #[inline(always)]
-    fn open_gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
+    pub fn open_gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
         let (triangles, slack) = match content {
             Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
             Content::Triangles(triangles, slack) => (triangles, *slack),

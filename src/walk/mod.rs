@@ -1,13 +1,19 @@
-//! The one descent of two trees. It works in f32 lanes and only ever drops pairs of parts that are
+//! The descent of two trees. It works in f32 lanes and only ever drops pairs of parts that are
 //! surely past a cut-off; what to do with the rest, in f64, is the query's business.
+//!
+//! `descent` serves every mode and shape. Two meshes have quicker orders for the same kernels: `dive`
+//! for what touches, and `rounds` for what is nearest.
 
 mod bounds;
 mod descent;
+mod dive;
 mod fence;
 mod frame;
 mod gauge;
 mod pair;
+mod rounds;
 mod side;
+mod steps;
 mod swept;
 #[cfg(test)]
 mod tests;

@@ -78,7 +78,7 @@ fn work(tree: &Tree, around: DVec3) -> usize {
     for _ in 0..50 {
         let pose = pose_near(around, 0.2, &mut random);
         let (pair, mut least) = (pair(tree, &link, &pose), f64::INFINITY);
-        pair.walk(least, |slots| {
+        pair.walk_nearest(least, &[], |slots| {
             least = least.min(measured(&pair, slots).distance - 2.0 * pair.tolerance.accuracy);
             if least > 0.0 { ControlFlow::Continue(least.into()) } else { ControlFlow::Break(()) }
         });
@@ -179,6 +179,7 @@ fn assert_reached(a: &Tree, b: &Tree, pose: &Pose, random: &mut Rng) {
         if slots == wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(gap.into()) }
     };
     assert_eq!(apart.walk(gap, &mut stop_at_wanted), Walked::Stopped, "apart");
+    assert_eq!(apart.walk_nearest(gap, &[], &mut stop_at_wanted), Walked::Stopped, "nearest");
 
     let moved = Pair { placement: apart.placement.shifted(-least.normal * gap), ..apart };
     assert_eq!(moved.walk(0.0, &mut stop_at_wanted), Walked::Stopped, "touching");
@@ -229,6 +230,26 @@ fn no_pair_is_dropped_near_or_among_far_parts() {
         // The guest's own far part comes to the host.
         let turn = pose_near(DVec3::ZERO, 0.5, &mut random);
         assert_reached(&a, &b, &turn.shifted(-(turn.rotation * stray)), &mut random);
+    }
+}
+
+/// Where nothing can be dropped, the steps that wait are at their most.
+#[test]
+fn heaps_of_triangles_give_each_pair_once() {
+    let triangle = [DVec3::X, DVec3::Y, DVec3::Z];
+    for counts in [[1, 1], [9, 4100], [600, 520]] {
+        let [a, b] = counts.map(|count| mesh(&triangle.repeat(count), &[]));
+        let pair = pair(&a, &b, &Pose::IDENTITY);
+        let guests = pair.guest.tree.census().parts;
+        for cutoff in [0.0, 0.1] {
+            let mut visits = vec![0; counts[0] * counts[1]];
+            let walked = pair.walk_nearest(cutoff, &[], |[host, guest]| {
+                visits[host as usize * guests + guest as usize] += 1;
+                ControlFlow::Continue(cutoff.into())
+            });
+            assert_eq!(walked, Walked::Finished);
+            assert!(visits.iter().all(|&visits| visits == 1), "{counts:?} within {cutoff}");
+        }
     }
 }
 

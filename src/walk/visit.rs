@@ -1,7 +1,9 @@
 //! How a query asks for a descent.
 
 use super::descent::descend;
+use super::dive::dive;
 use super::frame::{Frame, Movement};
+use super::rounds::rounds;
 use super::{APART, Fence, Mode, Pair, SLIDING, SWEPT, TOUCHING};
 use crate::motion::Drift;
 use crate::with_simd;
@@ -83,25 +85,36 @@ impl Pair<'_> {
             return outcome(visit([0, 0]).map_continue(drop));
         }
         let scope = Scope { share, ..Scope::default() };
-        if !self.is_round(cutoff) {
-            self.descend::<TOUCHING>(cutoff, scope, &mut visit)
-        } else {
+        if self.is_round(cutoff) {
             self.descend::<APART>(cutoff, scope, &mut visit)
+        } else if share.most_halvings == 0 && self.are_meshes() {
+            self.dive(cutoff, &mut visit)
+        } else {
+            self.descend::<TOUCHING>(cutoff, scope, &mut visit)
         }
     }
 
-    /// As `walk`, but it may leave out parts that a fence shuts out. Fences are in the host's frame.
+    /// As `walk`, for a cut-off that will shrink to the least distance. It may leave out parts that a
+    /// fence shuts out. Fences are in the host's frame.
     #[inline(always)]
-    pub fn walk_fenced(
+    pub fn walk_nearest(
         &self,
         cutoff: f64,
         fences: &[Fence],
         mut visit: impl FnMut(Slots) -> ControlFlow<(), Cutoff>,
     ) -> Walked {
+        if fences.is_empty() && self.is_round(cutoff) && self.are_meshes() {
+            return self.rounds(cutoff, &mut visit);
+        }
         if fences.is_empty() || self.host.tree.hierarchy.height == 0 {
             return self.walk(cutoff, visit);
         }
         self.descend::<APART>(cutoff, Scope { fences, ..Scope::default() }, &mut visit)
+    }
+
+    #[inline(always)]
+    fn are_meshes(&self) -> bool {
+        self.guest.tree.stored_triangles().is_some() && self.host.tree.stored_triangles().is_some()
     }
 
     /// Whether the space within `cutoff` of the parts is rounded, so that separating axes fit it loosely.
@@ -144,6 +157,14 @@ impl Pair<'_> {
         let midway = Self { placement: self.placement.shifted(0.5 * way), ..*self };
         let scope = Scope { movement: Movement::sliding(0.5 * way, room), ..Scope::default() };
         midway.descend::<SLIDING>(cutoff, scope, visit).flow()
+    }
+
+    fn dive(&self, cutoff: f64, visit: &mut Visit) -> Walked {
+        with_simd!(simd => dive(simd, Frame::new(self, Movement::default(), 0), cutoff, visit))
+    }
+
+    fn rounds(&self, cutoff: f64, visit: &mut Visit) -> Walked {
+        with_simd!(simd => rounds(simd, Frame::new(self, Movement::default(), 0), cutoff, visit))
     }
 
     fn descend<const MODE: Mode>(&self, cutoff: f64, scope: Scope, visit: &mut Visit) -> Walked {

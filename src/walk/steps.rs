@@ -1,0 +1,266 @@
+//! One step down two meshes at rest. It keeps a box or a triangle of one, and tests it against what a
+//! node or a leaf of the other holds, in that other's frame. A step is two numbers and needs nothing
+//! from the one before, so steps may be taken in any order.
+
+use super::bounds::{Triangles, centroid};
+use super::frame::{Content, Frame, PART_SLACK, slack_of};
+use super::gauge::Gauge;
+use super::triangles::{face_gaps, gap_along, may_touch};
+use super::{Mode, Slots, TOUCHING};
+use crate::math::lanes::{LANES, LaneSet};
+use crate::math::{Both, Floats, Vectors};
+use crate::shape::{Leaf, MAX_PARTS, Mesh};
+use crate::three;
+use crate::tree::{Boxes, MAX_HEIGHT, Node, Placing, TurnedBox, TurnedNode};
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+use std::hint::{black_box, select_unpredictable};
+
+/// The most steps from the roots to a pair of triangles.
+pub const MAX_DEPTH: usize = 2 * (MAX_HEIGHT + 1);
+
+/// A triangle or a box of either mesh. From the top, the bits hold its level, whether it is the
+/// guest's, and its slot: eight times its leaf or its parent, plus its lane. Triangles are at level 0
+/// and leaves at 1. The parent of a root is the node after the last.
+#[derive(Clone, Copy, Default)]
+pub struct Place(pub u32);
+
+impl Place {
+    const GUEST: u32 = 1 << 27;
+    const LEVEL: u32 = 1 << 28;
+
+    #[inline(always)]
+    fn slot(self) -> usize {
+        (self.0 % Self::GUEST) as usize
+    }
+
+    #[inline(always)]
+    fn side(self) -> usize {
+        usize::from(self.0 & Self::GUEST != 0)
+    }
+
+    #[inline(always)]
+    fn level(self) -> u32 {
+        self.0 / Self::LEVEL
+    }
+
+    /// `index` is its own among the nodes or the leaves.
+    #[inline(always)]
+    fn first_child(self, index: usize) -> Self {
+        Self(self.0 - self.0 % Self::GUEST - Self::LEVEL + (index * LANES) as u32)
+    }
+}
+
+// So many parts make at most 10 levels.
+const _: () = assert!(MAX_PARTS <= Place::GUEST as usize);
+
+/// What a step keeps, and what it opens.
+pub type Kind = usize;
+pub const BOX_NODE: Kind = 0;
+pub const BOX_LEAF: Kind = 1;
+pub const TRIANGLE_NODE: Kind = 2;
+pub const TRIANGLE_LEAF: Kind = 3;
+/// The end of the way down.
+pub const TWO_TRIANGLES: Kind = 4;
+
+#[derive(Clone, Copy, Default)]
+pub struct Step {
+    pub kept: Place,
+    pub opened: Place,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        (2 * u32::from(self.kept.level() == 0) + 2 - self.opened.level().min(2)) as Kind
+    }
+
+    #[inline(always)]
+    pub fn swapped_if(self, condition: bool) -> Self {
+        Self {
+            kept: select_unpredictable(condition, self.opened, self.kept),
+            opened: select_unpredictable(condition, self.kept, self.opened),
+        }
+    }
+
+    /// Of two triangles.
+    #[inline(always)]
+    pub fn slots(self) -> Slots {
+        let Self { kept, opened } = self.swapped_if(self.kept.side() == 1);
+        [kept.slot() as u32, opened.slot() as u32]
+    }
+}
+
+/// A step with its loose ends looked up.
+pub struct Fetched {
+    /// A box's centre, axes and half sides; or a triangle's corners, its slack, and `Gauge::normal`.
+    vectors: [Vec3A; 5],
+    /// The kept one, and the first that the opened one holds.
+    pub first: Step,
+    /// The opened one's, among the nodes or the leaves.
+    index: usize,
+}
+
+/// What a step finds of each thing that it opened up.
+pub struct Tested<L: Floats> {
+    pub lanes: Both<LaneSet>,
+    pub gaps: L,
+    /// From the kept one's centre to its own.
+    pub offsets: Vectors<L>,
+    /// Where it is to be kept next, and the kept one opened.
+    pub swaps: L::Mask,
+}
+
+struct Side<'a> {
+    nodes: &'a [Node],
+    turned: &'a [TurnedNode],
+    mesh: &'a Mesh,
+    leaves: &'a [Leaf],
+    /// Into the other's frame.
+    placing: Placing,
+}
+
+pub struct Meshes<'a, L: Floats, const MODE: Mode> {
+    pub gauge: Gauge<'a, L, MODE>,
+    sides: [Side<'a>; 2],
+    second_way: L::Mask,
+}
+
+/// Of two boxes the stouter is opened, which leaves 8% fewer steps than opening the longer: a long
+/// thin box fits its slivers well. The first half side is the longest.
+#[inline(always)]
+fn stoutness<T: std::ops::Add<Output = T>>([_, second, third]: [T; 3]) -> T {
+    second + third
+}
+
+impl<'a, L: Floats, const MODE: Mode> Meshes<'a, L, MODE> {
+    #[inline(always)]
+    pub fn new(gauge: Gauge<'a, L, MODE>) -> Self {
+        let Frame { trees, placing, .. } = gauge.frame;
+        let side = |side: usize, placing| {
+            let (mesh, leaves) = trees[side].stored_triangles().expect("both are meshes");
+            let hierarchy = &trees[side].hierarchy;
+            Side { nodes: &hierarchy.nodes, turned: &hierarchy.turned, mesh, leaves, placing }
+        };
+        // Hidden from the compiler, which would turn each masked load into three shuffles.
+        let second_way = if L::WAYS > 1 { black_box(0xff << LANES) } else { 0 };
+        Self {
+            sides: [side(0, placing.reversed()), side(1, placing)],
+            second_way: L::Mask::from_bitmask(gauge.simd, second_way),
+            gauge,
+        }
+    }
+
+    #[inline(always)]
+    pub fn roots(&self) -> Step {
+        let frame = &self.gauge.frame;
+        let [kept, opened] = [0, 1].map(|side| {
+            let (slot, height) = (self.sides[side].nodes.len() * LANES, frame.height(side == 1));
+            Place((height + 1) * Place::LEVEL + side as u32 * Place::GUEST + slot as u32)
+        });
+        let [host, guest] = [frame.host_root, frame.guest_root].map(|it| stoutness(it.half.into()));
+        Step { kept, opened }.swapped_if(host > guest)
+    }
+
+    /// A triangle's corners in its own tree's lane coordinates.
+    #[inline(always)]
+    pub fn corners(&self, side: usize, slot: usize) -> [[f32; 3]; 3] {
+        let leaf = &self.sides[side].leaves[slot / LANES];
+        three!(i => three!(j => leaf.corners[i][j][slot % LANES]))
+    }
+
+    #[inline(always)]
+    pub fn fetch<const KIND: Kind>(&self, Step { kept, opened }: Step) -> Fetched {
+        let parent = self.sides[opened.side()].nodes.get(opened.slot() / LANES);
+        let index = parent.map_or(0, |node| node.first as usize + opened.slot() % LANES);
+        let (Side { turned, placing, .. }, frame) = (&self.sides[kept.side()], &self.gauge.frame);
+        let vectors = if KIND >= TRIANGLE_NODE {
+            let corners = self.corners(kept.side(), kept.slot());
+            let [a, b, c] = three!(i => placing.turned(corners[i]));
+            let slack = a.abs().max(b.abs()).max(c.abs()).max_element() * PART_SLACK;
+            let mut normal = Vec3A::ZERO;
+            if MODE != TOUCHING && KIND == TRIANGLE_LEAF {
+                let of_guest = self.sides[0].placing.rotation * self.gauge.normal;
+                normal = select_unpredictable(kept.side() == 0, of_guest, self.gauge.normal);
+            }
+            [a + placing.shift, b + placing.shift, c + placing.shift, Vec3A::splat(slack), normal]
+        } else {
+            let TurnedBox { centre, axes, half } = match turned.get(kept.slot() / LANES) {
+                Some(parent) => parent.child(self.gauge.simd, kept.slot() % LANES, placing),
+                None if kept.side() == 1 => frame.guest_root,
+                None => placing.moved(&frame.host_root),
+            };
+            [centre, axes.x_axis, axes.y_axis, axes.z_axis, half]
+        };
+        Fetched { vectors, first: Step { kept, opened: opened.first_child(index) }, index }
+    }
+
+    /// Each way filled with its value.
+    #[inline(always)]
+    pub fn each(&self, [first, second]: Both<f32>) -> L {
+        let simd = self.gauge.simd;
+        let first = L::splat(simd, first);
+        if L::WAYS > 1 { self.second_way.select(L::splat(simd, second), first) } else { first }
+    }
+
+    /// Takes a step in each way.
+    #[inline(always)]
+    pub fn test<const KIND: Kind>(&self, [a, b]: Both<&Fetched>) -> Tested<L> {
+        #[cfg(test)]
+        super::frame::WORK.set(super::frame::WORK.get() + 1);
+        let (gauge, simd, scale) = (&self.gauge, self.gauge.simd, self.gauge.frame.placing.scale);
+        let sides = [&self.sides[a.first.opened.side()], &self.sides[b.first.opened.side()]];
+        let vector =
+            |place: usize| -> [&[f32; 3]; 2] { [a, b].map(|it| it.vectors[place].as_ref()) };
+        macro_rules! kept {
+            ($place:expr) => {
+                Vectors(three!(axis => self.each([vector($place)[0][axis], vector($place)[1][axis]])))
+            };
+        }
+        let zero = L::splat(simd, 0.0);
+        let one = Boxes {
+            centre: kept!(0),
+            axes: three!(i => kept!(1 + i)),
+            half: kept!(4),
+            radius: zero,
+        };
+        let (triangle, own_slack): (Triangles<L>, L) = (three!(i => kept!(i)), kept!(3).0[0]);
+        let (all, none) = (L::Mask::from_bitmask(simd, u64::MAX), L::Mask::from_bitmask(simd, 0));
+
+        if KIND == BOX_NODE || KIND == TRIANGLE_NODE {
+            let lanes = [sides[0].nodes[a.index].children, sides[1].nodes[b.index].children];
+            let nodes = [&sides[0].turned[a.index], &sides[1].turned[b.index]];
+            let boxes = TurnedNode::boxes::<L>(simd, nodes, scale);
+            if KIND == TRIANGLE_NODE {
+                let gaps = gauge.open_gaps(&boxes, false, &Content::Triangles(triangle, own_slack));
+                return Tested {
+                    lanes,
+                    gaps,
+                    offsets: boxes.centre - centroid(&triangle),
+                    swaps: none,
+                };
+            }
+            let swaps = stoutness(one.half.0).simd_gt(stoutness(boxes.half.0));
+            let gaps = gauge.box_gaps(&one, false, &boxes);
+            return Tested { lanes, gaps, offsets: boxes.centre - one.centre, swaps };
+        }
+
+        let lanes = [sides[0].mesh.lanes(a.index as u32), sides[1].mesh.lanes(b.index as u32)];
+        let first = sides[0].leaves[a.index].triangles(simd);
+        let second = sides[1].leaves[b.index].triangles(simd);
+        let others = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
+        let slack = slack_of(&others);
+        if KIND == BOX_LEAF {
+            let gaps = gauge.open_gaps(&one, false, &Content::Triangles(others, slack));
+            return Tested { lanes, gaps, offsets: centroid(&others) - one.centre, swaps: all };
+        }
+        let gaps = if MODE == TOUCHING {
+            may_touch(&triangle, &others, zero, slack + own_slack + gauge.cutoff)
+        } else {
+            // The edges cost three times as much, and wait until the lanes are full of survivors.
+            let along = gap_along(kept!(4), &triangle, &others).scaled;
+            along.max(face_gaps(&triangle, &others)) - (slack + own_slack)
+        };
+        Tested { lanes, gaps, offsets: centroid(&others) - centroid(&triangle), swaps: all }
+    }
+}
