@@ -61,7 +61,7 @@ impl Stack<'_> {
 
 #[inline(always)]
 pub fn dive<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> Walked {
-    let gauge = Gauge::<Lanes<S>, TOUCHING>::new(simd, frame, cutoff, false);
+    let gauge = &mut Gauge::<Lanes<S>, TOUCHING>::new(simd, frame, cutoff, false);
     if gauge.near_roots().is_none() {
         return Walked::Apart;
     }
@@ -72,7 +72,7 @@ pub fn dive<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> W
     ))
 }
 
-impl<S: Simd> Meshes<'_, Lanes<S>, TOUCHING> {
+impl<S: Simd> Meshes<'_, '_, Lanes<S>, TOUCHING> {
     #[inline(always)]
     fn dive(&self, visit: &mut Visit) -> ControlFlow<()> {
         let mut stack = Stack { rows: &mut [Row::default(); _], count: 0 };

@@ -42,8 +42,8 @@ struct Waiting {
     guesses: Column,
 }
 
-struct Rounds<'a, 'v, L: Floats> {
-    meshes: Meshes<'a, L, APART>,
+struct Rounds<'a, 'f, 'v, L: Floats> {
+    meshes: Meshes<'a, 'f, L, APART>,
     visit: &'a mut Visit<'v>,
     waiting: &'a mut Waiting,
     count: usize,
@@ -55,14 +55,14 @@ struct Rounds<'a, 'v, L: Floats> {
 #[inline(always)]
 pub fn rounds<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> Walked {
     if const { S::f32s::LEN > LANES } {
-        start(Gauge::<Wide<S>, APART>::new(simd, frame, cutoff, true), visit)
+        start(&mut Gauge::<Wide<S>, APART>::new(simd, frame, cutoff, true), visit)
     } else {
-        start(Gauge::<Lanes<S>, APART>::new(simd, frame, cutoff, true), visit)
+        start(&mut Gauge::<Lanes<S>, APART>::new(simd, frame, cutoff, true), visit)
     }
 }
 
 #[inline(always)]
-fn start<L: Floats>(gauge: Gauge<L, APART>, visit: &mut Visit) -> Walked {
+fn start<L: Floats>(gauge: &mut Gauge<L, APART>, visit: &mut Visit) -> Walked {
     if gauge.near_roots().is_none() {
         return Walked::Apart;
     }
@@ -96,7 +96,7 @@ fn take_lowest(bits: &mut u64) -> Option<usize> {
     lowest
 }
 
-impl<L: Floats> Rounds<'_, '_, L> {
+impl<L: Floats> Rounds<'_, '_, '_, L> {
     #[inline(always)]
     fn run(&mut self) -> ControlFlow<()> {
         let Step { kept, opened } = self.meshes.roots();
@@ -158,7 +158,7 @@ impl<L: Floats> Rounds<'_, '_, L> {
     /// parts to beat, it is their median, so as to reach some soon.
     #[inline(always)]
     fn promising(&mut self) -> f32 {
-        let Gauge { simd, cutoff, .. } = self.meshes.gauge;
+        let Gauge { simd, cutoff, .. } = *self.meshes.gauge;
         let mut least = L::splat(simd, f32::INFINITY);
         for first in (0..self.count).step_by(L::LEN) {
             let near = !self.load(&self.waiting.gaps, first).simd_gt(cutoff).to_bitmask();

@@ -120,8 +120,8 @@ struct Side<'a> {
     placing: Placing,
 }
 
-pub struct Meshes<'a, L: Floats, const MODE: Mode> {
-    pub gauge: Gauge<'a, L, MODE>,
+pub struct Meshes<'a, 'f, L: Floats, const MODE: Mode> {
+    pub gauge: &'a mut Gauge<'f, L, MODE>,
     sides: [Side<'a>; 2],
     second_way: L::Mask,
 }
@@ -133,9 +133,9 @@ fn stoutness<T: std::ops::Add<Output = T>>([_, second, third]: [T; 3]) -> T {
     second + third
 }
 
-impl<'a, L: Floats, const MODE: Mode> Meshes<'a, L, MODE> {
+impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     #[inline(always)]
-    pub fn new(gauge: Gauge<'a, L, MODE>) -> Self {
+    pub fn new(gauge: &'a mut Gauge<'f, L, MODE>) -> Self {
         let Frame { trees, placing, .. } = gauge.frame;
         let side = |side: usize, placing| {
             let (mesh, leaves) = trees[side].stored_triangles().expect("both are meshes");
