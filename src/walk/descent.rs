@@ -10,6 +10,7 @@ use super::{Mode, SLIDING, TOUCHING, Walked, shrinks};
 use crate::math::Arrangement::{Picked, Repeated, Spread};
 use crate::math::lanes::{LANES, LaneSet, Lanes, out_of_line, splat, with_lane};
 use crate::math::{Both, Floats};
+use crate::tree::Boxes;
 use crate::{three, vectorized};
 use fearless_simd::{f32x16, prelude::*};
 use std::ops::ControlFlow;
@@ -25,11 +26,11 @@ pub fn descend<S: Simd, const MODE: Mode>(
 ) -> Walked {
     // Two ways pay only where many children survive, as they do in a distance between two trees.
     if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.guest_form.is_none() {
-        let gauge = Gauge::new(simd, frame, cutoff, is_round);
-        Descent::<f32x16<S>, MODE> { gauge, visit }.run(is_glance)
+        Descent::<f32x16<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff, is_round), visit }
+            .run(is_glance)
     } else {
-        let gauge = Gauge::new(simd, frame, cutoff, is_round);
-        Descent::<Lanes<S>, MODE> { gauge, visit }.run(is_glance)
+        Descent::<Lanes<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff, is_round), visit }
+            .run(is_glance)
     }
 }
 
@@ -51,10 +52,13 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
     #[inline(always)]
     fn run(&mut self, is_glance: bool) -> Walked {
         let (simd, frame) = (self.gauge.simd, &self.gauge.frame);
-        let Some([host_root, guest_root]) = self.gauge.near_roots() else { return Walked::Apart };
+        if self.gauge.are_roots_apart() {
+            return Walked::Apart;
+        }
         if is_glance {
             return Walked::Stopped;
         }
+        let guest_root = Boxes::<L>::splat(simd, &frame.guest_root, frame.guest_radius);
         let height = frame.height(true);
         let (content, [(live, first), _]) = if height == 0 {
             (Content::Boxes(guest_root), [(LaneSet::first(1), 0); 2])
@@ -73,7 +77,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             is_guest: true,
         };
         // The host's root is entered as the only child of a node above it.
-        let (content, height) = (&Content::Boxes(host_root), frame.height(false) + 1);
+        let content = &Content::Boxes(Boxes::splat(simd, &frame.host_root, 0.0));
+        let height = frame.height(false) + 1;
         let above = Opened { content, first: 0, height, is_guest: false, ..guest };
         outcome(self.enter(&above, [0; 2], &guest, [live; 2], [&gaps; 2]))
     }

@@ -62,7 +62,7 @@ impl Stack<'_> {
 #[inline(always)]
 pub fn dive<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> Walked {
     let gauge = &mut Gauge::<Lanes<S>, TOUCHING>::new(simd, frame, cutoff, false);
-    if gauge.near_roots().is_none() {
+    if gauge.are_roots_apart() {
         return Walked::Apart;
     }
     outcome(out_of_line(

@@ -33,13 +33,12 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
         (self.cutoff, self.normal) = (self.frame.cutoff::<MODE>(distance), normal.as_vec3a());
     }
 
-    /// The boxes around the host and around the guest, unless they are past the cut-off.
+    /// Whether the boxes around the two trees are past the cut-off.
     #[inline(always)]
-    pub fn near_roots(&self) -> Option<[Boxes<L>; 2]> {
+    pub fn are_roots_apart(&self) -> bool {
         let host = Boxes::splat(self.simd, &self.frame.host_root, 0.0);
         let guest = Boxes::splat(self.simd, &self.frame.guest_root, self.frame.guest_radius);
-        let is_apart = self.box_gaps(&guest, true, &host).lane(0) > self.cutoff;
-        (!is_apart).then_some([host, guest])
+        self.box_gaps(&guest, true, &host).lane(0) > self.cutoff
     }
 
     #[inline(always)]

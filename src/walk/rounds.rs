@@ -63,7 +63,7 @@ pub fn rounds<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) ->
 
 #[inline(always)]
 fn start<L: Floats>(gauge: &mut Gauge<L, APART>, visit: &mut Visit) -> Walked {
-    if gauge.near_roots().is_none() {
+    if gauge.are_roots_apart() {
         return Walked::Apart;
     }
     outcome(out_of_line(
