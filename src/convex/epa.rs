@@ -22,7 +22,7 @@ const MAX_CONES: usize = 50_000;
 /// The unit normals of a cone or cylinder about the z of `axes`. The polytope converges slowly where
 /// they all give nearly the same depth.
 #[derive(Clone, Copy)]
-pub struct Side {
+pub struct LateralNormals {
     pub axes: DMat3,
     /// The normals' parts across the axis and along it.
     pub slope: DVec2,
@@ -37,7 +37,7 @@ pub fn signed_separate(
     b: &impl Convex,
     guess: DVec3,
     goal: Goal,
-    sides: impl FnOnce() -> [Side; 2],
+    sides: impl FnOnce() -> [LateralNormals; 2],
 ) -> Separation {
     signed_features(a, b, Start::Guess(guess), goal, sides).0
 }
@@ -49,7 +49,7 @@ pub fn signed_features(
     b: &impl Convex,
     start: Start,
     goal: Goal,
-    sides: impl FnOnce() -> [Side; 2],
+    sides: impl FnOnce() -> [LateralNormals; 2],
 ) -> (Separation, Option<Features>) {
     let approach = Approach::new(a, b, start, goal);
     if approach.lower > goal.far {
@@ -207,7 +207,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
     }
 
     /// Probes along the axis, then around it in even steps and ever finer ones about the best.
-    fn circle(&mut self, Side { axes, slope }: Side) {
+    fn circle(&mut self, LateralNormals { axes, slope }: LateralNormals) {
         self.farther(axes.z_axis, DVec3::ZERO);
         let mut best = (f64::NEG_INFINITY, DVec2::X);
         let mut offer = |angle: f64, from: DVec2| {

@@ -18,7 +18,7 @@ mod simplex;
 mod tests;
 
 pub use block::Block;
-pub use epa::{Side, signed_features, signed_separate};
+pub use epa::{LateralNormals, signed_features, signed_separate};
 pub use form::{Form, Placed, Primitive};
 pub use gjk::{Goal, Separation, Start, nearest_features, separate};
 pub use hull::Hull;

@@ -2,7 +2,9 @@
 
 use super::axes::quickly_within;
 use super::ellipsoids::with_ellipsoid;
-use super::{Convex, Form, Goal, Placed, Primitive, Separation, Side, separate, signed_separate};
+use super::{
+    Convex, Form, Goal, LateralNormals, Placed, Primitive, Separation, separate, signed_separate,
+};
 use crate::math::{Pose, greater};
 use crate::three;
 use glam::{DMat3, DVec2, DVec3};
@@ -64,7 +66,7 @@ impl Core {
     }
 
     /// The outward normals about its axis, times `sign`.
-    pub fn side(&self, sign: f64) -> Side {
+    pub fn side(&self, sign: f64) -> LateralNormals {
         let (axes, slope) = match *self {
             Self::Posed { form: Form::Cone, half, pose } => {
                 (pose.rotation, DVec2::new(2.0 * half.z, half.x).normalize_or(DVec2::X))
@@ -72,7 +74,7 @@ impl Core {
             Self::Posed { pose, .. } => (pose.rotation, DVec2::X),
             Self::Triangle(_) => (DMat3::IDENTITY, DVec2::X),
         };
-        Side { axes: axes * sign, slope }
+        LateralNormals { axes: axes * sign, slope }
     }
 }
 

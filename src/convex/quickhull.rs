@@ -35,7 +35,7 @@ pub fn hull_faces(mut points: Vec<DVec3>) -> Result<Vec<[DVec3; 3]>> {
         d = count;
     }
     let is_above = height(base, points[d as usize]) > 0.0;
-    let mut hull = Hull::new(&points, if is_above { [b, a, c, d] } else { [a, b, c, d] })?;
+    let mut hull = Quickhull::new(&points, if is_above { [b, a, c, d] } else { [a, b, c, d] })?;
     hull.grow()?;
     let mut triangles = Vec::new();
     for face in hull.faces.iter().filter(|face| !face.is_removed && !face.corners.contains(&count))
@@ -81,7 +81,7 @@ impl Face {
     }
 }
 
-struct Hull<'a> {
+struct Quickhull<'a> {
     points: &'a [DVec3],
     faces: Vec<Face>,
     /// The next point that waits above the same face.
@@ -90,7 +90,7 @@ struct Hull<'a> {
     starting_at: Vec<u32>,
 }
 
-impl<'a> Hull<'a> {
+impl<'a> Quickhull<'a> {
     /// The fourth corner is below the first three.
     fn new(points: &'a [DVec3], start: [u32; 4]) -> Result<Self> {
         let faces = super::epa::TETRAHEDRON.into_iter().map(|(corners, neighbours)| {

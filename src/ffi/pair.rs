@@ -6,7 +6,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::math::{MAX_COORDINATE, Pose, check_length};
-use crate::motion::{FreeMotion, Glide};
+use crate::motion::{FreeMotion, PosePath};
 use crate::query::{Direct, DistanceOptions, Sweep, contacts, distance, hits};
 use crate::shape::Tree;
 use crate::walk::Body;
@@ -215,11 +215,11 @@ pub unsafe extern "C" fn bpa_sweep(
     guard_query(|| unsafe {
         let time = output(time, 0.0);
         let read = |name: &str, pose: *const bpa_pose| input(name, pose)?.placement(name);
-        let glides = [
-            Glide::new(read("from_a", from_a)?, read("to_a", to_a)?),
-            Glide::new(read("from_b", from_b)?, read("to_b", to_b)?),
+        let pose_paths = [
+            PosePath::new(read("from_a", from_a)?, read("to_a", to_a)?),
+            PosePath::new(read("from_b", from_b)?, read("to_b", to_b)?),
         ];
-        let motion = FreeMotion { trees: [read_tree("a", a)?, read_tree("b", b)?], glides };
+        let motion = FreeMotion { trees: [read_tree("a", a)?, read_tree("b", b)?], pose_paths };
         let margin = check_length("margin", margin)?;
         timed_sweep(tolerance, time, |work| work.run(motion.trees, &motion, margin, [0.0, 1.0]))
     })

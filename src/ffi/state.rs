@@ -7,7 +7,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
 use crate::memory::make_room;
-use crate::motion::Glide;
+use crate::motion::PosePath;
 use crate::scene::{FEW_POSES, Filter, Guest, INLINE, Scene, State};
 use libc::c_void;
 use smallvec::SmallVec;
@@ -150,15 +150,17 @@ unsafe fn with_poses<T, const ROOM: usize>(
     listed_guests: &[bpa_guest],
     work: impl FnOnce(&State) -> Result<T>,
 ) -> Result<T> {
-    let mut glides = SmallVec::<[Glide; ROOM]>::new();
+    let mut pose_paths = SmallVec::<[PosePath; ROOM]>::new();
     let mut guests = SmallVec::<[Guest; ROOM]>::new();
-    make_room(&mut glides, from.len() + listed_guests.len())?;
+    make_room(&mut pose_paths, from.len() + listed_guests.len())?;
     make_room(&mut guests, listed_guests.len())?;
     for (index, pose) in from.iter().enumerate() {
         let first = pose.placement(format_args!("poses[{index}]"))?;
-        glides.push(match to {
-            Some(to) => Glide::new(first, to[index].placement(format_args!("to->poses[{index}]"))?),
-            None => Glide::still(first),
+        pose_paths.push(match to {
+            Some(to) => {
+                PosePath::new(first, to[index].placement(format_args!("to->poses[{index}]"))?)
+            }
+            None => PosePath::still(first),
         });
     }
     for (index, guest) in listed_guests.iter().enumerate() {
@@ -168,12 +170,12 @@ unsafe fn with_poses<T, const ROOM: usize>(
                 tree: unsafe { read_tree("tree", guest.tree)? },
                 parent: guest.parent,
             });
-            glides.push(Glide::still(guest.offset.placement("offset")?));
+            pose_paths.push(PosePath::still(guest.offset.placement("offset")?));
             Result::Ok(())
         };
         add().map_err(|error| error.within(format_args!("guests[{index}]")))?;
     }
-    work(&State { guests: &guests, glides: &glides, ..state })
+    work(&State { guests: &guests, pose_paths: &pose_paths, ..state })
 }
 
 /// Runs `query` on the scene and the state, with the filter and whether depths are wanted.

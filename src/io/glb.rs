@@ -116,7 +116,8 @@ fn bodies<'a>(scene: &'a Scene, state: &State<'a>) -> Result<Vec<Shown<'a>>> {
         );
         bodies.extend(body.tree.map(|tree| Shown { id: body.id, name, tree, pose: body.pose }));
     })?;
-    for ((index, guest), glide) in (0..).zip(state.guests).zip(&state.glides[state.bodies.len()..])
+    for ((index, guest), pose_path) in
+        (0..).zip(state.guests).zip(&state.pose_paths[state.bodies.len()..])
     {
         let parent = if guest.parent == NONE {
             Pose::IDENTITY
@@ -127,7 +128,7 @@ fn bodies<'a>(scene: &'a Scene, state: &State<'a>) -> Result<Vec<Shown<'a>>> {
             id: GUEST | index,
             name: format!("guest {index}"),
             tree: guest.tree,
-            pose: &parent * &glide.pose(0.0),
+            pose: &parent * &pose_path.pose(0.0),
         });
     }
     bodies.retain(|body| !body.tree.is_empty());

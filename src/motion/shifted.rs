@@ -1,6 +1,6 @@
 //! A motion with one body moved a little way in its own frame.
 
-use super::{Chain, Instant, Motion};
+use super::{Motion, Screws, Snapshot};
 use crate::math::Pose;
 use glam::DVec3;
 
@@ -21,11 +21,11 @@ impl Shifted<'_> {
 }
 
 impl Motion for Shifted<'_> {
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+    fn at(&self, time: f64, half: f64, mover: usize) -> Snapshot {
         let mut instant = self.motion.at(time, half, mover);
         let shift = self.apply(&mut instant.poses);
         if mover == self.body {
-            instant.drift.shift_body(shift);
+            instant.taylor.shift_body(shift);
         }
         instant
     }
@@ -36,7 +36,7 @@ impl Motion for Shifted<'_> {
         poses
     }
 
-    fn follow(&self, time: f64, mover: usize, chain: &mut Chain) {
-        self.motion.follow(time, mover, chain);
+    fn follow(&self, time: f64, mover: usize, screws: &mut Screws) {
+        self.motion.follow(time, mover, screws);
     }
 }

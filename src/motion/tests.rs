@@ -1,6 +1,6 @@
 //! Each bound against the places that a motion really gives.
 
-use super::{Chain, FreeMotion, Glide, Instant, Motion, Shifted};
+use super::{FreeMotion, Motion, PosePath, Screws, Shifted, Snapshot};
 use crate::convex::Primitive;
 use crate::math::Pose;
 use crate::shape::Tree;
@@ -15,22 +15,22 @@ pub fn times() -> impl Iterator<Item = f64> {
     (0..=10).map(|step| f64::from(step) / 10.0)
 }
 
-/// The first body turns about z. It slides, and the second glides, by up to `wobble`.
+/// The first body turns about z. It slides, and the second moves, by up to `wobble`.
 pub fn wobbly<'a>(trees: [&'a Tree; 2], wobble: f64, random: &mut Rng) -> FreeMotion<'a> {
     let turns =
         [DVec3::Z * 3.0 * random.f64(), vector(random) * wobble * f64::from(random.u8(1..4))];
-    let glides = turns.map(|turn| {
+    let pose_paths = turns.map(|turn| {
         let (from, slide) = (vector(random), vector(random) * wobble * random.f64());
-        Glide::new((from, DQuat::IDENTITY), (from + slide, DQuat::from_scaled_axis(turn)))
+        PosePath::new((from, DQuat::IDENTITY), (from + slide, DQuat::from_scaled_axis(turn)))
     });
-    FreeMotion { trees, glides }
+    FreeMotion { trees, pose_paths }
 }
 
-/// The first body's chain for the whole motion, and the poses at its middle.
-pub fn followed(motion: &dyn Motion) -> (Chain, [Pose; 2]) {
-    let mut chain = Chain::still(0.5);
-    motion.follow(0.5, 0, &mut chain);
-    (chain, motion.poses(0.5))
+/// The first body's screws for the whole motion, and the poses at its middle.
+pub fn followed(motion: &dyn Motion) -> (Screws, [Pose; 2]) {
+    let mut screws = Screws::still(0.5);
+    motion.follow(0.5, 0, &mut screws);
+    (screws, motion.poses(0.5))
 }
 
 /// Where a point of the first body is, if the second stays as it is at the middle.
@@ -44,9 +44,9 @@ fn a_chain_bounds_the_acceleration_along_a_direction() {
     let (mut random, tree) = (Rng::with_seed(1), Tree::primitive(Primitive::sphere(1.0)));
     for round in 0..2000 {
         let motion = wobbly([&tree; 2], 0.5 * random.f64(), &mut random);
-        let ((chain, poses), point) = (followed(&motion), 3.0 * vector(&mut random));
+        let ((screws, poses), point) = (followed(&motion), 3.0 * vector(&mut random));
         let direction = DVec3::Z + vector(&mut random) * random.f64().powi(4);
-        let bounds = chain.bounds(&[poses[0].apply(point)], 0.0, direction);
+        let bounds = screws.bounds(&[poses[0].apply(point)], 0.0, direction);
         for time in times().map(|time| time.clamp(1e-3, 1.0 - 1e-3)) {
             let [before, now, after] =
                 [-1e-4, 0.0, 1e-4].map(|step| seen(&motion, point, time + step));
@@ -58,16 +58,16 @@ fn a_chain_bounds_the_acceleration_along_a_direction() {
 }
 
 #[test]
-fn a_shifted_body_keeps_to_its_drift() {
+fn a_shifted_body_keeps_to_its_taylor_model() {
     let (mut random, tree) = (Rng::with_seed(1), Tree::primitive(Primitive::sphere(0.0)));
     for round in 0..2000 {
         let motion = &wobbly([&tree; 2], random.f64().powi(4), &mut random);
         let shifted = Shifted { motion, body: round % 2, shift: vector(&mut random) };
-        let Instant { poses, drift } = shifted.at(0.5, 0.5, 0);
+        let Snapshot { poses, taylor } = shifted.at(0.5, 0.5, 0);
         for time in times() {
-            let line = poses[0].position + drift.velocity_at(poses[0].position) * (time - 0.5);
+            let line = poses[0].position + taylor.velocity_at(poses[0].position) * (time - 0.5);
             assert!(
-                seen(&shifted, DVec3::ZERO, time).distance(line) <= drift.bend() + 1e-12,
+                seen(&shifted, DVec3::ZERO, time).distance(line) <= taylor.bend() + 1e-12,
                 "{round}"
             );
         }

@@ -4,7 +4,7 @@
 use super::nearest::gap_along;
 use crate::convex::{Convex, Core, Form, Goal, Part, separate};
 use crate::math::Pose;
-use crate::motion::{Bounds, Carried, Chain, Drift, Motion, Swept};
+use crate::motion::{Bounds, Carried, Motion, Screws, Swept, TaylorModel};
 use glam::DVec3;
 use std::cell::Cell;
 
@@ -13,8 +13,8 @@ const ACCURACY: f64 = 1e-3;
 
 /// An interval of a motion, in the frame of the body that is taken to be still.
 pub struct Closeup {
-    chain: Chain,
-    drift: Drift,
+    screws: Screws,
+    taylor: TaylorModel,
     /// Take the mover from the middle to each end.
     ends: [Pose; 2],
     /// The last fixed direction that parted two parts. It often parts the next two.
@@ -22,24 +22,24 @@ pub struct Closeup {
 }
 
 impl Closeup {
-    /// `poses` and `drift` are those of the middle of `times`.
+    /// `poses` and `taylor` are those of the middle of `times`.
     pub fn new(
         motion: &dyn Motion,
         mover: usize,
         times: [f64; 2],
         poses: &[Pose; 2],
-        drift: &Drift,
+        taylor: &TaylorModel,
     ) -> Option<Self> {
-        let (frame, mut chain) = (&poses[1 - mover], Chain::still(drift.half));
-        motion.follow(times[0] + drift.half, mover, &mut chain);
-        chain.move_by(&frame.relative(&Pose::IDENTITY));
+        let (frame, mut screws) = (&poses[1 - mover], Screws::still(taylor.half));
+        motion.follow(times[0] + taylor.half, mover, &mut screws);
+        screws.move_by(&frame.relative(&Pose::IDENTITY));
         let back = poses[mover].relative(frame);
         let ends = times.map(|time| {
             let poses = motion.poses(time);
             &poses[1 - mover].relative(&poses[mover]) * &back
         });
-        let (drift, likely) = (drift.in_frame(frame), Cell::default());
-        chain.is_whole().then_some(Self { chain, drift, ends, likely })
+        let (taylor, likely) = (taylor.in_frame(frame), Cell::default());
+        screws.is_whole().then_some(Self { screws, taylor, ends, likely })
     }
 
     /// True only if the parts, as they are at the middle, stay more than `room` apart.
@@ -58,10 +58,10 @@ impl Closeup {
         if self.likely.get() != DVec3::ZERO && holds([self.likely.get(); 2]) {
             return true;
         }
-        let accuracy = touch.max(ACCURACY * self.drift.bend());
+        let accuracy = touch.max(ACCURACY * self.taylor.bend());
         let goal = Goal { near: room, far: f64::INFINITY, accuracy };
         let (swept, guess) =
-            (Swept(&moving.core, &self.drift), moving.core.centre() - still.core.centre());
+            (Swept(&moving.core, &self.taylor), moving.core.centre() - still.core.centre());
         let lines = separate(&still.core, &swept, guess, goal.grown(still.radius + moving.radius));
         if lines.has_normal() && holds([lines.normal; 2]) {
             self.likely.set(lines.normal);
@@ -75,17 +75,17 @@ impl Closeup {
 
     /// How far the gap can sag along a direction that goes evenly from one of `normals` to the other.
     fn bend(&self, core: &Core, [first, last]: [DVec3; 2]) -> f64 {
-        let (change, middle, half) = (last - first, 0.5 * (first + last), self.chain.half);
+        let (change, middle, half) = (last - first, 0.5 * (first + last), self.screws.half);
         let Bounds { bound, along } = match *core {
-            Core::Triangle(corners) => self.chain.bounds(&corners, 0.0, middle),
+            Core::Triangle(corners) => self.screws.bounds(&corners, 0.0, middle),
             Core::Posed { form, half, pose } => {
                 let axis = pose.rotation.z_axis * half.z;
                 let is_round = matches!(form, Form::Cylinder | Form::Cone);
                 let radius = if is_round { half.x } else { half.truncate().length() };
-                self.chain.bounds(&[pose.position - axis, pose.position + axis], radius, middle)
+                self.screws.bounds(&[pose.position - axis, pose.position + axis], radius, middle)
             }
         };
-        let fastest = self.drift.velocity_at(core.support(change.cross(self.drift.angular)));
+        let fastest = self.taylor.velocity_at(core.support(change.cross(self.taylor.angular)));
         let acceleration = along + 1.5 * change.length() * bound.acceleration;
         let bend = 0.5 * half * (change.dot(fastest) + acceleration * half);
         if bend < 0.0 { 0.0 } else { bend }

@@ -32,16 +32,16 @@ impl Pair<'_> {
     /// Whether two parts are within `margin`.
     #[inline(always)]
     pub(super) fn are_within(&self, slots: Slots, margin: f64) -> bool {
-        let ([host, guest], touch) = (&self.parts(slots), self.tolerance.touch);
-        host.is_within(guest, margin + touch, touch)
+        let ([host, visitor], touch) = (&self.parts(slots), self.tolerance.touch);
+        host.is_within(visitor, margin + touch, touch)
     }
 
     /// The nearest points of two parts, or a common point.
     pub(super) fn measure(&self, slots: Slots) -> Contact {
-        let [host, guest] = self.parts(slots);
+        let [host, visitor] = self.parts(slots);
         self.contact(
             slots,
-            &host.separation(&guest, Goal::measure(f64::INFINITY, self.tolerance.accuracy)),
+            &host.separation(&visitor, Goal::measure(f64::INFINITY, self.tolerance.accuracy)),
         )
     }
 
@@ -50,12 +50,12 @@ impl Pair<'_> {
         if separation.lower > self.tolerance.touch {
             return self.report(slots, separation.distance, separation.point_a, separation.normal);
         }
-        let [host, guest] = self.parts(slots);
-        let normal = touching_normal(&host, &guest, separation, self.tolerance, || {
-            let [of_host, of_guest] = self.face_normals(slots, &host, &guest);
-            of_host.or(of_guest)
+        let [host, visitor] = self.parts(slots);
+        let normal = touching_normal(&host, &visitor, separation, self.tolerance, || {
+            let [of_host, of_visitor] = self.face_normals(slots, &host, &visitor);
+            of_host.or(of_visitor)
         });
-        self.report(slots, 0.0, host.common_point(&guest, separation), normal)
+        self.report(slots, 0.0, host.common_point(&visitor, separation), normal)
     }
 
     /// Takes the host's point and the normal from the host, in its frame.
@@ -69,23 +69,25 @@ impl Pair<'_> {
     ) -> Contact {
         let (point_a, normal) =
             if self.is_swapped { (point + normal * distance, -normal) } else { (point, normal) };
-        let shapes = self.ordered([self.host.shape, self.guest.shape]);
+        let shapes = self.ordered([self.host.shape, self.visitor.shape]);
         let parts = self
-            .ordered([self.host.tree.part_index(slots[0]), self.guest.tree.part_index(slots[1])]);
+            .ordered([self.host.tree.part_index(slots[0]), self.visitor.tree.part_index(slots[1])]);
         Contact { distance, point_a, normal, shapes, parts }.moved(self.host.pose)
     }
 
-    /// From the host to the guest, by the face of each part that has one.
+    /// From the host to the visitor, by the face of each part that has one.
     pub(super) fn face_normals(
         &self,
         slots: Slots,
         host: &Part,
-        guest: &Part,
+        visitor: &Part,
     ) -> [Option<DVec3>; 2] {
-        let middles =
-            [self.host.tree.bounds.centre(), self.placement.apply(self.guest.tree.bounds.centre())];
-        let of_guest = face_normal(self.guest.tree, slots[1], guest, middles[0]);
-        [face_normal(self.host.tree, slots[0], host, middles[1]), of_guest.map(|normal| -normal)]
+        let middles = [
+            self.host.tree.bounds.centre(),
+            self.placement.apply(self.visitor.tree.bounds.centre()),
+        ];
+        let of_visitor = face_normal(self.visitor.tree, slots[1], visitor, middles[0]);
+        [face_normal(self.host.tree, slots[0], host, middles[1]), of_visitor.map(|normal| -normal)]
     }
 }
 

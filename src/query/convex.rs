@@ -6,7 +6,8 @@
 
 use super::Contact;
 use crate::convex::{
-    Convex, Features, Form, Goal, Hull, Placed, Primitive, Separation, Side, signed_features,
+    Convex, Features, Form, Goal, Hull, LateralNormals, Placed, Primitive, Separation,
+    signed_features,
 };
 use crate::error::Result;
 use crate::math::{Pose, Tolerance};
@@ -77,9 +78,9 @@ impl<'a> Member<'a> {
         }
     }
 
-    fn side(&self, sign: f64) -> Side {
+    fn side(&self, sign: f64) -> LateralNormals {
         match self.kind {
-            Kind::Mesh(_) => Side { axes: self.body.pose.rotation, slope: DVec2::X },
+            Kind::Mesh(_) => LateralNormals { axes: self.body.pose.rotation, slope: DVec2::X },
             Kind::Primitive(primitive) => primitive.at(self.pose()).core.side(sign),
         }
     }
@@ -139,7 +140,7 @@ impl<'a> ConvexPair<'a> {
 
     #[inline(always)]
     pub fn of(pair: &Pair<'a>) -> Option<Self> {
-        let [a, b] = pair.ordered([pair.host, pair.guest]);
+        let [a, b] = pair.ordered([pair.host, pair.visitor]);
         Self::new(a, b, pair.tolerance)
     }
 

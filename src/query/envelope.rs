@@ -3,7 +3,7 @@
 
 use crate::convex::{Convex, Core, Form, Part, Primitive};
 use crate::math::Pose;
-use crate::motion::{Carried, Chain, Drift, Rate, Screw};
+use crate::motion::{Carried, Rate, Screw, Screws, TaylorModel};
 use crate::shape::Tree;
 use glam::{DMat3, DVec3};
 
@@ -19,8 +19,8 @@ const LEVEL: f64 = 1e-9;
 
 pub struct Envelope<'a> {
     tree: &'a Tree,
-    chain: &'a Chain,
-    /// The axis of the fastest turn, in the chain's frame and in the tree's.
+    screws: &'a Screws,
+    /// The axis of the fastest turn, in the screws' frame and in the tree's.
     axis: Line,
     own_axis: Line,
     tilt: f64,
@@ -30,7 +30,7 @@ pub struct Envelope<'a> {
 pub struct Cylinder {
     pub tree: Tree,
     pub pose: Pose,
-    pub drift: Drift,
+    pub taylor: TaylorModel,
 }
 
 /// The points between two heights along a line, and within a radius of it.
@@ -42,17 +42,17 @@ struct Stretch {
 }
 
 impl<'a> Envelope<'a> {
-    /// For a tree at `pose` that `chain` carries, if that is likely to pay.
-    pub fn new(tree: &'a Tree, pose: &Pose, chain: &'a Chain) -> Option<Self> {
+    /// For a tree at `pose` that `screws` carry, if that is likely to pay.
+    pub fn new(tree: &'a Tree, pose: &Pose, screws: &'a Screws) -> Option<Self> {
         let (point, direction, angle) =
-            chain.main_turn().filter(|_| chain.is_whole() && !tree.is_unbounded())?;
-        let (tilt, travel) = (chain.tilt(direction), chain.velocity_at(point) * chain.half);
+            screws.main_turn().filter(|_| screws.is_whole() && !tree.is_unbounded())?;
+        let (tilt, travel) = (screws.tilt(direction), screws.velocity_at(point) * screws.half);
         let wobble = travel.dot(direction).abs().min(travel.cross(direction).length());
         let axis = Line { point, direction };
         let own_axis = axis.in_frame(pose);
         (tilt + wobble / tree.diagonal <= MAX_WOBBLE * angle.min(1.0)).then_some(Self {
             tree,
-            chain,
+            screws,
             axis,
             own_axis,
             tilt,
@@ -114,24 +114,24 @@ impl<'a> Envelope<'a> {
     /// The stretch goes where its centre does, and tilts. The cylinder stays upright, follows the
     /// centre's tangent, and is grown by all the rest.
     fn cylinder(&self, Stretch { low, high, radius }: Stretch) -> Cylinder {
-        let (Line { point, direction }, chain) = (self.axis, self.chain);
+        let (Line { point, direction }, screws) = (self.axis, self.screws);
         let (centre, height) = (point + direction * (0.5 * (low + high)), 0.5 * (high - low));
-        let bounds = chain.bounds(&[centre], 0.0, direction);
-        let outwards = height * self.tilt + bounds.bound.bend(chain.half);
-        let upwards = radius * self.tilt + 0.5 * bounds.along * chain.half * chain.half;
+        let bounds = screws.bounds(&[centre], 0.0, direction);
+        let outwards = height * self.tilt + bounds.bound.bend(screws.half);
+        let upwards = radius * self.tilt + 0.5 * bounds.along * screws.half * screws.half;
         let mut tree =
             Tree::primitive(Primitive::cylinder(radius + outwards, 2.0 * (height + upwards)));
         tree.smallest_piece = self.tree.smallest_piece;
         let (x, y) = direction.any_orthonormal_pair();
         let pose = Pose { rotation: DMat3::from_cols(x, y, direction), position: centre };
-        let (mut drift, linear) =
-            (Drift::still(&tree, &pose, chain.half), chain.velocity_at(centre));
-        drift.carried_by(&Screw {
+        let (mut taylor, linear) =
+            (TaylorModel::still(&tree, &pose, screws.half), screws.velocity_at(centre));
+        taylor.carried_by(&Screw {
             linear,
             slide: Rate::steady(linear.length()),
             ..Screw::default()
         });
-        Cylinder { tree, pose, drift }
+        Cylinder { tree, pose, taylor }
     }
 }
 
@@ -199,12 +199,12 @@ fn the_cylinders_hold_a_body_that_wobbles() {
         let sides = vector(&mut random).abs() + 0.01;
         let tree = Tree::primitive(Primitive::cuboid(sides));
         let motion = wobbly([&tree; 2], 0.01, &mut random);
-        let (chain, poses) = followed(&motion);
-        let Some(envelope) = Envelope::new(&tree, &poses[0], &chain) else { continue };
-        let mut holds = |Cylinder { tree, pose, drift }: &Cylinder| {
+        let (screws, poses) = followed(&motion);
+        let Some(envelope) = Envelope::new(&tree, &poses[0], &screws) else { continue };
+        let mut holds = |Cylinder { tree, pose, taylor }: &Cylinder| {
             times().all(|time| {
                 let corner = seen(&motion, 0.5 * sides * vector(&mut random).signum(), time);
-                let corner = pose.unapply(corner - drift.velocity * (time - 0.5));
+                let corner = pose.unapply(corner - taylor.velocity * (time - 0.5));
                 let most = tree.bounds.max + 1e-12;
                 corner.truncate().length() <= most.x && corner.z.abs() <= most.z
             })

@@ -91,7 +91,7 @@ pub fn contacts(
             Witness::Parts(slots) => pair.measure(slots),
             Witness::Inside(inner) => pair.enclosed_contact(&inner),
         };
-        let [a, b] = pair.ordered([pair.host.tree, pair.guest.tree]);
+        let [a, b] = pair.ordered([pair.host.tree, pair.visitor.tree]);
         a.same_parts(contact.parts[0]).try_for_each(|first| {
             b.same_parts(contact.parts[1])
                 .try_for_each(|second| visit(Contact { parts: [first, second], ..contact }))

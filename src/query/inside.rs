@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::math::lanes::{LANES, Lanes, greatest};
 use crate::math::{Pose, Vectors};
 use crate::shape::{Leaves, Solid, Tree};
-use crate::tree::{Aabbs, Boxes, SLACK, TurnedBox, search};
+use crate::tree::{Aabbs, Boxes, OrientedBox, SLACK, search};
 use crate::walk::{Body, Pair, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
@@ -15,7 +15,7 @@ use std::ops::ControlFlow;
 
 /// A part of one body, and a point of it, in the host's frame, that is inside the other.
 pub(super) struct Enclosed {
-    is_guest: bool,
+    is_visitor: bool,
     slot: u32,
     point: DVec3,
 }
@@ -27,28 +27,28 @@ impl Pair<'_> {
         &self,
         mut visit: impl FnMut(Enclosed) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (host, guest, placement) = (self.host.tree, self.guest.tree, &self.placement);
+        let (host, visitor, placement) = (self.host.tree, self.visitor.tree, &self.placement);
         let rounding = 2.0 * self.tolerance.touch;
-        if let Some(solid) = host.solid_that_fits(guest) {
+        if let Some(solid) = host.solid_that_fits(visitor) {
             seeds_near(
-                guest,
+                visitor,
                 (host, solid),
                 &placement.relative(&Pose::IDENTITY),
                 rounding,
                 &mut |slot, point| {
                     let point = placement.apply(point);
                     if host.encloses(point) {
-                        visit(Enclosed { is_guest: true, slot, point })
+                        visit(Enclosed { is_visitor: true, slot, point })
                     } else {
                         ControlFlow::Continue(())
                     }
                 },
             )?;
         }
-        if let Some(solid) = guest.solid_that_fits(host) {
-            seeds_near(host, (guest, solid), placement, rounding, &mut |slot, point| {
-                if guest.encloses(placement.unapply(point)) {
-                    visit(Enclosed { is_guest: false, slot, point })
+        if let Some(solid) = visitor.solid_that_fits(host) {
+            seeds_near(host, (visitor, solid), placement, rounding, &mut |slot, point| {
+                if visitor.encloses(placement.unapply(point)) {
+                    visit(Enclosed { is_visitor: false, slot, point })
                 } else {
                     ControlFlow::Continue(())
                 }
@@ -59,11 +59,11 @@ impl Pair<'_> {
 
     /// The solid has no one part that holds the point, so it reports its part 0.
     pub(super) fn enclosed_contact(&self, inner: &Enclosed) -> Contact {
-        let slots: Slots = if inner.is_guest { [0, inner.slot] } else { [inner.slot, 0] };
-        let between =
-            self.placement.apply(self.guest.tree.bounds.centre()) - self.host.tree.bounds.centre();
+        let slots: Slots = if inner.is_visitor { [0, inner.slot] } else { [inner.slot, 0] };
+        let between = self.placement.apply(self.visitor.tree.bounds.centre())
+            - self.host.tree.bounds.centre();
         let mut contact = self.report(slots, 0.0, inner.point, between.normalize_or(DVec3::Z));
-        contact.parts[usize::from(inner.is_guest == self.is_swapped)] = 0;
+        contact.parts[usize::from(inner.is_visitor == self.is_swapped)] = 0;
         contact
     }
 }
@@ -112,27 +112,27 @@ fn seeds_near(
     }
     // A seed that matters is in `room`, and the nodes above it bring their own slack.
     let slack = SLACK * (holder.span + 2.0 * room.shifted(-tree.origin).reach());
-    // The holder's turned box is mostly far tighter than `room`.
+    // The holder's oriented box is mostly far tighter than `room`.
     let centre = (pose.apply(holder.centre) - tree.origin).as_vec3a();
     let axes = Mat3A::from(pose.rotation.as_mat3()) * holder.root.axes;
     with_simd!(simd => {
-        let turned = Boxes::splat(simd, &TurnedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
+        let oriented = Boxes::splat(simd, &OrientedBox { centre, axes, half: holder.root.half + (slack + rounding) as f32 }, 0.0);
         if let Some(seeds) = tree.listed_seeds() {
-            return seeds.visit(simd, #[inline(always)] |points| beyond(&turned, points), &mut visit_slot);
+            return seeds.visit(simd, #[inline(always)] |points| beyond(&oriented, points), &mut visit_slot);
         }
         search(
             simd,
             &tree.hierarchy,
             0.0,
             #[inline(always)]
-            |node, boxes| tree.hierarchy.nodes[node as usize].seeded.only(beyond(&turned, &boxes)),
+            |node, boxes| tree.hierarchy.nodes[node as usize].seeded.only(beyond(&oriented, &boxes)),
             #[inline(always)]
             |leaf, _| {
                 let seeds = match tree.leaves() {
                     Some(Leaves::Elements(cloud)) => {
                         let centres = Vectors::load(simd, &cloud.leaves[leaf as usize].centres);
                         let points = Aabbs { min: centres, max: centres };
-                        tree.leaf_lanes(leaf).within(beyond(&turned, &points), 0.0)
+                        tree.leaf_lanes(leaf).within(beyond(&oriented, &points), 0.0)
                     }
                     _ => tree.leaf_lanes(leaf),
                 };
@@ -144,15 +144,15 @@ fn seeds_near(
     })
 }
 
-/// Positive where a box lies beyond a face of `turned`.
+/// Positive where a box lies beyond a face of `oriented`.
 #[inline(always)]
-fn beyond<S: Simd>(turned: &Boxes<Lanes<S>>, boxes: &Aabbs<S>) -> Lanes<S> {
+fn beyond<S: Simd>(oriented: &Boxes<Lanes<S>>, boxes: &Aabbs<S>) -> Lanes<S> {
     let (offset, half) =
-        ((boxes.max + boxes.min) * 0.5 - turned.centre, (boxes.max - boxes.min) * 0.5);
+        ((boxes.max + boxes.min) * 0.5 - oriented.centre, (boxes.max - boxes.min) * 0.5);
     greatest(
-        (offset.along(&turned.axes).abs()
-            - half.along(&three!(i => turned.axes[i].abs()))
-            - turned.half)
+        (offset.along(&oriented.axes).abs()
+            - half.along(&three!(i => oriented.axes[i].abs()))
+            - oriented.half)
             .0,
     )
 }

@@ -75,12 +75,12 @@ impl Pair<'_> {
         let (touch, accuracy) = (self.tolerance.touch, self.tolerance.accuracy);
         let mut best: Option<(Slots, Separation)> = None;
         let walked = self.walk_nearest(*cutoff, fences, |slots| {
-            let [host, guest] = self.parts(slots);
+            let [host, visitor] = self.parts(slots);
             // Parts that share the nearest corner or edge tie, and the same plane shows it at once.
-            if best.is_none_or(|(_, best)| gap_along(&host, &guest, best.normal) <= *cutoff)
-                && !fences.iter().any(|fence| is_shut_out(&host, &guest, fence))
+            if best.is_none_or(|(_, best)| gap_along(&host, &visitor, best.normal) <= *cutoff)
+                && !fences.iter().any(|fence| is_shut_out(&host, &visitor, fence))
             {
-                let separation = host.separation(&guest, Goal::measure(*cutoff, accuracy));
+                let separation = host.separation(&visitor, Goal::measure(*cutoff, accuracy));
                 if separation.lower <= touch {
                     best = Some((slots, separation));
                     return ControlFlow::Break(());
@@ -100,14 +100,14 @@ impl Pair<'_> {
 }
 
 #[inline(always)]
-fn is_shut_out(host: &Part, guest: &Part, Fence { normal, top, bottom }: &Fence) -> bool {
-    host.height(*normal) <= *top && -guest.height(-normal) >= *bottom
+fn is_shut_out(host: &Part, visitor: &Part, Fence { normal, top, bottom }: &Fence) -> bool {
+    host.height(*normal) <= *top && -visitor.height(-normal) >= *bottom
 }
 
 /// With a half-space, `normal` is the plane's own, along which its origin is as far as any point.
 #[inline(always)]
-pub(super) fn gap_along(host: &Part, guest: &Part, normal: DVec3) -> f64 {
-    (guest.core.support(-normal) - host.core.support(normal)).dot(normal)
+pub(super) fn gap_along(host: &Part, visitor: &Part, normal: DVec3) -> f64 {
+    (visitor.core.support(-normal) - host.core.support(normal)).dot(normal)
         - host.radius
-        - guest.radius
+        - visitor.radius
 }

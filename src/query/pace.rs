@@ -1,6 +1,6 @@
 //! How long an interval a sweep tries next, and how hard. It affects only the work, never the proof.
 
-use crate::motion::Drift;
+use crate::motion::TaylorModel;
 use crate::shape::Tree;
 
 /// Work is counted in tests of two parts. An interval costs this many of its own.
@@ -102,8 +102,8 @@ impl Pace {
     }
 
     /// How many tests of parts the interval deserves.
-    pub fn allowance(&mut self, drift: &Drift) -> u32 {
-        self.steady = 2.0 * drift.half_within(self.curl);
+    pub fn allowance(&mut self, taylor: &TaylorModel) -> u32 {
+        self.steady = 2.0 * taylor.half_within(self.curl);
         self.allowance = match self.steady {
             steady if self.width > 1.3 * steady => 0,
             f64::INFINITY => u32::MAX,

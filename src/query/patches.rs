@@ -19,7 +19,7 @@ const MAX_MEASURED: usize = 48;
 /// A flat side of many triangles is better left to the descent.
 const MAX_WAITING: usize = 64;
 
-/// A piece of the host and one of the guest.
+/// A piece of the host and one of the visitor.
 #[derive(Clone, Copy)]
 struct Couple {
     pieces: [Piece; 2],
@@ -43,7 +43,8 @@ impl Pair<'_> {
     /// As `nearest_parts`, unless only a descent can tell.
     #[inline(always)]
     pub(super) fn nearest_patches(&self, cutoff: f64) -> Option<NearestParts> {
-        let (trees, accuracy) = ([self.host.tree, self.guest.tree], self.tolerance.sole_accuracy());
+        let (trees, accuracy) =
+            ([self.host.tree, self.visitor.tree], self.tolerance.sole_accuracy());
         let pieces = [trees[0].whole_piece()?, trees[1].whole_piece()?];
         let goal = Goal { near: self.tolerance.touch + accuracy, far: cutoff, accuracy };
         with_simd!(simd => {

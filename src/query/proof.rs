@@ -7,7 +7,7 @@
 use super::closeup::Closeup;
 use crate::convex::{Goal, Part, Primitive, Separation, separate};
 use crate::math::{Pose, Tolerance};
-use crate::motion::{Drift, Instant, Motion, Swept};
+use crate::motion::{Motion, Snapshot, Swept, TaylorModel};
 use crate::walk::{Body, Pair, Walked, for_each_pair};
 use std::ops::ControlFlow;
 
@@ -45,7 +45,7 @@ pub enum Chase {
 pub struct Interval<'a> {
     pub bodies: [Body<'a>; 2],
     pub mover: usize,
-    pub drift: &'a Drift,
+    pub taylor: &'a TaylorModel,
     pub tolerance: Tolerance,
     /// How many tests of parts to make; with 0, no tree is opened.
     pub allowance: u32,
@@ -58,13 +58,13 @@ pub struct Interval<'a> {
 impl Interval<'_> {
     pub fn prove(&self, margin: f64) -> Attempt {
         let mut attempt = Attempt { proof: Proof::Clear, tests: 0 };
-        let reach = margin + self.drift.top_speed() * self.drift.half;
+        let reach = margin + self.taylor.top_speed() * self.taylor.half;
         let _ = for_each_pair(self.bodies[0], self.bodies[1], self.tolerance, reach, |pair| {
             if self.test(pair, margin, None, &mut attempt)? == Walked::Apart {
                 return ControlFlow::Continue(reach);
             }
             // A small piece could get inside a nearly closed shell by a hole, its seed crossing the lid.
-            let members = pair.ordered([pair.host, pair.guest]);
+            let members = pair.ordered([pair.host, pair.visitor]);
             for (holder, other) in [(0, 1), (1, 0)] {
                 let solid = members[holder].tree.solid_that_fits(members[other].tree);
                 if let Some(caps) = solid.and_then(|solid| solid.caps.as_deref()) {
@@ -91,15 +91,15 @@ impl Interval<'_> {
         seeds_of: Option<usize>,
         Attempt { proof, tests }: &mut Attempt,
     ) -> ControlFlow<(), Walked> {
-        let (drift, touch) = (self.drift.in_frame(pair.host.pose), self.tolerance.touch);
-        let guest_moves = (self.mover == 1) != pair.is_swapped;
+        let (taylor, touch) = (self.taylor.in_frame(pair.host.pose), self.tolerance.touch);
+        let visitor_moves = (self.mover == 1) != pair.is_swapped;
         // Half of `touch`, so that a start which is only just clear can still be proved to move away.
-        let goal = Goal::decide(margin + drift.bend() + 0.5 * touch, 0.1 * touch);
+        let goal = Goal::decide(margin + taylor.bend() + 0.5 * touch, 0.1 * touch);
         let walked =
-            pair.walk_swept(margin, &drift, guest_moves, self.allowance == 0, &mut |slots| {
+            pair.walk_swept(margin, &taylor, visitor_moves, self.allowance == 0, &mut |slots| {
                 let mut parts = pair.ordered(pair.parts(slots));
                 if let Some(side) = seeds_of {
-                    let tree = pair.ordered([pair.host.tree, pair.guest.tree])[side];
+                    let tree = pair.ordered([pair.host.tree, pair.visitor.tree])[side];
                     if !tree.is_seed(pair.ordered(slots)[side]) {
                         return ControlFlow::Continue(margin.into());
                     }
@@ -109,7 +109,7 @@ impl Interval<'_> {
                     return ControlFlow::Break(());
                 }
                 *tests += 1;
-                if swept_gap(&parts[1 - self.mover], &parts[self.mover], &drift, goal) > goal.far {
+                if swept_gap(&parts[1 - self.mover], &parts[self.mover], &taylor, goal) > goal.far {
                     return ControlFlow::Continue(margin.into());
                 }
                 if let Some(closeup) = self.closeup {
@@ -136,8 +136,8 @@ impl Interval<'_> {
 }
 
 /// A lower bound on the distance from `still` to the hull of the straight lines of `moving`.
-fn swept_gap(still: &Part, moving: &Part, drift: &Drift, goal: Goal) -> f64 {
-    let (swept, radii) = (Swept(&moving.core, drift), still.radius + moving.radius);
+fn swept_gap(still: &Part, moving: &Part, taylor: &TaylorModel, goal: Goal) -> f64 {
+    let (swept, radii) = (Swept(&moving.core, taylor), still.radius + moving.radius);
     let separation = match still.core.plane() {
         Some((normal, origin)) => Separation::from_plane(normal, origin, &swept),
         None => separate(
@@ -162,7 +162,7 @@ impl Blocker {
     ) -> Chase {
         let (mut time, mut accuracy) = (start, 1e3 * tolerance.accuracy);
         for step in 0..MAX_CHASE_STEPS {
-            let Instant { poses, drift } = motion.at(time, 0.0, mover);
+            let Snapshot { poses, taylor } = motion.at(time, 0.0, mover);
             let frame = &poses[1 - mover];
             let moving = self.parts[mover].moved(&frame.relative(&poses[mover]));
             let goal = Goal { near: self.margin, far: f64::INFINITY, accuracy };
@@ -177,7 +177,7 @@ impl Blocker {
                 overshoot = 0.0;
             }
             let closing =
-                -separation.normal.dot(drift.in_frame(frame).velocity_at(separation.point_b()));
+                -separation.normal.dot(taylor.in_frame(frame).velocity_at(separation.point_b()));
             time += (gap + overshoot) / closing;
             accuracy = (1e-2 * gap).min(accuracy).max(tolerance.touch);
             if !((closing > 0.0 || has_passed) && (start..=end).contains(&time)) {

@@ -10,7 +10,7 @@ use super::proof::{Attempt, Chase, Interval, Proof};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::check_length;
-use crate::motion::{Chain, Instant, Motion};
+use crate::motion::{Motion, Screws, Snapshot};
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use glam::DVec3;
@@ -126,20 +126,20 @@ impl Sweep {
             }
             let (until, mover) = (pace.until(self.proved, end), pace.mover);
             let half = 0.5 * (until - self.proved);
-            let Instant { poses, drift } = motion.at(self.proved + half, half, mover);
+            let Snapshot { poses, taylor } = motion.at(self.proved + half, half, mover);
             let bodies = [Body::new(trees[0], &poses[0]), Body::new(trees[1], &poses[1])];
-            let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.longest_way());
-            let closeup = if pace.is_close() && drift.bend() > 0.0 {
-                Closeup::new(motion, mover, [self.proved, until], &poses, &drift)
+            let tolerance = tolerance(bodies[0], bodies[1])?.along(taylor.longest_way());
+            let closeup = if pace.is_close() && taylor.bend() > 0.0 {
+                Closeup::new(motion, mover, [self.proved, until], &poses, &taylor)
             } else {
                 None
             };
             let interval = Interval {
                 bodies,
                 mover,
-                drift: &drift,
+                taylor: &taylor,
                 tolerance,
-                allowance: pace.allowance(&drift),
+                allowance: pace.allowance(&taylor),
                 closeup: closeup.as_ref(),
                 is_envelope: false,
             };
@@ -177,8 +177,8 @@ impl Sweep {
             // moving apart are given up on only at the limit of precision.
             let shortest =
                 if matches!(chase, Chase::Parting) { tolerance.touch } else { allowed_gap };
-            let is_settled = drift.bend() <= 0.25 * tolerance.touch
-                && 4.0 * half * drift.top_speed() <= shortest;
+            let is_settled = taylor.bend() <= 0.25 * tolerance.touch
+                && 4.0 * half * taylor.top_speed() <= shortest;
             if is_settled || half <= f64::EPSILON * self.proved {
                 return Ok(Some(self.proved));
             }
@@ -197,22 +197,22 @@ impl Sweep {
         end: f64,
     ) -> Result<bool> {
         let half = 0.5 * (end - self.proved);
-        let Instant { poses, drift } = motion.at(self.proved + half, half, pace.mover);
+        let Snapshot { poses, taylor } = motion.at(self.proved + half, half, pace.mover);
         let bodies = [0, 1].map(|it| Body::new(trees[it], &poses[it]));
-        let tolerance = tolerance(bodies[0], bodies[1])?.along(drift.longest_way());
+        let tolerance = tolerance(bodies[0], bodies[1])?.along(taylor.longest_way());
         for mover in [pace.mover, 1 - pace.mover] {
-            let mut chain = Chain::still(half);
-            motion.follow(self.proved + half, mover, &mut chain);
-            let Some(envelope) = Envelope::new(trees[mover], &poses[mover], &chain) else {
+            let mut screws = Screws::still(half);
+            motion.follow(self.proved + half, mover, &mut screws);
+            let Some(envelope) = Envelope::new(trees[mover], &poses[mover], &screws) else {
                 continue;
             };
-            let mut is_clear = |Cylinder { tree, pose, drift }: &Cylinder| {
+            let mut is_clear = |Cylinder { tree, pose, taylor }: &Cylinder| {
                 let (mut bodies, allowance) = (bodies, self.work_left);
                 bodies[mover] = Body::new(tree, pose);
                 let interval = Interval {
                     bodies,
                     mover,
-                    drift,
+                    taylor,
                     tolerance,
                     allowance,
                     closeup: None,
@@ -243,7 +243,7 @@ pub(super) fn time_to_travel(
     longest: f64,
 ) -> f64 {
     let within =
-        |half: f64| length / (motion.at(time, half, mover).drift.top_speed() + f64::MIN_POSITIVE);
+        |half: f64| length / (motion.at(time, half, mover).taylor.top_speed() + f64::MIN_POSITIVE);
     let guess = within(0.0).min(longest);
     guess.min(within(guess))
 }

@@ -30,11 +30,11 @@ const SEEK_STEPS: usize = 12;
 /// A link on the way down from the last that both ends hang from.
 struct Step {
     origin: Pose,
-    drive: Option<Drive>,
+    drive: Option<Gearing>,
 }
 
 /// A joint whose value is `multiplier` times a variable, plus `offset`.
-struct Drive {
+struct Gearing {
     axis: Axis,
     direction: DVec3,
     slides: bool,
@@ -99,7 +99,7 @@ impl Model {
         link: usize,
         joint: &Joint,
         variables: &mut Vec<(usize, Span)>,
-    ) -> Result<Drive> {
+    ) -> Result<Gearing> {
         let slides = joint.kind == JointKind::Prismatic;
         let (mut owner, mut multiplier, mut offset) =
             joint.mimic.map_or((link, 1.0, 0.0), |it| (it.link, it.multiplier, it.offset));
@@ -115,7 +115,7 @@ impl Model {
             push(variables, (owner, span))?;
         }
         let axis = Axis::new(&self.links[link].origin, joint);
-        Ok(Drive { axis, direction: joint.axis, slides, variable, multiplier, offset })
+        Ok(Gearing { axis, direction: joint.axis, slides, variable, multiplier, offset })
     }
 }
 
@@ -214,7 +214,7 @@ impl Prover<'_> {
                     *pose = &*pose * origin;
                     continue;
                 };
-                let Drive { direction, slides, variable, multiplier, offset, .. } = *drive;
+                let Gearing { direction, slides, variable, multiplier, offset, .. } = *drive;
                 let [middle, half] = spans[variable];
                 *pose = &*pose * &drive.axis.pose_at(multiplier * middle + offset).pose();
                 let (point, direction, half) =

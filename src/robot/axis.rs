@@ -3,7 +3,7 @@
 
 use super::description::{Joint, JointKind};
 use crate::math::{Affine, Columns, Pose, Poses, Vectors, Wide, sin_cos, sine_and_versine};
-use crate::motion::{Glide, Path, Screw};
+use crate::motion::{Path, PosePath, Screw};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Vec3A};
@@ -143,13 +143,13 @@ impl Rodrigues {
 
     /// A free body at sixteen even instants of `times`, with its position taken from `origin`.
     #[inline(always)]
-    pub fn glide<S: Simd>(
+    pub fn pose_path<S: Simd>(
         simd: S,
-        glide: &Glide,
+        pose_path: &PosePath,
         [start, end]: [f64; 2],
         origin: DVec3,
     ) -> Poses<S> {
-        let (first, screw) = (glide.pose(start).shifted(-origin), glide.screw(start));
+        let (first, screw) = (pose_path.pose(start).shifted(-origin), pose_path.screw(start));
         let turn = cross(screw.axis);
         let sine = Pose { rotation: turn * first.rotation, position: screw.linear * (end - start) };
         let formula = Self::new(&first, &sine, &(turn * sine.rotation));

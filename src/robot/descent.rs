@@ -23,7 +23,7 @@ pub enum Coverage {
 }
 
 /// Each rounding is that of the node or leaf in hand.
-pub struct Descent<'t, S: Simd> {
+pub struct BallDescent<'t, S: Simd> {
     tree: &'t Tree,
     pub track: Track<S>,
     around: Aabb,
@@ -33,7 +33,7 @@ pub struct Descent<'t, S: Simd> {
     stack: ArrayVec<(u32, u32), { LANES * MAX_HEIGHT }>,
 }
 
-impl<'t, S: Simd> Descent<'t, S> {
+impl<'t, S: Simd> BallDescent<'t, S> {
     #[inline(always)]
     pub fn new(tree: &'t Tree, points: Vectors<Wide<S>>, radius: f32, coverage: Coverage) -> Self {
         let mut stack = ArrayVec::new();

@@ -2,7 +2,7 @@
 
 use super::ball::{Ball, HOLLOW};
 use super::cover::{CLUSTER, Geometry};
-use super::descent::{Coverage, Descent};
+use super::descent::{BallDescent, Coverage};
 use super::instants::{STARTS, Tally, signed_square};
 use super::piece::Piece;
 use super::placement::{Lanes16, Placement, Slack, Verdict};
@@ -92,7 +92,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
     pub fn may_reach(&self, ball: &Ball, reach: f32, live: Lanes16) -> bool {
         let radius = ball.outer + reach + self.rounding;
         let mut descent =
-            Descent::new(self.tree, self.poses.place(&ball.centre), radius, self.coverage);
+            BallDescent::new(self.tree, self.poses.place(&ball.centre), radius, self.coverage);
         loop {
             let ControlFlow::Continue(next) = descent.next(live, ball.outer) else { return true };
             let Some((_, lanes, leaf)) = next else { return false };
@@ -117,7 +117,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         }
         let coverage =
             if self.coverage == Coverage::Still { Coverage::Still } else { Coverage::Instants };
-        let mut descent = Descent::new(self.tree, centres, radius, coverage);
+        let mut descent = BallDescent::new(self.tree, centres, radius, coverage);
         for _ in 0..self.max_leaves / 2 {
             let ControlFlow::Continue(Some((_, lanes, leaf))) = descent.next(live, 0.0) else {
                 break;
@@ -146,8 +146,12 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         let (mut worst, mut leaves) = (Verdict::CLEAR, 0);
         for cluster in &own.clusters {
             let centres = self.poses.place(&cluster.ball.centre);
-            let mut descent =
-                Descent::new(self.tree, centres, cluster.ball.outer + slack.outer, self.coverage);
+            let mut descent = BallDescent::new(
+                self.tree,
+                centres,
+                cluster.ball.outer + slack.outer,
+                self.coverage,
+            );
             let mut tracks = ArrayVec::<_, CLUSTER>::new();
             while let ControlFlow::Continue(Some((first, lanes, leaf))) =
                 descent.next(live & !parts.hard, 0.0)

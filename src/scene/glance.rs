@@ -11,7 +11,7 @@ use super::{NONE, Scene, State};
 use crate::math::Poses;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::rounding::far_rounding;
-use crate::motion::{Glide, Path, Screw};
+use crate::motion::{Path, PosePath, Screw};
 use crate::robot::{Frame, Prober, Rodrigues, bits};
 use crate::vectorized;
 use arrayvec::ArrayVec;
@@ -30,7 +30,7 @@ struct Glance<'a> {
     robot: &'a Robot,
     frames: &'a [Frame],
     /// The root's, if the state poses it.
-    base: Option<&'a Glide>,
+    base: Option<&'a PosePath>,
     origin: DVec3,
     /// For each frame, its joint's place in the state, or a number past them all.
     places: &'a [u8; KEPT],
@@ -68,7 +68,7 @@ impl<'a> Glance<'a> {
         let is_held = |parent| parent == NONE || scene.holds(parent);
         let base = match state.bodies {
             [] => None,
-            &[id] if id == root.id => state.glides.first(),
+            &[id] if id == root.id => state.pose_paths.first(),
             _ => return None,
         };
         if (chain.frames.len() > KEPT) | filter.no_world
@@ -126,7 +126,7 @@ impl<'a> Glance<'a> {
         let mut sines = (values <= MAX_VALUES).then_some(sines.iter())?;
         let (mut radii, mut reach) = ([0.0; KEPT], 0.0);
         let mut poses = match self.base {
-            Some(base) => Rodrigues::glide(simd, base, [0.0, 1.0], origin),
+            Some(base) => Rodrigues::pose_path(simd, base, [0.0, 1.0], origin),
             None => Poses::splat(simd, &self.root.pose.narrowed(simd, origin)),
         };
         for (index, (frame, radius)) in self.frames.iter().zip(&mut radii).enumerate() {

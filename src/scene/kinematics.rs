@@ -21,7 +21,7 @@ impl Mover<'_> {
         let local = match self.drive {
             Drive::Joint(axis) => return axis.pose_at(self.path.value(time)),
             Drive::Fixed(pose) => *pose,
-            Drive::Glide(glide) => Affine::new(&glide.pose(time)),
+            Drive::PosePath(pose_path) => Affine::new(&pose_path.pose(time)),
         };
         self.mount.map_or(local, |mount| with_simd!(simd => mount.times(simd, &local)))
     }
@@ -33,8 +33,8 @@ impl Mover<'_> {
         match (self.drive, self.mount) {
             (Drive::Joint(axis), _) => axis.poses(&axis.sines(simd, &self.path, times)),
             (Drive::Fixed(pose), None) => Poses::splat(simd, &pose.narrowed(simd, origin)),
-            (Drive::Glide(glide), _) if !glide.is_still() => {
-                Rodrigues::glide(simd, glide, times, origin)
+            (Drive::PosePath(pose_path), _) if !pose_path.is_still() => {
+                Rodrigues::pose_path(simd, pose_path, times, origin)
             }
             _ => Poses::splat(simd, &self.local(0.0).narrowed(simd, origin)),
         }
@@ -46,7 +46,7 @@ impl Mover<'_> {
         match self.drive {
             Drive::Joint(axis) if axis.slides => [Rate::default(), self.path.rate()],
             Drive::Joint(_) => [self.path.rate(), Rate::default()],
-            Drive::Glide(glide) => [glide.screw(0.0).turn, glide.screw(0.0).slide],
+            Drive::PosePath(pose_path) => [pose_path.screw(0.0).turn, pose_path.screw(0.0).slide],
             Drive::Fixed(_) => [Rate::default(); 2],
         }
     }
@@ -57,7 +57,9 @@ impl Mover<'_> {
         let (point, travel) = match self.drive {
             Drive::Joint(axis) => (axis.pivot(), if axis.slides { self.path.reach() } else { 0.0 }),
             Drive::Fixed(pose) => (pose.position(), 0.0),
-            Drive::Glide(glide) => (glide.screw(0.0).pivot, glide.screw(0.0).slide.speed),
+            Drive::PosePath(pose_path) => {
+                (pose_path.screw(0.0).pivot, pose_path.screw(0.0).slide.speed)
+            }
         };
         (self.mount.map_or(point, |mount| mount.pose().apply(point)), travel)
     }
@@ -110,7 +112,9 @@ impl<'a> Listing<'a> {
                         axis.pose(simd, mover.path.value(time), (sines[lane], cosines[lane]))
                     }
                     (Drive::Fixed(pose), None) => pose.load(simd),
-                    (Drive::Glide(glide), None) => Affine::new(&glide.pose(time)).load(simd),
+                    (Drive::PosePath(pose_path), None) => {
+                        Affine::new(&pose_path.pose(time)).load(simd)
+                    }
                     _ => mover.local(time).load(simd),
                 };
                 poses.push(local.stored());

@@ -252,8 +252,8 @@ impl<'l, 'a> Lister<'l, 'a> {
         }
         self.push(match mention {
             Some(Mention { bodies, .. }) => {
-                let glide = &self.state.glides[bodies.start as usize];
-                Mover::new([slot, body.kin], Drive::Glide(glide), Load::of(body), WORLD)
+                let pose_path = &self.state.pose_paths[bodies.start as usize];
+                Mover::new([slot, body.kin], Drive::PosePath(pose_path), Load::of(body), WORLD)
             }
             None => Mover::new([slot, body.kin], Drive::Fixed(&body.local), Load::of(body), hold),
         })
@@ -340,7 +340,7 @@ impl<'l, 'a> Lister<'l, 'a> {
             if mover.is_moved {
                 return Err(twice(state.bodies[place]));
             }
-            (mover.drive, mover.parent) = (Drive::Glide(&state.glides[place]), NONE);
+            (mover.drive, mover.parent) = (Drive::PosePath(&state.pose_paths[place]), NONE);
             (mover.is_moved, mover.is_on_joint) = (true, false);
         }
         for index in 0..movers.len() {
@@ -399,7 +399,7 @@ impl<'l, 'a> Lister<'l, 'a> {
             let own_kin = parent.map_or(NONE, |parent| parent.kin);
             listing.is_one_kin &= own_kin == kin && kin != NONE;
             listing.most_padding = listing.most_padding.max(parent.map_or(0.0, |it| it.padding));
-            let drive = Drive::Glide(&state.glides[state.bodies.len() + index]);
+            let drive = Drive::PosePath(&state.pose_paths[state.bodies.len() + index]);
             let load = if guest.tree.is_empty() { Load::Nothing } else { Load::Bare(guest.tree) };
             movers.push(Mover {
                 guest: GUEST | index as u32,

@@ -4,7 +4,7 @@ use super::bodies::{Robot, Stored};
 use super::slot_map::SlotMap;
 use super::{NONE, Scene, State};
 use crate::math::Affine;
-use crate::motion::{Glide, Path};
+use crate::motion::{Path, PosePath};
 use crate::robot::{Axis, Ball, Chain, Cover, Frame};
 use crate::shape::Tree;
 use glam::Vec3A;
@@ -14,7 +14,7 @@ use glam::Vec3A;
 pub(super) enum Drive<'a> {
     Joint(&'a Axis),
     Fixed(&'a Affine),
-    Glide(&'a Glide),
+    PosePath(&'a PosePath),
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::INLINE;
 use super::movers::{Drive, Hold, Listing, Mover};
 use crate::math::{Affine, Pose};
-use crate::motion::{Carried, Chain, Drift, Instant, Motion, Screw};
+use crate::motion::{Carried, Motion, Screw, Screws, Snapshot, TaylorModel};
 use crate::shape::Tree;
 use crate::with_simd;
 use fearless_simd::Simd;
@@ -17,7 +17,7 @@ impl Mover<'_> {
             Drive::Joint(axis) if !self.path.rate().is_still() => {
                 Some(axis.screw(simd, pose, &self.path, time))
             }
-            Drive::Glide(glide) if !glide.is_still() => Some(glide.screw(time)),
+            Drive::PosePath(pose_path) if !pose_path.is_still() => Some(pose_path.screw(time)),
             _ => None,
         }
     }
@@ -69,13 +69,13 @@ impl PairMotion<'_, '_> {
 }
 
 impl Motion for PairMotion<'_, '_> {
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
-        let mut drift = Drift::still(self.trees[mover], &self.mounts()[mover].pose(), half);
-        Instant { poses: self.carry(time, mover, &mut drift), drift }
+    fn at(&self, time: f64, half: f64, mover: usize) -> Snapshot {
+        let mut taylor = TaylorModel::still(self.trees[mover], &self.mounts()[mover].pose(), half);
+        Snapshot { poses: self.carry(time, mover, &mut taylor), taylor }
     }
 
-    fn follow(&self, time: f64, mover: usize, chain: &mut Chain) {
-        self.carry(time, mover, chain);
+    fn follow(&self, time: f64, mover: usize, screws: &mut Screws) {
+        self.carry(time, mover, screws);
     }
 
     fn poses(&self, time: f64) -> [Pose; 2] {

@@ -3,7 +3,7 @@
 use crate::ensure;
 use crate::error::Result;
 use crate::math::MAX_COORDINATE;
-use crate::motion::{Bow, Glide, Path};
+use crate::motion::{Bow, Path, PosePath};
 use crate::shape::Tree;
 
 #[derive(Clone, Copy, Default)]
@@ -16,7 +16,7 @@ pub struct State<'a> {
     pub bows: &'a [Bow],
     pub guests: &'a [Guest<'a>],
     /// Of the bodies in the world, and then of the guests in their parents' frames.
-    pub glides: &'a [Glide],
+    pub pose_paths: &'a [PosePath],
 }
 
 #[derive(Clone, Copy)]

@@ -105,8 +105,8 @@ fn changes_of(posed: &Posed, changes: &mut SmallVec<[(u32, Pose, Change); 4]>) -
         let change = match (mover.drive, scene.body(slot).parent) {
             _ if mount.is_some() => Change::Carried,
             (Drive::Joint(_), _) => Change::Value(mover.path.value(0.0)),
-            (Drive::Glide(_), NONE) => Change::Posed(pose),
-            (Drive::Glide(_), parent) => {
+            (Drive::PosePath(_), NONE) => Change::Posed(pose),
+            (Drive::PosePath(_), parent) => {
                 Change::Posed(posed.pose_of(parent).relative(&pose).squared_up())
             }
             (Drive::Fixed(_), _) => Change::Carried,

@@ -34,7 +34,7 @@ impl Scene {
         sweep: &mut Sweep,
         wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
-        let has_few_poses = state.glides.len() <= FEW_POSES;
+        let has_few_poses = state.pose_paths.len() <= FEW_POSES;
         if has_few_poses && !sweep.wants_first && !wants_contact {
             return self.sweep_for_any(state, filter, sweep);
         }

@@ -5,7 +5,7 @@ use super::work::{COUNTS, Stage};
 use super::{Filter, Scene, State};
 use crate::convex::{Form, Primitive};
 use crate::math::Pose;
-use crate::motion::Glide;
+use crate::motion::PosePath;
 use crate::query::Sweep;
 use crate::robot::{Description, Joint, JointKind, Link, Reason, Rule};
 use crate::shape::Tree;
@@ -133,8 +133,8 @@ fn a_glance_finds_it_with_no_listing() {
     };
     assert!(glance(&scene, &state));
     let ends = [0.0, 0.1].map(|shift| (base + DVec3::X * shift, DQuat::from_rotation_z(shift)));
-    let (root, glides) = ([joints[0] - 1], [Glide::new(ends[0], ends[1])]);
-    assert!(glance(&scene, &State { bodies: &root, glides: &glides, ..state }));
+    let (root, pose_paths) = ([joints[0] - 1], [PosePath::new(ends[0], ends[1])]);
+    assert!(glance(&scene, &State { bodies: &root, pose_paths: &pose_paths, ..state }));
     // What is wrong with a state is for the listing to say.
     assert!(!glance(&scene, &State { joints: &[joints[0]; 3], ..state }));
     assert!(!glance(&scene, &State { values: [&SWING[0], &[0.0, 0.0, f64::NAN]], ..state }));

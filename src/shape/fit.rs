@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, TINY, load, splat};
 use crate::math::{Aabb, Arrangement, Vectors};
 use crate::memory::filled;
-use crate::tree::{Aabbs, Hierarchy, TurnedBox, TurnedNode};
+use crate::tree::{Aabbs, Hierarchy, OrientedBox, OrientedNode};
 use crate::{three, vectorized, with_simd};
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
@@ -19,19 +19,19 @@ pub fn fit(
     hierarchy: &mut Hierarchy,
     leaves: &[Leaf],
     root_axes: Option<Mat3A>,
-) -> Result<TurnedBox> {
+) -> Result<OrientedBox> {
     if root_axes.is_none() {
-        hierarchy.turned = filled(TurnedNode::default(), hierarchy.nodes.len())?;
+        hierarchy.oriented = filled(OrientedNode::default(), hierarchy.nodes.len())?;
     }
     let height = hierarchy.height;
     let mut fitter = Fitter { hierarchy, leaves, keeps_axes: root_axes.is_some() };
     Ok(with_simd!(simd => {
         let whole = fitter.fit_node(simd, 0, height);
-        let mut above = TurnedNode::default();
+        let mut above = OrientedNode::default();
         above.set_axes(&Vectors::columns(simd, &root_axes.unwrap_or(whole.axes)));
         set_extents(simd, &mut above, whole.boxes.reduce(), leaves, &[0, leaves.len()]);
-        let root = TurnedNode::boxes(simd, [&above; 2], 1.0);
-        TurnedBox { centre: root.centre.lane(0), axes: frame(&root.axes, 0), half: root.half.lane(0) }
+        let root = OrientedNode::boxes(simd, [&above; 2], 1.0);
+        OrientedBox { centre: root.centre.lane(0), axes: frame(&root.axes, 0), half: root.half.lane(0) }
     }))
 }
 
@@ -72,7 +72,7 @@ impl Fitter<'_> {
             let whole = self.hierarchy.nodes[index].set_lanes(boxes);
             let mut subtree =
                 Subtree { leaves: fences[0]..fences[count], boxes, axes: Mat3A::IDENTITY };
-            let turned = &mut self.hierarchy.turned[index];
+            let oriented = &mut self.hierarchy.oriented[index];
             if !self.keeps_axes {
                 let leaves = &self.leaves[subtree.leaves.clone()];
                 let scale = 1.0 / (whole.size().max_element() + TINY);
@@ -81,10 +81,10 @@ impl Fitter<'_> {
                 }
                 let frames =
                     three!(i => Vectors::gather(simd, #[inline(always)] |lane| axes[lane].col(i)));
-                turned.set_axes(&frames);
+                oriented.set_axes(&frames);
                 subtree.axes = best_axes(&frames, leaves, scale, height);
             }
-            set_extents(simd, turned, whole, self.leaves, &fences[..=count]);
+            set_extents(simd, oriented, whole, self.leaves, &fences[..=count]);
             subtree
         })
     }
@@ -98,12 +98,12 @@ fn frame<S: Simd>(frames: &Frames<S>, lane: usize) -> Mat3A {
 #[inline(always)]
 fn set_extents<S: Simd>(
     simd: S,
-    turned: &mut TurnedNode,
+    oriented: &mut OrientedNode,
     whole: Aabb,
     leaves: &[Leaf],
     fences: &[usize],
 ) {
-    let frames = turned.axes(simd);
+    let frames = oriented.axes(simd);
     let origin = Vectors::splat(simd, whole.centre());
     let mut extents = [Aabbs::splat(simd, Aabb::point(Vec3A::ZERO)); LANES];
     for (lane, ends) in fences.windows(2).enumerate() {
@@ -117,7 +117,7 @@ fn set_extents<S: Simd>(
         extents[lane] = extent;
     }
     let extents = Aabbs::reduce_each(&extents);
-    turned.set_extents(whole, extents.min, extents.max);
+    oriented.set_extents(whole, extents.min, extents.max);
 }
 
 /// For each leaf, the best of its own triangles' frames.
@@ -175,8 +175,8 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, heigh
         let inverse = splat(simd, 1.0) / (tangent * tangent + 1.0);
         let (sine, cosine) = (tangent * inverse * 2.0, inverse * 2.0 - 1.0);
         let [kept, first, second] = three!(i => Vectors::splat(simd, best.col((axis + i) % 3)));
-        let turned = [kept, first * cosine + second * sine, second * cosine - first * sine];
-        let frames = three!(i => turned[i].with_lane(LANES - 1, Mat3A::IDENTITY.col(i)));
+        let rotated = [kept, first * cosine + second * sine, second * cosine - first * sine];
+        let frames = three!(i => rotated[i].with_lane(LANES - 1, Mat3A::IDENTITY.col(i)));
         best = smallest(&frames, sample, scale);
     }
     best

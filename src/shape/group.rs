@@ -5,7 +5,7 @@ use crate::ensure;
 use crate::error::Result;
 use crate::math::{Bounds, Pose, check_point};
 use crate::memory::{bytes_of, reserved};
-use crate::tree::{BoxTree, Hierarchy, Nodes, TurnedBox};
+use crate::tree::{BoxTree, Hierarchy, Nodes, OrientedBox};
 use glam::{DVec3, Mat3A};
 use std::sync::Arc;
 
@@ -78,7 +78,7 @@ impl Tree {
             [Member { tree, pose, .. }] => {
                 let centre = (pose.apply(tree.centre) - origin).as_vec3a();
                 let axes = Mat3A::from(pose.rotation.as_mat3()) * tree.root.axes;
-                Some((TurnedBox { centre, axes, ..tree.root }, tree.radius))
+                Some((OrientedBox { centre, axes, ..tree.root }, tree.radius))
             }
             _ => None,
         };

@@ -271,7 +271,7 @@ impl Tree {
         Self::bare_mesh(&Welded::of_soup(triangles)?)
     }
 
-    /// Likewise with no turned boxes, so only for rays and for searches about a point.
+    /// Likewise with no oriented boxes, so only for rays and for searches about a point.
     pub(super) fn for_searches(triangles: impl Iterator<Item = [DVec3; 3]>) -> Result<Self> {
         let soup = Welded::of_soup(triangles)?;
         let (mesh, mut hierarchy) = Mesh::sorted(&soup)?;

@@ -44,7 +44,7 @@ pub use solid::Solid;
 
 use crate::convex::{Form, Primitive};
 use crate::math::{Aabb, Bounds, Pose};
-use crate::tree::{Hierarchy, TurnedBox};
+use crate::tree::{Hierarchy, OrientedBox};
 use glam::DVec3;
 
 /// Other modules know it only through `interface.rs`.
@@ -62,7 +62,7 @@ enum Shape {
 #[repr(C, align(64))]
 pub struct Tree {
     /// In the lanes' coordinates. Everything is within `radius` of it.
-    pub root: TurnedBox,
+    pub root: OrientedBox,
     /// Of `root`, in the tree's own frame.
     pub centre: DVec3,
     /// Infinite with a half-space.
@@ -106,7 +106,7 @@ impl Tree {
             Aabb { min: (extent.min - origin).as_vec3a(), max: (extent.max - origin).as_vec3a() };
         let (diagonal, reach) = (extent.diagonal(), extent.reach());
         let span = (extent.max - origin).max(origin - extent.min).length();
-        let root = TurnedBox::aligned(root);
+        let root = OrientedBox::aligned(root);
         Self {
             shape,
             hierarchy,
@@ -123,7 +123,7 @@ impl Tree {
         }
     }
 
-    fn with_root(self, root: TurnedBox, radius: f64) -> Self {
+    fn with_root(self, root: OrientedBox, radius: f64) -> Self {
         Self { root, centre: self.origin + root.centre.as_dvec3(), radius, ..self }
     }
 

@@ -5,7 +5,7 @@ use crate::convex::{Convex, Primitive};
 use crate::math::lanes::{LANES, Lanes};
 use crate::math::{Aabb, Pose};
 use crate::tree::validate::validate;
-use crate::tree::{Boxes, TurnedNode};
+use crate::tree::{Boxes, OrientedNode};
 use crate::with_simd;
 use glam::DVec3;
 
@@ -57,8 +57,8 @@ fn check(tree: &Tree, parts: usize) {
     assert!(indices.into_iter().eq(0..parts as u32));
 }
 
-/// Checks that each turned box holds the corners below it, and returns them.
-fn check_turned(tree: &Tree, index: usize, height: u32) -> Vec<DVec3> {
+/// Checks that each oriented box holds the corners below it, and returns them.
+fn check_oriented(tree: &Tree, index: usize, height: u32) -> Vec<DVec3> {
     let Shape::Mesh(mesh) = &tree.shape else { panic!("not a mesh") };
     if height == 0 {
         return slots(tree, index as u32)
@@ -67,9 +67,9 @@ fn check_turned(tree: &Tree, index: usize, height: u32) -> Vec<DVec3> {
     }
     let node = &tree.hierarchy.nodes[index];
     let check_child = |lane: usize| {
-        let corners = check_turned(tree, node.first as usize + lane, height - 1);
+        let corners = check_oriented(tree, node.first as usize + lane, height - 1);
         let (centre, axes, half) = with_simd!(simd => {
-            let boxes: Boxes<Lanes<_>> = TurnedNode::boxes(simd, [&tree.hierarchy.turned[index]; 2], 1.0);
+            let boxes: Boxes<Lanes<_>> = OrientedNode::boxes(simd, [&tree.hierarchy.oriented[index]; 2], 1.0);
             (boxes.centre.lane(lane), boxes.axes.map(|axis| axis.lane(lane).as_dvec3()), boxes.half.lane(lane))
         });
         for (i, axis) in axes.iter().enumerate() {
@@ -101,7 +101,7 @@ fn built_and_deformed_meshes_are_valid() {
         let built = Tree::mesh(&soup(&first)).unwrap();
         for tree in [&built.deformed(&soup(&second)).unwrap(), &built] {
             check(tree, count);
-            check_turned(tree, 0, tree.hierarchy.height);
+            check_oriented(tree, 0, tree.hierarchy.height);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The tree of a mesh or a cloud: planned once from the top, with all leaves at one depth and in order.
 
-use super::{Aabbs, Node, Nodes, TurnedNode};
+use super::{Aabbs, Node, Nodes, OrientedNode};
 use crate::error::Result;
 use crate::math::Aabb;
 use crate::math::lanes::{LANES, LaneSet};
@@ -32,7 +32,7 @@ pub struct Hierarchy {
     /// The root is first, and a parent comes before its children.
     pub nodes: Vec<Node>,
     /// One for each node of a mesh; none for a cloud.
-    pub turned: Vec<TurnedNode>,
+    pub oriented: Vec<OrientedNode>,
     /// Levels of nodes. Leaves are at height 0.
     pub height: u32,
     /// Whether the root has just two children, of which the second holds the strays.
@@ -90,13 +90,13 @@ impl Hierarchy {
     pub fn try_clone(&self) -> Result<Self> {
         Ok(Self {
             nodes: collected(self.nodes.iter().copied())?,
-            turned: collected(self.turned.iter().copied())?,
+            oriented: collected(self.oriented.iter().copied())?,
             ..*self
         })
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.nodes) + bytes_of(&self.turned)
+        bytes_of(&self.nodes) + bytes_of(&self.oriented)
     }
 
     /// Sets every node's axis-aligned boxes, and marks every leaf as holding a seed. `fit_lowest` sets

@@ -6,10 +6,10 @@ mod dynamic;
 mod hierarchy;
 mod list;
 mod node;
+mod oriented;
 mod search;
 mod slabs;
 mod slack;
-mod turned;
 #[cfg(test)]
 pub mod validate;
 mod wave;
@@ -19,10 +19,10 @@ pub use dynamic::BoxTree;
 pub use hierarchy::{Hierarchy, Splitter};
 pub use list::BoxList;
 pub use node::{Aabbs, Node};
+pub use oriented::{AXIS_ERROR, Boxes, OrientedBox, OrientedNode, Placing};
 pub use search::{Nodes, search};
 pub use slabs::{Slabs, WAVE};
 pub use slack::SLACK;
-pub use turned::{AXIS_ERROR, Boxes, Placing, TurnedBox, TurnedNode};
 pub use wave::Probe;
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.

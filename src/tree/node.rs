@@ -1,8 +1,8 @@
 //! An inner node: eight axis-aligned boxes, quantised within their parent's and rounded outwards.
 //! They include their slack.
 
+use super::oriented::quantise;
 use super::slack::slack_within;
-use super::turned::quantise;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed, widen};
 use crate::math::{Aabb, Vectors, Wide};
 use crate::{three, with_simd};

@@ -25,7 +25,7 @@ pub fn descend<S: Simd, const MODE: Mode>(
     visit: &mut Visit,
 ) -> Walked {
     // Two ways pay only where many children survive, as they do in a distance between two trees.
-    if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.guest_form.is_none() {
+    if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.visitor_form.is_none() {
         Descent::<f32x16<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff, is_round), visit }
             .run(is_glance)
     } else {
@@ -58,29 +58,30 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         if is_glance {
             return Walked::Stopped;
         }
-        let guest_root = Boxes::<L>::splat(simd, &frame.guest_root, frame.guest_radius);
+        let visitor_root = Boxes::<L>::splat(simd, &frame.visitor_root, frame.visitor_radius);
         let height = frame.height(true);
         let (content, [(live, first), _]) = if height == 0 {
-            (Content::Boxes(guest_root), [(LaneSet::first(1), 0); 2])
+            (Content::Boxes(visitor_root), [(LaneSet::first(1), 0); 2])
         } else {
             frame.open(simd, true, [0; 2], height)
         };
-        let (size, gaps) = (frame.guest_root.half.length_squared(), splat(simd, f32::NEG_INFINITY));
-        let guest = Opened {
-            around: &guest_root,
+        let (size, gaps) =
+            (frame.visitor_root.half.length_squared(), splat(simd, f32::NEG_INFINITY));
+        let visitor = Opened {
+            around: &visitor_root,
             lane: 0,
             size,
             content: &content,
             way: 0,
             first,
             height,
-            is_guest: true,
+            is_visitor: true,
         };
         // The host's root is entered as the only child of a node above it.
         let content = &Content::Boxes(Boxes::splat(simd, &frame.host_root, 0.0));
         let height = frame.height(false) + 1;
-        let above = Opened { content, first: 0, height, is_guest: false, ..guest };
-        outcome(self.enter(&above, [0; 2], &guest, [live; 2], [&gaps; 2]))
+        let above = Opened { content, first: 0, height, is_visitor: false, ..visitor };
+        outcome(self.enter(&above, [0; 2], &visitor, [live; 2], [&gaps; 2]))
     }
 
     /// Runs a kernel. The large ones go out of line, so that the registers that they spill are not on
@@ -101,15 +102,16 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         kept_gaps: Both<&Lanes<L::Simd>>,
     ) -> ControlFlow<()> {
         vectorized!(self.gauge.simd, {
-            let (around, is_guest, height) = (parent.boxes(), parent.is_guest, parent.height - 1);
-            let is_primitive = kept.is_guest && self.gauge.frame.guest_form.is_some();
+            let (around, is_visitor, height) =
+                (parent.boxes(), parent.is_visitor, parent.height - 1);
+            let is_primitive = kept.is_visitor && self.gauge.frame.visitor_form.is_some();
             let indices = children.map(|child| parent.first + child as u32);
             let sizes = around.half.dot(around.half);
             let (content, [(lanes, first), (more_lanes, second)]) =
-                self.gauge.frame.open(self.gauge.simd, is_guest, indices, height);
+                self.gauge.frame.open(self.gauge.simd, is_visitor, indices, height);
             let gaps = self.gauge.gaps(
                 &kept.around.rearranged(Spread(kept.lane)),
-                kept.is_guest,
+                kept.is_visitor,
                 &content,
             );
             let more_lanes = LaneSet(if children[0] == children[1] { 0 } else { more_lanes.0 });
@@ -128,7 +130,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                     way,
                     first,
                     height,
-                    is_guest,
+                    is_visitor,
                 };
                 let mut own = Side { at: &at, live: lives[way], gaps: &gaps[way] };
                 let mut other = Side { at: kept, live: survivors[way], gaps: kept_gaps[way] };
@@ -179,8 +181,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             (opened.at.boxes(), rows.live, rows.nearest, &rows.survivors, &rows.gaps);
         if !shrinks(MODE) {
             // With a fixed cut-off, order pays only for the first, which was picked during the tests.
-            let mut turned = LaneSet(live.0.rotate_right(likeliest as u32));
-            while let Some(places) = turned.take_ways::<L>() {
+            let mut oriented = LaneSet(live.0.rotate_right(likeliest as u32));
+            while let Some(places) = oriented.take_ways::<L>() {
                 let lanes = places.map(|place| (place + likeliest) % LANES);
                 self.enter(
                     opened.at,
@@ -198,7 +200,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             (children.centre - kept.at.around.centre.rearranged(Spread(kept.at.lane))).length();
         let pace = if MODE == SLIDING { self.gauge.frame.pace } else { 1.0 };
         let mut order = nearest + ahead.way(opened.at.way) * (0.3 * pace);
-        if MODE != SLIDING && self.gauge.frame.parts_strays(opened.at.is_guest, opened.at.height) {
+        if MODE != SLIDING && self.gauge.frame.parts_strays(opened.at.is_visitor, opened.at.height)
+        {
             // The strays' box may hold the other body and yet be empty near it, so it waits unless
             // the rest is far off for its size.
             order = with_lane(order, 1, 4.0 * children.half.lane(opened.at.place(0)).length());
@@ -223,7 +226,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         let (mut waiting, mut live, mut nearest) = (rows.live, rows.live, rows.nearest);
         while let Some(lanes) = waiting.take_ways::<L>() {
             let picked = opened.boxes().rearranged(Picked(lanes.map(|lane| opened.place(lane))));
-            let gaps = self.gauge.gaps(&picked, opened.is_guest, &content);
+            let gaps = self.gauge.gaps(&picked, opened.is_visitor, &content);
             let near = LaneSet::each_within([kept.live; 2], gaps, self.gauge.cutoff);
             for way in 0..L::WAYS {
                 let lane = lanes[way] % LANES;
@@ -264,7 +267,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 (Content::Triangles(one, slack), Content::Triangles(others, slacks)) => {
                     self.gauge.triangle_gaps(
                         &three!(i => one[i].rearranged(picked)),
-                        singles.at.is_guest,
+                        singles.at.is_visitor,
                         &three!(i => others[i].rearranged(repeated)),
                         picked.of(slack) + repeated.of(slacks),
                         L::joined([live.only(splat(self.gauge.simd, 0.0)); 2]),
@@ -272,7 +275,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 }
                 (Content::Boxes(boxes), content) => self.gauge.gaps(
                     &boxes.rearranged(picked),
-                    singles.at.is_guest,
+                    singles.at.is_visitor,
                     &content.rearranged(repeated),
                 ),
                 (Content::Triangles(..), Content::Boxes(_)) => {
@@ -314,7 +317,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             let own = leaf.first + live.take_least(gaps) as u32;
             #[cfg(test)]
             super::frame::WORK.set(super::frame::WORK.get() + 1);
-            let cutoff = (self.visit)(if leaf.is_guest { [slot, own] } else { [own, slot] })?;
+            let cutoff = (self.visit)(if leaf.is_visitor { [slot, own] } else { [own, slot] })?;
             if shrinks(MODE) {
                 self.gauge.lower(cutoff);
             }

@@ -6,7 +6,7 @@ use crate::math::{Floats, Vectors};
 use crate::tree::Boxes;
 use glam::DVec3;
 
-/// Shuts out a pair if the host's part is under `top` along `normal`, and the guest's is over `bottom`.
+/// Shuts out a pair if the host's part is under `top` along `normal`, and the visitor's is over `bottom`.
 #[derive(Clone, Copy)]
 pub struct Fence {
     pub normal: DVec3,
@@ -28,7 +28,7 @@ impl Fence {
         Self { top: self.top - height, bottom: self.bottom - height, ..self }
     }
 
-    /// Where it shuts out a box of the host and the guest's content, whose lengths are times `scale`.
+    /// Where it shuts out a box of the host and the visitor's content, whose lengths are times `scale`.
     #[inline(always)]
     pub(super) fn shuts_out<L: Floats>(
         &self,

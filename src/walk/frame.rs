@@ -8,10 +8,10 @@ use super::{Mode, Pair, SLIDING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, greatest, load};
 use crate::math::{Arrangement, Both, Floats, Vectors};
-use crate::motion::Drift;
+use crate::motion::TaylorModel;
 use crate::shape::{Leaves, Tree};
 use crate::three;
-use crate::tree::{Boxes, Hierarchy, Placing, SLACK, TurnedBox, TurnedNode};
+use crate::tree::{Boxes, Hierarchy, OrientedBox, OrientedNode, Placing, SLACK};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A, Vec3A};
 
@@ -65,23 +65,23 @@ pub struct Movement {
     bend: f64,
     /// The farthest that a point goes.
     swing: f64,
-    guest_moves: bool,
+    visitor_moves: bool,
 }
 
 impl Movement {
     #[inline(always)]
-    pub fn drifting(drift: &Drift, origin: DVec3, guest_moves: bool) -> Self {
-        let bend = drift.bend();
+    pub fn of_model(taylor: &TaylorModel, origin: DVec3, visitor_moves: bool) -> Self {
+        let bend = taylor.bend();
         Self {
-            travel: drift.velocity_at(origin) * drift.half,
-            turn: drift.angular * drift.half,
+            travel: taylor.velocity_at(origin) * taylor.half,
+            turn: taylor.angular * taylor.half,
             bend,
-            swing: drift.top_speed() * drift.half + bend,
-            guest_moves,
+            swing: taylor.top_speed() * taylor.half + bend,
+            visitor_moves,
         }
     }
 
-    /// The guest goes by `travel` either way, and meets what is within `room`.
+    /// The visitor goes by `travel` either way, and meets what is within `room`.
     #[inline(always)]
     pub fn sliding(travel: DVec3, room: f64) -> Self {
         Self {
@@ -89,7 +89,7 @@ impl Movement {
             turn: DVec3::ZERO,
             bend: room,
             swing: travel.length() + room,
-            guest_moves: true,
+            visitor_moves: true,
         }
     }
 }
@@ -98,21 +98,21 @@ pub struct Frame<'a> {
     pub trees: [&'a Tree; 2],
     /// The host's nodes up to this height show only every other child.
     halved: u32,
-    /// Of the guest. The host's lane coordinates take only its scale.
+    /// Of the visitor. The host's lane coordinates take only its scale.
     pub placing: Placing,
     /// What the things in hand do not bring themselves.
     slack: f64,
-    pub host_root: TurnedBox,
-    pub guest_root: TurnedBox,
-    pub guest_radius: f32,
-    /// What fills the guest's box, if it is a primitive.
-    pub guest_form: Option<Form>,
+    pub host_root: OrientedBox,
+    pub visitor_root: OrientedBox,
+    pub visitor_radius: f32,
+    /// What fills the visitor's box, if it is a primitive.
+    pub visitor_form: Option<Form>,
     /// Over half the interval, the mover's point `p` goes by `travel + turn x p`.
     pub travel: Vec3A,
     pub turn: Vec3A,
     /// The time in which `travel` goes one unit.
     pub pace: f32,
-    pub guest_moves: bool,
+    pub visitor_moves: bool,
     /// In the host's frame.
     pub fences: &'a [Fence],
 }
@@ -120,59 +120,59 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     #[inline(always)]
     pub fn new(pair: &Pair<'a>, movement: Movement, halved: u32) -> Self {
-        let (host, guest, placement) = (pair.host.tree, pair.guest.tree, &pair.placement);
-        let Movement { travel, turn, bend, swing, guest_moves } = movement;
-        let mut shift = placement.apply(guest.origin) - host.origin;
-        let (mut guest_root, mut guest_span) = (guest.root, guest.span);
-        if guest.is_unbounded() {
+        let (host, visitor, placement) = (pair.host.tree, pair.visitor.tree, &pair.placement);
+        let Movement { travel, turn, bend, swing, visitor_moves } = movement;
+        let mut shift = placement.apply(visitor.origin) - host.origin;
+        let (mut visitor_root, mut visitor_span) = (visitor.root, visitor.span);
+        if visitor.is_unbounded() {
             // All that the host can reach of a half-space is a box beneath it.
             let (up, side) = (placement.rotation.z_axis, 1.01 * (host.span + swing));
-            (shift, guest_span) = (up * (shift.dot(up).min(side) - side), 2.0 * side);
-            guest_root.half = Vec3A::splat(side as f32);
+            (shift, visitor_span) = (up * (shift.dot(up).min(side) - side), 2.0 * side);
+            visitor_root.half = Vec3A::splat(side as f32);
         }
-        let extent = (host.span + guest_span + shift.length() + swing).max(1e-25);
+        let extent = (host.span + visitor_span + shift.length() + swing).max(1e-25);
         let scale = f64::from((EXTENT / extent) as f32);
-        let scaled = |root: TurnedBox, slack: f64| TurnedBox {
+        let scaled = |root: OrientedBox, slack: f64| OrientedBox {
             centre: root.centre * scale as f32,
             half: (root.half + slack as f32) * scale as f32,
             ..root
         };
-        let primitive = guest.as_primitive();
+        let primitive = visitor.as_primitive();
         // A primitive is in every test and need not be a box, so its slack goes on the cut-off.
         let (in_cutoff, in_root) =
-            if primitive.is_some() { (guest_span, 0.0) } else { (0.0, guest_span) };
+            if primitive.is_some() { (visitor_span, 0.0) } else { (0.0, visitor_span) };
         // The velocity of a point rounds by its distance from the origin, times the turn.
-        let lever = if guest_moves { shift.length() + guest_span } else { host.span };
+        let lever = if visitor_moves { shift.length() + visitor_span } else { host.span };
         let reach = shift.length() + in_cutoff + swing + 2.0 * lever * turn.abs().element_sum();
         let slack = SLACK * reach + LEAST_SLACK / EXTENT * extent + pair.tolerance.touch + bend;
         let rotation = Mat3A::from(placement.rotation.as_mat3());
         let placing = Placing { rotation, scale: scale as f32, shift: (shift * scale).as_vec3a() };
         Self {
-            trees: [host, guest],
+            trees: [host, visitor],
             halved,
             placing,
             slack,
             host_root: scaled(host.root, SLACK * host.span),
-            guest_root: placing.moved(&scaled(guest_root, SLACK * in_root)),
-            guest_radius: primitive.map_or(0.0, |primitive| (primitive.radius * scale) as f32),
-            guest_form: primitive.map(|primitive| primitive.form),
+            visitor_root: placing.moved(&scaled(visitor_root, SLACK * in_root)),
+            visitor_radius: primitive.map_or(0.0, |primitive| (primitive.radius * scale) as f32),
+            visitor_form: primitive.map(|primitive| primitive.form),
             travel: (travel * scale).as_vec3a(),
             turn: turn.as_vec3a(),
             pace: (1.0 / (swing * scale + LEAST_SLACK)) as f32,
-            guest_moves,
+            visitor_moves,
             fences: &[],
         }
     }
 
     #[inline(always)]
-    pub fn height(&self, is_guest: bool) -> u32 {
-        self.trees[usize::from(is_guest)].hierarchy.height
+    pub fn height(&self, is_visitor: bool) -> u32 {
+        self.trees[usize::from(is_visitor)].hierarchy.height
     }
 
     /// Whether a node of this height is a root whose second child holds strays.
     #[inline(always)]
-    pub fn parts_strays(&self, is_guest: bool, height: u32) -> bool {
-        let hierarchy = &self.trees[usize::from(is_guest)].hierarchy;
+    pub fn parts_strays(&self, is_visitor: bool, height: u32) -> bool {
+        let hierarchy = &self.trees[usize::from(is_visitor)].hierarchy;
         hierarchy.has_strays && hierarchy.height == height
     }
 
@@ -188,12 +188,12 @@ impl<'a> Frame<'a> {
         &self,
         mut gaps: L,
         one: &Boxes<L>,
-        is_guest: bool,
+        is_visitor: bool,
         content: &Content<L>,
     ) -> L {
         for fence in self.fences {
             let fence = fence.about(self.trees[0].origin);
-            let fence = if is_guest { fence.swapped() } else { fence };
+            let fence = if is_visitor { fence.swapped() } else { fence };
             gaps = fence
                 .shuts_out(one, content, self.placing.scale)
                 .select(gaps.filled(f32::INFINITY), gaps);
@@ -212,20 +212,21 @@ impl<'a> Frame<'a> {
     pub fn open<L: Floats>(
         &self,
         simd: L::Simd,
-        is_guest: bool,
+        is_visitor: bool,
         [a, b]: Both<u32>,
         height: u32,
     ) -> (Content<L>, Both<(LaneSet, u32)>) {
         #[cfg(test)]
         WORK.set(WORK.get() + 1 + usize::from(L::WAYS > 1 && a != b));
-        let (scale, tree) = (self.placing.scale, self.trees[usize::from(is_guest)]);
+        let (scale, tree) = (self.placing.scale, self.trees[usize::from(is_visitor)]);
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
         let (mut boxes, lanes) = match tree.leaves() {
             Some(Leaves::Triangles(mesh)) if height == 0 => {
                 let (first, second) = (mesh.corners(simd, a), mesh.corners(simd, b));
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
                 let slack = slack_of(&corners);
-                let corners = if is_guest { three!(i => self.place(corners[i])) } else { corners };
+                let corners =
+                    if is_visitor { three!(i => self.place(corners[i])) } else { corners };
                 return (
                     Content::Triangles(corners, slack),
                     [(mesh.lanes(a), slots[0]), (mesh.lanes(b), slots[1])],
@@ -244,21 +245,22 @@ impl<'a> Frame<'a> {
                 (boxes, [(first.lanes, slots[0]), (second.lanes, slots[1])])
             }
             _ => {
-                let Hierarchy { nodes, turned, .. } = &tree.hierarchy;
+                let Hierarchy { nodes, oriented, .. } = &tree.hierarchy;
                 let (first, second) = (&nodes[a as usize], &nodes[b as usize]);
-                let boxes = if turned.is_empty() {
+                let boxes = if oriented.is_empty() {
                     let (first, second) = (first.boxes(simd), second.boxes(simd));
                     let min = Vectors::<L>::joined([first.min, second.min]);
                     let max = Vectors::<L>::joined([first.max, second.max]);
                     Boxes::aligned((max + min) * (0.5 * scale), (max - min) * (0.5 * scale), zero)
                 } else {
-                    TurnedNode::boxes(simd, [&turned[a as usize], &turned[b as usize]], scale)
+                    OrientedNode::boxes(simd, [&oriented[a as usize], &oriented[b as usize]], scale)
                 };
-                let shown = if height <= self.halved && !is_guest { 0b0101_0101 } else { u8::MAX };
+                let shown =
+                    if height <= self.halved && !is_visitor { 0b0101_0101 } else { u8::MAX };
                 (boxes, [first, second].map(|node| (LaneSet(node.children.0 & shown), node.first)))
             }
         };
-        if is_guest {
+        if is_visitor {
             boxes.centre = self.place(boxes.centre);
             boxes.axes = three!(i => boxes.axes[i].combine(&self.columns(simd)));
         }

@@ -37,22 +37,22 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
     #[inline(always)]
     pub fn are_roots_apart(&self) -> bool {
         let host = Boxes::splat(self.simd, &self.frame.host_root, 0.0);
-        let guest = Boxes::splat(self.simd, &self.frame.guest_root, self.frame.guest_radius);
-        self.box_gaps(&guest, true, &host).lane(0) > self.cutoff
+        let visitor = Boxes::splat(self.simd, &self.frame.visitor_root, self.frame.visitor_radius);
+        self.box_gaps(&visitor, true, &host).lane(0) > self.cutoff
     }
 
     #[inline(always)]
-    fn solid(&self, one: &Boxes<L>, is_guest: bool) -> Solid<L> {
-        let form = self.frame.guest_form.filter(|_| is_guest && MODE != TOUCHING);
+    fn solid(&self, one: &Boxes<L>, is_visitor: bool) -> Solid<L> {
+        let form = self.frame.visitor_form.filter(|_| is_visitor && MODE != TOUCHING);
         Solid { form: form.unwrap_or(Form::Box), half: one.half }
     }
 
     #[inline(always)]
-    fn passage(&self, one_is_guest: bool) -> Passage<L, MODE> {
+    fn passage(&self, one_is_visitor: bool) -> Passage<L, MODE> {
         Passage {
             travel: Vectors::uniform(self.simd, self.frame.travel),
             turn: Vectors::uniform(self.simd, self.frame.turn),
-            one_moves: one_is_guest == self.frame.guest_moves,
+            one_moves: one_is_visitor == self.frame.visitor_moves,
             cutoff: if MODE == SLIDING { self.frame.room(0.0) } else { self.cutoff },
             latest: self.cutoff,
             is_round: self.is_round,
@@ -61,33 +61,33 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
 
     /// Lower bounds from a box of one side to the content of the other.
     #[inline(always)]
-    pub fn gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
-        let gaps = self.open_gaps(one, is_guest, content);
-        if MODE == APART { self.frame.fenced(gaps, one, is_guest, content) } else { gaps }
+    pub fn gaps(&self, one: &Boxes<L>, is_visitor: bool, content: &Content<L>) -> L {
+        let gaps = self.open_gaps(one, is_visitor, content);
+        if MODE == APART { self.frame.fenced(gaps, one, is_visitor, content) } else { gaps }
     }
 
     /// Likewise, with no regard to fences.
     #[inline(always)]
-    pub fn open_gaps(&self, one: &Boxes<L>, is_guest: bool, content: &Content<L>) -> L {
+    pub fn open_gaps(&self, one: &Boxes<L>, is_visitor: bool, content: &Content<L>) -> L {
         let (triangles, slack) = match content {
-            Content::Boxes(boxes) => return self.box_gaps(one, is_guest, boxes),
+            Content::Boxes(boxes) => return self.box_gaps(one, is_visitor, boxes),
             Content::Triangles(triangles, slack) => (triangles, *slack),
         };
-        let solid = self.solid(one, is_guest);
+        let solid = self.solid(one, is_visitor);
         match MODE {
             TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, slack, self.cutoff),
             APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - (one.radius + slack),
-            _ => self.passage(is_guest).box_and_triangles(one, solid.form, triangles, slack),
+            _ => self.passage(is_visitor).box_and_triangles(one, solid.form, triangles, slack),
         }
     }
 
     #[inline(always)]
-    pub fn box_gaps(&self, one: &Boxes<L>, is_guest: bool, boxes: &Boxes<L>) -> L {
-        let solid = self.solid(one, is_guest);
+    pub fn box_gaps(&self, one: &Boxes<L>, is_visitor: bool, boxes: &Boxes<L>) -> L {
+        let solid = self.solid(one, is_visitor);
         match MODE {
             TOUCHING => SeenBoxes::new(one, boxes).overlaps(one.half),
             APART => SeenBoxes::new(one, boxes).gaps(solid) * SURE - (one.radius + boxes.radius),
-            _ => self.passage(is_guest).boxes(one, solid.form, boxes),
+            _ => self.passage(is_visitor).boxes(one, solid.form, boxes),
         }
     }
 
@@ -96,7 +96,7 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
     pub fn triangle_gaps(
         &self,
         one: &Triangles<L>,
-        is_guest: bool,
+        is_visitor: bool,
         others: &Triangles<L>,
         slack: L,
         spent: L,
@@ -104,8 +104,10 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
         match MODE {
             TOUCHING => may_touch(one, others, spent, slack + self.cutoff),
             APART => {
-                let normal =
-                    Vectors::uniform(self.simd, if is_guest { -self.normal } else { self.normal });
+                let normal = Vectors::uniform(
+                    self.simd,
+                    if is_visitor { -self.normal } else { self.normal },
+                );
                 let along = spent.max(gap_along(normal, one, others).scaled - slack);
                 if all_past(along, self.cutoff) {
                     return along;
@@ -117,7 +119,7 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
                     edge_gap(one, others).or(gaps + slack) - slack
                 }
             }
-            _ => self.passage(is_guest).triangles(one, others, slack, spent),
+            _ => self.passage(is_visitor).triangles(one, others, slack, spent),
         }
     }
 }

@@ -32,7 +32,7 @@ const TOUCHING: Mode = 0;
 const APART: Mode = 1;
 /// One body sweeps through an interval of time.
 const SWEPT: Mode = 2;
-/// The guest slides along a line. Gaps and the cut-off are times, of which the first is wanted.
+/// The visitor slides along a line. Gaps and the cut-off are times, of which the first is wanted.
 const SLIDING: Mode = 3;
 
 /// Whether the cut-off may shrink, so that the nearest should go first.

@@ -31,11 +31,11 @@ pub fn tolerance(a: Body, b: Body) -> Result<Tolerance> {
     Ok(Tolerance::new(diagonal, position + greater(a.tree.reach, b.tree.reach)))
 }
 
-/// Two trees that are not groups. All work is done in the host's frame; a primitive is the guest.
+/// Two trees that are not groups. All work is done in the host's frame; a primitive is the visitor.
 pub struct Pair<'a> {
     pub host: Body<'a>,
-    pub guest: Body<'a>,
-    /// The guest in the host's frame.
+    pub visitor: Body<'a>,
+    /// The visitor in the host's frame.
     pub placement: Pose,
     /// Whether the host is the caller's second body.
     pub is_swapped: bool,
@@ -47,17 +47,20 @@ impl<'a> Pair<'a> {
     pub fn new(a: Body<'a>, b: Body<'a>, tolerance: Tolerance) -> Self {
         let is_swapped =
             b.tree.hierarchy.nodes.len() > a.tree.hierarchy.nodes.len() || a.tree.is_unbounded();
-        let (host, guest) = if is_swapped { (b, a) } else { (a, b) };
-        Self { host, guest, placement: host.pose.relative(guest.pose), is_swapped, tolerance }
+        let (host, visitor) = if is_swapped { (b, a) } else { (a, b) };
+        Self { host, visitor, placement: host.pose.relative(visitor.pose), is_swapped, tolerance }
     }
 
-    /// The host's part and the guest's.
+    /// The host's part and the visitor's.
     #[inline(always)]
     pub fn parts(&self, slots: super::Slots) -> [Part; 2] {
-        [self.host.tree.part(slots[0], None), self.guest.tree.part(slots[1], Some(&self.placement))]
+        [
+            self.host.tree.part(slots[0], None),
+            self.visitor.tree.part(slots[1], Some(&self.placement)),
+        ]
     }
 
-    /// Puts something of the host's and of the guest's in the caller's order, or back.
+    /// Puts something of the host's and of the visitor's in the caller's order, or back.
     #[inline(always)]
     pub fn ordered<T>(&self, [first, second]: [T; 2]) -> [T; 2] {
         if self.is_swapped { [second, first] } else { [first, second] }

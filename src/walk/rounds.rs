@@ -245,10 +245,10 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
         }
         let frame = &self.meshes.gauge.frame;
         let host = three!(i => Vectors(three!(j => self.load(&columns[0][i][j], 0))) * frame.placing.scale);
-        let guest = three!(i => Vectors(three!(j => self.load(&columns[1][i][j], 0))) * frame.placing.scale);
-        let (slack, guest) =
-            (slack_of(&host) + slack_of(&guest), three!(i => frame.place(guest[i])));
-        let gaps = edge_gap(&host, &guest).or(face_gaps(&host, &guest)) - slack;
+        let visitor = three!(i => Vectors(three!(j => self.load(&columns[1][i][j], 0))) * frame.placing.scale);
+        let (slack, visitor) =
+            (slack_of(&host) + slack_of(&visitor), three!(i => frame.place(visitor[i])));
+        let gaps = edge_gap(&host, &visitor).or(face_gaps(&host, &visitor)) - slack;
         let mut live = first_lanes::<L>(count);
         loop {
             live &= !gaps.simd_gt(self.meshes.gauge.cutoff).to_bitmask();

@@ -17,7 +17,7 @@ pub struct Opened<'a, L> {
     /// The first child, or a leaf's first slot.
     pub first: u32,
     pub height: u32,
-    pub is_guest: bool,
+    pub is_visitor: bool,
 }
 
 /// One tree's place in the descent.

@@ -11,7 +11,7 @@ use crate::math::lanes::{LANES, LaneSet};
 use crate::math::{Both, Floats, Vectors};
 use crate::shape::{Leaf, MAX_PARTS, Mesh};
 use crate::three;
-use crate::tree::{Boxes, MAX_HEIGHT, Node, Placing, TurnedBox, TurnedNode};
+use crate::tree::{Boxes, MAX_HEIGHT, Node, OrientedBox, OrientedNode, Placing};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 use std::hint::{black_box, select_unpredictable};
@@ -20,7 +20,7 @@ use std::hint::{black_box, select_unpredictable};
 pub const MAX_DEPTH: usize = 2 * (MAX_HEIGHT + 1);
 
 /// A triangle or a box of either mesh. From the top, the bits hold its level, whether it is the
-/// guest's, and its slot: eight times its leaf or its parent, plus its lane. Triangles are at level 0
+/// visitor's, and its slot: eight times its leaf or its parent, plus its lane. Triangles are at level 0
 /// and leaves at 1. The parent of a root is the node after the last.
 #[derive(Clone, Copy, Default)]
 pub struct Place(pub u32);
@@ -111,9 +111,9 @@ pub struct Tested<L: Floats> {
     pub swaps: L::Mask,
 }
 
-struct Side<'a> {
+struct PlacedMesh<'a> {
     nodes: &'a [Node],
-    turned: &'a [TurnedNode],
+    oriented: &'a [OrientedNode],
     mesh: &'a Mesh,
     leaves: &'a [Leaf],
     /// Into the other's frame.
@@ -122,7 +122,7 @@ struct Side<'a> {
 
 pub struct Meshes<'a, 'f, L: Floats, const MODE: Mode> {
     pub gauge: &'a mut Gauge<'f, L, MODE>,
-    sides: [Side<'a>; 2],
+    sides: [PlacedMesh<'a>; 2],
     second_way: L::Mask,
 }
 
@@ -140,7 +140,13 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
         let side = |side: usize, placing| {
             let (mesh, leaves) = trees[side].stored_triangles().expect("both are meshes");
             let hierarchy = &trees[side].hierarchy;
-            Side { nodes: &hierarchy.nodes, turned: &hierarchy.turned, mesh, leaves, placing }
+            PlacedMesh {
+                nodes: &hierarchy.nodes,
+                oriented: &hierarchy.oriented,
+                mesh,
+                leaves,
+                placing,
+            }
         };
         // Hidden from the compiler, which would turn each masked load into three shuffles.
         let second_way = if L::WAYS > 1 { black_box(0xff << LANES) } else { 0 };
@@ -158,8 +164,9 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
             let (slot, height) = (self.sides[side].nodes.len() * LANES, frame.height(side == 1));
             Place((height + 1) * Place::LEVEL + side as u32 * Place::GUEST + slot as u32)
         });
-        let [host, guest] = [frame.host_root, frame.guest_root].map(|it| stoutness(it.half.into()));
-        Step { kept, opened }.swapped_if(host > guest)
+        let [host, visitor] =
+            [frame.host_root, frame.visitor_root].map(|it| stoutness(it.half.into()));
+        Step { kept, opened }.swapped_if(host > visitor)
     }
 
     /// A triangle's corners in its own tree's lane coordinates.
@@ -173,21 +180,22 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     pub fn fetch<const KIND: Kind>(&self, Step { kept, opened }: Step) -> Fetched {
         let parent = self.sides[opened.side()].nodes.get(opened.slot() / LANES);
         let index = parent.map_or(0, |node| node.first as usize + opened.slot() % LANES);
-        let (Side { turned, placing, .. }, frame) = (&self.sides[kept.side()], &self.gauge.frame);
+        let (PlacedMesh { oriented, placing, .. }, frame) =
+            (&self.sides[kept.side()], &self.gauge.frame);
         let vectors = if KIND >= TRIANGLE_NODE {
             let corners = self.corners(kept.side(), kept.slot());
-            let [a, b, c] = three!(i => placing.turned(corners[i]));
+            let [a, b, c] = three!(i => placing.rotated(corners[i]));
             let slack = a.abs().max(b.abs()).max(c.abs()).max_element() * PART_SLACK;
             let mut normal = Vec3A::ZERO;
             if MODE != TOUCHING && KIND == TRIANGLE_LEAF {
-                let of_guest = self.sides[0].placing.rotation * self.gauge.normal;
-                normal = select_unpredictable(kept.side() == 0, of_guest, self.gauge.normal);
+                let of_visitor = self.sides[0].placing.rotation * self.gauge.normal;
+                normal = select_unpredictable(kept.side() == 0, of_visitor, self.gauge.normal);
             }
             [a + placing.shift, b + placing.shift, c + placing.shift, Vec3A::splat(slack), normal]
         } else {
-            let TurnedBox { centre, axes, half } = match turned.get(kept.slot() / LANES) {
+            let OrientedBox { centre, axes, half } = match oriented.get(kept.slot() / LANES) {
                 Some(parent) => parent.child(self.gauge.simd, kept.slot() % LANES, placing),
-                None if kept.side() == 1 => frame.guest_root,
+                None if kept.side() == 1 => frame.visitor_root,
                 None => placing.moved(&frame.host_root),
             };
             [centre, axes.x_axis, axes.y_axis, axes.z_axis, half]
@@ -229,8 +237,8 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
 
         if KIND == BOX_NODE || KIND == TRIANGLE_NODE {
             let lanes = [sides[0].nodes[a.index].children, sides[1].nodes[b.index].children];
-            let nodes = [&sides[0].turned[a.index], &sides[1].turned[b.index]];
-            let boxes = TurnedNode::boxes::<L>(simd, nodes, scale);
+            let nodes = [&sides[0].oriented[a.index], &sides[1].oriented[b.index]];
+            let boxes = OrientedNode::boxes::<L>(simd, nodes, scale);
             if KIND == TRIANGLE_NODE {
                 let gaps = gauge.open_gaps(&boxes, false, &Content::Triangles(triangle, own_slack));
                 return Tested {

@@ -4,7 +4,7 @@ use super::frame::WORK;
 use super::{Body, Pair, Slots, Walked, tolerance};
 use crate::convex::{Goal, Primitive, Separation};
 use crate::math::Pose;
-use crate::motion::Drift;
+use crate::motion::TaylorModel;
 use crate::query::{DistanceOptions, contacts, distance, hits};
 use crate::shape::{CloudInput, MeshInput, Points, Tree};
 use fastrand::Rng;
@@ -67,8 +67,8 @@ fn pair<'a>(a: &'a Tree, b: &'a Tree, pose: &'a Pose) -> Pair<'a> {
 }
 
 fn measured(pair: &Pair, slots: Slots) -> Separation {
-    let [host, guest] = pair.parts(slots);
-    host.separation(&guest, Goal::measure(f64::INFINITY, pair.tolerance.accuracy))
+    let [host, visitor] = pair.parts(slots);
+    host.separation(&visitor, Goal::measure(f64::INFINITY, pair.tolerance.accuracy))
 }
 
 /// The work of the distances from a small mesh to `tree`, and of some hits.
@@ -82,7 +82,7 @@ fn work(tree: &Tree, around: DVec3) -> usize {
             least = least.min(measured(&pair, slots).distance - 2.0 * pair.tolerance.accuracy);
             if least > 0.0 { ControlFlow::Continue(least.into()) } else { ControlFlow::Break(()) }
         });
-        hits(pair.host, pair.guest, 0.0).unwrap();
+        hits(pair.host, pair.visitor, 0.0).unwrap();
     }
     WORK.get()
 }
@@ -163,8 +163,8 @@ fn repeated_points_keep_their_contacts_and_their_radii() {
 
 /// The nearest parts, by trying every pair.
 fn nearest(pair: &Pair) -> (Slots, Separation) {
-    let guests = pair.guest.tree.slots().collect::<Vec<_>>();
-    let all = pair.host.tree.slots().flat_map(|a| guests.iter().map(move |&b| [a, b]));
+    let visitors = pair.visitor.tree.slots().collect::<Vec<_>>();
+    let all = pair.host.tree.slots().flat_map(|a| visitors.iter().map(move |&b| [a, b]));
     all.map(|slots| (slots, measured(pair, slots)))
         .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
         .unwrap()
@@ -184,13 +184,13 @@ fn assert_reached(a: &Tree, b: &Tree, pose: &Pose, random: &mut Rng) {
     let moved = Pair { placement: apart.placement.shifted(-least.normal * gap), ..apart };
     assert_eq!(moved.walk(0.0, &mut stop_at_wanted), Walked::Stopped, "touching");
 
-    // The guest's nearest point arrives just as the interval ends.
-    let mut drift = Drift::still(apart.guest.tree, &apart.placement, 1.0);
-    drift.angular = vector(random) * 0.01;
+    // The visitor's nearest point arrives just as the interval ends.
+    let mut taylor = TaylorModel::still(apart.visitor.tree, &apart.placement, 1.0);
+    taylor.angular = vector(random) * 0.01;
     let point = least.point_a + least.normal * gap;
-    drift.velocity = -least.normal * gap - drift.velocity_at(point);
+    taylor.velocity = -least.normal * gap - taylor.velocity_at(point);
     assert_eq!(
-        apart.walk_swept(0.0, &drift, true, false, &mut stop_at_wanted),
+        apart.walk_swept(0.0, &taylor, true, false, &mut stop_at_wanted),
         Walked::Stopped,
         "swept"
     );
@@ -227,7 +227,7 @@ fn no_pair_is_dropped_near_or_among_far_parts() {
         for around in [ABOVE, place] {
             assert_reached(&a, &b, &pose_near(around, 0.5, &mut random), &mut random);
         }
-        // The guest's own far part comes to the host.
+        // The visitor's own far part comes to the host.
         let turn = pose_near(DVec3::ZERO, 0.5, &mut random);
         assert_reached(&a, &b, &turn.shifted(-(turn.rotation * stray)), &mut random);
     }
@@ -240,11 +240,11 @@ fn heaps_of_triangles_give_each_pair_once() {
     for counts in [[1, 1], [9, 4100], [600, 520]] {
         let [a, b] = counts.map(|count| mesh(&triangle.repeat(count), &[]));
         let pair = pair(&a, &b, &Pose::IDENTITY);
-        let guests = pair.guest.tree.census().parts;
+        let visitors = pair.visitor.tree.census().parts;
         for cutoff in [0.0, 0.1] {
             let mut visits = vec![0; counts[0] * counts[1]];
-            let walked = pair.walk_nearest(cutoff, &[], |[host, guest]| {
-                visits[host as usize * guests + guest as usize] += 1;
+            let walked = pair.walk_nearest(cutoff, &[], |[host, visitor]| {
+                visits[host as usize * visitors + visitor as usize] += 1;
                 ControlFlow::Continue(cutoff.into())
             });
             assert_eq!(walked, Walked::Finished);
@@ -267,13 +267,13 @@ fn patches_give_the_nearest_triangles_and_seldom_need_a_descent() {
             for _ in 0..25 {
                 let pose = pose_near(offset, 0.7, &mut random);
                 let pair = pair(&rough, &other, &pose);
-                let [hosts, guests] =
-                    [pair.host, pair.guest].map(|it| it.tree.census().parts as u32);
+                let [hosts, visitors] =
+                    [pair.host, pair.visitor].map(|it| it.tree.census().parts as u32);
                 let all =
-                    (0..hosts * guests).map(|both| measured(&pair, [both % hosts, both / hosts]));
+                    (0..hosts * visitors).map(|both| measured(&pair, [both % hosts, both / hosts]));
                 let least = all.map(|it| it.distance).fold(f64::INFINITY, f64::min);
                 let within = |limit| {
-                    distance(pair.host, pair.guest, DistanceOptions::unsigned(limit)).unwrap()
+                    distance(pair.host, pair.visitor, DistanceOptions::unsigned(limit)).unwrap()
                 };
                 WORK.set(0);
                 let found = within(least + 1e-6).unwrap();

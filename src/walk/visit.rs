@@ -5,12 +5,12 @@ use super::dive::dive;
 use super::frame::{Frame, Movement};
 use super::rounds::rounds;
 use super::{APART, Fence, Mode, Pair, SLIDING, SWEPT, TOUCHING};
-use crate::motion::Drift;
+use crate::motion::TaylorModel;
 use crate::with_simd;
 use glam::DVec3;
 use std::ops::ControlFlow;
 
-/// A part of the host and a part of the guest.
+/// A part of the host and a part of the visitor.
 pub type Slots = [u32; 2];
 
 /// Gets each pair of parts that may be within the cut-off, and gives the new cut-off.
@@ -18,7 +18,7 @@ pub(super) type Visit<'v> = dyn FnMut(Slots) -> ControlFlow<(), Cutoff> + 'v;
 
 pub struct Cutoff {
     pub distance: f64,
-    /// From the host to the guest between the nearest parts so far: a likely separating axis. Or zero.
+    /// From the host to the visitor between the nearest parts so far: a likely separating axis. Or zero.
     pub normal: DVec3,
 }
 
@@ -114,7 +114,8 @@ impl Pair<'_> {
 
     #[inline(always)]
     fn are_meshes(&self) -> bool {
-        self.guest.tree.stored_triangles().is_some() && self.host.tree.stored_triangles().is_some()
+        self.visitor.tree.stored_triangles().is_some()
+            && self.host.tree.stored_triangles().is_some()
     }
 
     /// Whether the space within `cutoff` of the parts is rounded, so that separating axes fit it loosely.
@@ -122,27 +123,27 @@ impl Pair<'_> {
     fn is_round(&self, cutoff: f64) -> bool {
         cutoff > 1e3 * self.tolerance.accuracy
             || self.host.tree.is_round()
-            || self.guest.tree.is_round()
+            || self.visitor.tree.is_round()
     }
 
-    /// Likewise over an interval in which the host or the guest drifts, in the host's frame.
+    /// Likewise over an interval in which either body moves, in the host's frame.
     /// A glance stops rather than open a tree.
     pub fn walk_swept(
         &self,
         cutoff: f64,
-        drift: &Drift,
-        guest_moves: bool,
+        taylor: &TaylorModel,
+        visitor_moves: bool,
         is_glance: bool,
         visit: &mut Visit,
     ) -> Walked {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
-        let movement = Movement::drifting(drift, self.host.tree.origin, guest_moves);
+        let movement = Movement::of_model(taylor, self.host.tree.origin, visitor_moves);
         self.descend::<SWEPT>(cutoff, Scope { movement, is_glance, ..Scope::default() }, visit)
     }
 
-    /// Visits the parts that may come within `room` as the guest slides by `way`, roughly the first
+    /// Visits the parts that may come within `room` as the visitor slides by `way`, roughly the first
     /// first. The cut-offs are shares of the way.
     pub fn walk_sliding(
         &self,

@@ -55,7 +55,7 @@ impl Overlap<'_> {
         let has_triangles = |body: &Body| body.tree.has_triangles();
         let flow = self.with_bodies(shift, |a, b| {
             for_each_pair(a, b, self.tolerance, reach, |pair| {
-                if [pair.host, pair.guest].iter().any(has_triangles) {
+                if [pair.host, pair.visitor].iter().any(has_triangles) {
                     pair.walk_share(reach, share, |slots| add(pair, slots)).flow()?;
                 }
                 ControlFlow::Continue(reach)

@@ -39,7 +39,7 @@ impl Overlap<'_> {
             (None::<((f64, Places), Stop)>, MAX_DEPTHS, self.lift());
         let flow = self.with_bodies(shift, |a, b| {
             for_each_pair(a, b, self.tolerance, reach, |pair| {
-                let found = if pair.guest.tree.is_ball() && pair.host.tree.has_triangles() {
+                let found = if pair.visitor.tree.is_ball() && pair.host.tree.has_triangles() {
                     pair.ball_in_mesh(reach)
                 } else {
                     pair.deepest_parts(reach, &mut spare)?
@@ -64,8 +64,8 @@ impl Pair<'_> {
         let mut deepest = None;
         let walked = self.walk(reach, |slots| {
             let parts = self.parts(slots);
-            let [host, guest] = &parts;
-            if host.is_within(guest, reach, self.tolerance.touch) {
+            let [host, visitor] = &parts;
+            if host.is_within(visitor, reach, self.tolerance.touch) {
                 let Some(left) = spare.checked_sub(1) else { return ControlFlow::Break(()) };
                 *spare = left;
                 // Parts are no deeper than they are along a face's normal, or the deepest pair's.
@@ -75,17 +75,17 @@ impl Pair<'_> {
                         .into_iter()
                         .flatten()
                         .filter_map(DVec3::try_normalize);
-                    !self.guest.tree.is_unbounded()
+                    !self.visitor.tree.is_unbounded()
                         && faces
                             .chain([best.normal])
-                            .chain(sides(&guest.core, host.core.centre()).map(|it| -it))
-                            .any(|normal| gap_along(host, guest, normal) > best.distance + reach)
+                            .chain(sides(&visitor.core, host.core.centre()).map(|it| -it))
+                            .any(|normal| gap_along(host, visitor, normal) > best.distance + reach)
                 };
                 if !deepest.as_ref().is_some_and(is_shallower) {
                     keep_least(
                         &mut deepest,
                         slots,
-                        host.signed_separation(guest, f64::INFINITY, self.tolerance.accuracy),
+                        host.signed_separation(visitor, f64::INFINITY, self.tolerance.accuracy),
                     );
                 }
             }
@@ -96,7 +96,8 @@ impl Pair<'_> {
 
     /// A ball must go at least to the nearest point of the surface, and on by its radius.
     fn ball_in_mesh(&self, reach: f64) -> Deepest {
-        let (mut nearest, centre, radius) = (None, self.placement.position, self.guest.tree.radius);
+        let (mut nearest, centre, radius) =
+            (None, self.placement.position, self.visitor.tree.radius);
         let (is_inside, touch, mut cutoff) =
             (self.host.tree.encloses(centre), self.tolerance.touch, f64::INFINITY);
         let face = |slots, parts: &[Part; 2]| {

@@ -2,7 +2,7 @@
 
 use super::overlap::Overlap;
 use super::walls::Wall;
-use crate::convex::{Convex, Goal, Part, Separation, Side, signed_separate};
+use crate::convex::{Convex, Goal, LateralNormals, Part, Separation, signed_separate};
 use crate::math::Pose;
 use crate::shape::Tree;
 use glam::{DVec2, DVec3};
@@ -24,8 +24,8 @@ impl<'a> ConvexHull<'a> {
         self.part.map_or(0.0, |part| part.radius)
     }
 
-    fn side(&self, sign: f64) -> Side {
-        let upright = Side { axes: self.pose.rotation, slope: DVec2::X };
+    fn side(&self, sign: f64) -> LateralNormals {
+        let upright = LateralNormals { axes: self.pose.rotation, slope: DVec2::X };
         self.part.map_or(upright, |part| part.core.side(sign))
     }
 }

@@ -54,22 +54,22 @@ impl Crossings {
     #[inline(always)]
     pub fn add(
         &mut self,
-        [host, guest]: &[Part; 2],
+        [host, visitor]: &[Part; 2],
         ways_out: [Option<DVec3>; 2],
         outer: impl Fn(DVec3) -> DVec3,
         place: impl Fn(DVec3) -> DVec3,
     ) {
         let (mut least, mut smallest, mut centre, steps) =
             (f64::INFINITY, f64::INFINITY, DVec3::ZERO, 1.0 / self.step);
-        for (part, out) in [host, guest].into_iter().zip(ways_out) {
+        for (part, out) in [host, visitor].into_iter().zip(ways_out) {
             let (Core::Triangle([a, b, c]), Some(out)) =
                 (part.core, out.and_then(DVec3::try_normalize))
             else {
                 continue;
             };
-            let depth = (host.core.support(out) - guest.core.support(-out)).dot(out)
+            let depth = (host.core.support(out) - visitor.core.support(-out)).dot(out)
                 + host.radius
-                + guest.radius;
+                + visitor.radius;
             let depth = greater(depth * steps, 1.0);
             self.normals[((depth as u64).ilog2() as usize).min(BINS - 1)] +=
                 (outer(out) * UNIT).as_i64vec3();

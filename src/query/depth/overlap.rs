@@ -73,10 +73,10 @@ pub type Places = [u32; 4];
 impl Pair<'_> {
     #[inline(always)]
     pub(super) fn places(&self, slots: Slots) -> Places {
-        [self.host.shape, self.guest.shape, slots[0], slots[1]]
+        [self.host.shape, self.visitor.shape, slots[0], slots[1]]
     }
 
-    /// Takes a direction for the guest in the host's frame to one for the second body in the first's.
+    /// Takes a direction for the visitor in the host's frame to one for the second body in the first's.
     #[inline(always)]
     pub(super) fn outer(&self, direction: DVec3) -> DVec3 {
         self.host.pose.rotation * if self.is_swapped { -direction } else { direction }
@@ -90,8 +90,8 @@ impl Pair<'_> {
 
     /// The first body's part and the second's, with the second's move by `shift` undone.
     pub(super) fn unmoved_parts(&self, slots: Slots, shift: DVec3) -> [Part; 2] {
-        let [host, guest] = self.parts(slots);
-        let [a, b] = self.ordered([host.moved(self.host.pose), guest.moved(self.host.pose)]);
+        let [host, visitor] = self.parts(slots);
+        let [a, b] = self.ordered([host.moved(self.host.pose), visitor.moved(self.host.pose)]);
         [a, shifted(&b, -shift)]
     }
 
@@ -101,7 +101,7 @@ impl Pair<'_> {
         Stop { wall, parts: self.unmoved_parts(slots, shift), shapes, indices }
     }
 
-    /// Whether each triangle of the two leads as the guest goes along `way`.
+    /// Whether each triangle of the two leads as the visitor goes along `way`.
     #[inline(always)]
     pub(super) fn leads(&self, slots: Slots, parts: &[Part; 2], way: DVec3) -> bool {
         let least = LEADING * LEADING * way.length_squared();
@@ -109,10 +109,10 @@ impl Pair<'_> {
         self.ways_out(slots, parts).into_iter().flatten().all(leads)
     }
 
-    /// The ways out of the host's triangle and of the guest's, for the guest and of any length. An
+    /// The ways out of the host's triangle and of the visitor's, for the visitor and of any length. An
     /// open shell is taken to be wound outwards.
     #[inline(always)]
-    pub(super) fn ways_out(&self, slots: Slots, [host, guest]: &[Part; 2]) -> [Option<DVec3>; 2] {
+    pub(super) fn ways_out(&self, slots: Slots, [host, visitor]: &[Part; 2]) -> [Option<DVec3>; 2] {
         let outward = |tree: &Tree, slot, part: &Part| match part.core {
             Core::Triangle([a, b, c]) => {
                 Some((b - a).cross(c - a) * f64::from(tree.weight(slot) | 1))
@@ -121,7 +121,7 @@ impl Pair<'_> {
         };
         [
             outward(self.host.tree, slots[0], host),
-            outward(self.guest.tree, slots[1], guest).map(|normal| -normal),
+            outward(self.visitor.tree, slots[1], visitor).map(|normal| -normal),
         ]
     }
 }
@@ -159,7 +159,7 @@ impl Overlap<'_> {
         })
     }
 
-    /// Whether any parts hit that `matter`, which is told `direction` as it is for the guest.
+    /// Whether any parts hit that `matter`, which is told `direction` as it is for the visitor.
     #[inline(always)]
     pub fn parts_hit_after(
         &self,
@@ -265,8 +265,9 @@ impl Overlap<'_> {
             ..*stop
         });
         // The wall's own plane parts most that are near, and far sooner than a full test.
-        let may_hit = |pair: &Pair, _, [host, guest]: &[Part; 2], normal| {
-            pair.guest.tree.is_unbounded() || gap_along(host, guest, normal) <= self.tolerance.touch
+        let may_hit = |pair: &Pair, _, [host, visitor]: &[Part; 2], normal| {
+            pair.visitor.tree.is_unbounded()
+                || gap_along(host, visitor, normal) <= self.tolerance.touch
         };
         let is_hit =
             self.parts_hit_after(target, normal, may_hit) || self.is_enclosed_after(target);

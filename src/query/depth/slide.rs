@@ -12,7 +12,7 @@ const MAX_STEPS: usize = 40;
 #[derive(Clone, Copy)]
 pub enum Meeting {
     AtOnce,
-    /// After this much of the way, with a plane between them that has this normal towards the guest.
+    /// After this much of the way, with a plane between them that has this normal towards the visitor.
     After(f64, DVec3),
 }
 
@@ -21,19 +21,19 @@ pub fn skin(tolerance: Tolerance) -> f64 {
     4.0 * tolerance.touch
 }
 
-/// Nothing if `guest` does not meet `host` within `limit` times `way`. The result does not otherwise
+/// Nothing if `visitor` does not meet `host` within `limit` times `way`. The result does not otherwise
 /// depend on `limit`, and so not on the order in which parts are asked.
 #[inline]
 pub fn meeting(
     host: &Part,
-    guest: &Part,
+    visitor: &Part,
     way: DVec3,
     limit: f64,
     tolerance: Tolerance,
 ) -> Option<Meeting> {
-    match Shadows::new(host, guest) {
+    match Shadows::new(host, visitor) {
         Some(shadows) => by_axes(&shadows, way, limit, skin(tolerance)),
-        None => by_advancement(host, guest, way, limit, tolerance),
+        None => by_advancement(host, visitor, way, limit, tolerance),
     }
 }
 
@@ -62,7 +62,7 @@ fn by_axes(shadows: &Shadows, way: DVec3, limit: f64, skin: f64) -> Option<Meeti
 /// Each step goes up to the plane between the parts (van den Bergen, 2004).
 fn by_advancement(
     host: &Part,
-    guest: &Part,
+    visitor: &Part,
     way: DVec3,
     limit: f64,
     tolerance: Tolerance,
@@ -70,7 +70,7 @@ fn by_advancement(
     let (skin, goal) = (skin(tolerance), Goal::measure(f64::INFINITY, 0.5 * tolerance.accuracy));
     let (mut time, mut meeting) = (0.0, Meeting::AtOnce);
     for _ in 0..MAX_STEPS {
-        let apart = host.separation(&shifted(guest, way * time), goal);
+        let apart = host.separation(&shifted(visitor, way * time), goal);
         if apart.lower <= 1.5 * skin + tolerance.accuracy {
             break;
         }

@@ -41,15 +41,15 @@ impl Survey<'_> {
         let mut outline = Outline { survey: self, site, reach, corners: [None; WAYS], scores };
         let [a, b] = self.bodies;
         let _ = for_each_pair(a, b, self.tolerance, reach, |pair| {
-            let [a, b] = pair.ordered([pair.host, pair.guest]);
+            let [a, b] = pair.ordered([pair.host, pair.visitor]);
             // A cloud has no side of one piece.
             let size = |tree: &Tree| {
                 if let Some(Leaves::Elements(_)) = tree.leaves() { f64::MAX } else { tree.diagonal }
             };
             let is_swapped = size(b.tree) < size(a.tree);
-            let (host, guest) = if is_swapped { (b, a) } else { (a, b) };
-            let placement = host.pose.relative(guest.pose);
-            outline.of_members(&Pair { host, guest, placement, is_swapped, ..*pair });
+            let (host, visitor) = if is_swapped { (b, a) } else { (a, b) };
+            let placement = host.pose.relative(visitor.pose);
+            outline.of_members(&Pair { host, visitor, placement, is_swapped, ..*pair });
             ControlFlow::Continue(reach)
         });
         outline.corners.into_iter().flatten().collect()
@@ -84,27 +84,29 @@ impl Outline<'_> {
             least_cosine: 0.0,
         };
         let (scores, mut corners) = (&self.scores, self.corners);
-        window.within(&pair.placement).visit(pair.guest.tree, scores, &mut |slot| {
-            let guest = Facet::new(&pair.guest.tree.part(slot, Some(&pair.placement)), -normal);
-            side.meet(&guest, survey.tie, &mut |Separation {
-                                                    distance, point_a, normal, ..
-                                                }| {
-                let (offset, rise) = (point_a - origin, distance - site.distance);
-                let own = ways.map(|way| FLAT_SLOPE * offset.dot(way) - rise);
-                if survey.admits(distance)
-                    && rise.abs() - survey.tie <= FLAT_SLOPE * offset.length()
-                    && own.iter().zip(scores.get()).any(|(&own, best)| own > best)
-                    && let Some(slot_of_host) = pair.host.tree.slot_at(point_a, survey.tie)
-                {
-                    let contact = pair.report(
-                        [slot_of_host, slot],
-                        distance.max(survey.least),
-                        point_a,
-                        normal,
-                    );
-                    raise(scores, own, survey.tie, |way| corners[way] = Some(contact));
-                }
-            });
+        window.within(&pair.placement).visit(pair.visitor.tree, scores, &mut |slot| {
+            let visitor = Facet::new(&pair.visitor.tree.part(slot, Some(&pair.placement)), -normal);
+            side.meet(
+                &visitor,
+                survey.tie,
+                &mut |Separation { distance, point_a, normal, .. }| {
+                    let (offset, rise) = (point_a - origin, distance - site.distance);
+                    let own = ways.map(|way| FLAT_SLOPE * offset.dot(way) - rise);
+                    if survey.admits(distance)
+                        && rise.abs() - survey.tie <= FLAT_SLOPE * offset.length()
+                        && own.iter().zip(scores.get()).any(|(&own, best)| own > best)
+                        && let Some(slot_of_host) = pair.host.tree.slot_at(point_a, survey.tie)
+                    {
+                        let contact = pair.report(
+                            [slot_of_host, slot],
+                            distance.max(survey.least),
+                            point_a,
+                            normal,
+                        );
+                        raise(scores, own, survey.tie, |way| corners[way] = Some(contact));
+                    }
+                },
+            );
         });
         self.corners = corners;
     }

@@ -101,14 +101,18 @@ impl Pair<'_> {
         let own = |fence: &Fence| {
             let fence = if self.is_swapped { fence.swapped() } else { *fence };
             let is_behind = |tree: &Tree, way: DVec3, top: f64| tree.quick_height(way) <= top;
-            let of_guest = fence.about(self.guest.pose.position).swapped();
+            let of_visitor = fence.about(self.visitor.pose.position).swapped();
             let mut fence = fence.about(self.host.pose.position);
             fence.normal = self.host.pose.unrotate(fence.normal);
             // Boxes stand out past a fence that their body does not.
             if is_behind(self.host.tree, fence.normal, fence.top) {
                 fence.top = f64::INFINITY;
             }
-            if is_behind(self.guest.tree, self.guest.pose.unrotate(of_guest.normal), of_guest.top) {
+            if is_behind(
+                self.visitor.tree,
+                self.visitor.pose.unrotate(of_visitor.normal),
+                of_visitor.top,
+            ) {
                 fence.bottom = f64::NEG_INFINITY;
             }
             (fence.top.is_finite() || fence.bottom.is_finite()).then_some(fence)
@@ -118,17 +122,17 @@ impl Pair<'_> {
 
     /// For parts that meet: how deep the smaller body is in the larger one's part.
     fn local_depth(&self, slots: Slots) -> Separation {
-        let (host, guest, parts) = (self.host.tree, self.guest.tree, self.parts(slots));
+        let (host, visitor, parts) = (self.host.tree, self.visitor.tree, self.parts(slots));
         let faces = self.face_normals(slots, &parts[0], &parts[1]);
         let accuracy = self.tolerance.sole_accuracy();
         if host.hierarchy.height == 0 {
             return parts[0].signed_separation(&parts[1], f64::INFINITY, accuracy);
-        } else if host.diagonal <= guest.diagonal {
-            return depth_in(&parts[1], guest, faces[1].map(|it| -it), host, accuracy).swapped();
+        } else if host.diagonal <= visitor.diagonal {
+            return depth_in(&parts[1], visitor, faces[1].map(|it| -it), host, accuracy).swapped();
         }
         let wall = host.part(slots[0], Some(&self.placement.relative(&Pose::IDENTITY)));
         let outwards = faces[0].map(|it| self.placement.unrotate(it));
-        let found = depth_in(&wall, host, outwards, guest, accuracy);
+        let found = depth_in(&wall, host, outwards, visitor, accuracy);
         let (point_a, normal) =
             (self.placement.apply(found.point_a), self.placement.rotation * found.normal);
         Separation { point_a, normal, ..found }

@@ -4,7 +4,7 @@ use super::facet::WAYS;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, least, splat};
 use crate::math::{Pose, Vectors};
 use crate::shape::{Leaves, Tree};
-use crate::tree::{Boxes, SLACK, TurnedNode, search};
+use crate::tree::{Boxes, OrientedNode, SLACK, search};
 use crate::with_simd;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3A};
@@ -58,8 +58,8 @@ impl Window {
             f32::MIN_POSITIVE,
             #[inline(always)]
             |node, boxes| {
-                let mut boxes = match tree.hierarchy.turned.get(node as usize) {
-                    Some(turned) => TurnedNode::boxes(simd, [turned; 2], 1.0),
+                let mut boxes = match tree.hierarchy.oriented.get(node as usize) {
+                    Some(oriented) => OrientedNode::boxes(simd, [oriented; 2], 1.0),
                     None => Boxes::aligned((boxes.max + boxes.min) * 0.5, (boxes.max - boxes.min) * 0.5, splat(simd, 0.0)),
                 };
                 boxes.centre = boxes.centre - Vectors::splat(simd, origin);

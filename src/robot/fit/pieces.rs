@@ -77,12 +77,12 @@ fn extreme_points(grid: &Grid, block: &Range<UVec3>) -> Result<Vec<Vec3A>> {
 
 /// The points that are chosen so far.
 #[derive(Default)]
-struct Hull {
+struct Chosen {
     points: ArrayVec<Vec3A, MAX_POINTS>,
     blocks: ArrayVec<Block, { MAX_POINTS / WIDE }>,
 }
 
-impl Hull {
+impl Chosen {
     fn add(&mut self, point: Vec3A) {
         match self.blocks.get_mut(self.points.len() / WIDE) {
             Some(block) => block.set(self.points.len(), point),
@@ -103,7 +103,7 @@ impl Hull {
 
 /// Some of the points, and a pad by which their hull holds all.
 fn hull(points: &[Vec3A], goal: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32)> {
-    let mut hull = Hull::default();
+    let mut hull = Chosen::default();
     for direction in places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5) {
         let extreme = points.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
         extreme.filter(|it| !hull.points.contains(it)).into_iter().for_each(|&it| hull.add(it));

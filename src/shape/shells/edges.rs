@@ -9,9 +9,9 @@ use std::hint::select_unpredictable;
 
 /// A face's side: it runs from corner `corner` to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Side(u32);
+pub struct HalfEdge(u32);
 
-impl Side {
+impl HalfEdge {
     #[inline(always)]
     fn new(face: usize, corner: usize) -> Self {
         Self((face * 4 + corner) as u32)
@@ -46,10 +46,10 @@ pub struct Edges {
     /// Faces joined across plain edges, flipped so that they are wound alike.
     pub patches: Sets,
     /// Sides with no partner.
-    pub free: Vec<Side>,
+    pub free: Vec<HalfEdge>,
     /// The sides of each edge where more than two faces meet, or a face and its double, one
     /// edge after another.
-    pub crowded: Vec<Side>,
+    pub crowded: Vec<HalfEdge>,
 }
 
 impl Edges {
@@ -61,14 +61,15 @@ impl Edges {
         for (number, (face, others)) in faces.iter().zip(&rings).enumerate() {
             // Mostly a face has three neighbours, and the earlier ones already agree about it.
             let [a, b, c] = three!(i => {
-                (next[others[i].corner()] == Side::new(number, i)) & (others[i].face() != number as u32)
+                (next[others[i].corner()] == HalfEdge::new(number, i)) & (others[i].face() != number as u32)
             });
             let neighbours =
                 three!(i => (others[i].face(), corners[others[i].corner()] == face[i]));
             let is_plain = a & b & c & (others[0].face() != others[1].face());
             let is_done = is_plain && edges.patches.adopt(number as u32, neighbours);
             if !is_done && !is_collapsed(face) {
-                (0..3).try_for_each(|corner| edges.add(faces, next, Side::new(number, corner)))?;
+                (0..3)
+                    .try_for_each(|corner| edges.add(faces, next, HalfEdge::new(number, corner)))?;
             }
         }
         Ok(edges)
@@ -76,7 +77,7 @@ impl Edges {
 
     /// Files the edge of `side`, if that is its last.
     #[inline(always)]
-    fn add(&mut self, faces: &[[u32; 3]], next: &[Side], side: Side) -> Result<()> {
+    fn add(&mut self, faces: &[[u32; 3]], next: &[HalfEdge], side: HalfEdge) -> Result<()> {
         let first = next[side.corner()];
         if first > side {
             Ok(())
@@ -94,7 +95,7 @@ impl Edges {
 
     /// Joins two sides of one edge. Where no winding suits both, as on a Moebius strip, both are free.
     #[inline(always)]
-    fn pair(&mut self, faces: &[[u32; 3]], a: Side, b: Side) -> Result<()> {
+    fn pair(&mut self, faces: &[[u32; 3]], a: HalfEdge, b: HalfEdge) -> Result<()> {
         let corners = faces.as_flattened();
         if !self.patches.join(a.face(), b.face(), corners[a.corner()] == corners[b.corner()]) {
             push(&mut self.free, a)?;
@@ -105,19 +106,19 @@ impl Edges {
 }
 
 /// For each side, the next one on the same edge; after the last comes the first.
-fn rings(faces: &[[u32; 3]], vertex_count: usize) -> Result<Vec<[Side; 3]>> {
+fn rings(faces: &[[u32; 3]], vertex_count: usize) -> Result<Vec<[HalfEdge; 3]>> {
     let whole = faces.iter().enumerate().filter(|(_, face)| !is_collapsed(face));
     let sides = whole.map(|(number, face)| {
         three!(i => {
             let (from, to) = (face[i], face[(i + 1) % 3]);
-            (from.max(to), (from.min(to), Side::new(number, i)))
+            (from.max(to), (from.min(to), HalfEdge::new(number, i)))
         })
     });
     let by_greater_end = Groups::new(vertex_count, sides)?;
-    let mut rings = collected((0..faces.len()).map(|face| three!(i => Side::new(face, i))))?;
+    let mut rings = collected((0..faces.len()).map(|face| three!(i => HalfEdge::new(face, i))))?;
     let next = rings.as_flattened_mut();
     // The latest side at each lesser end, with its greater end.
-    let mut latest = filled((NONE, Side(0)), vertex_count)?;
+    let mut latest = filled((NONE, HalfEdge(0)), vertex_count)?;
     for &(greater, (lesser, side)) in &by_greater_end.items {
         let (end, before) = std::mem::replace(&mut latest[lesser as usize], (greater, side));
         let before = select_unpredictable(end == greater, before, side);

@@ -1,7 +1,7 @@
 //! Patches: faces joined across plain edges and wound one way. Moving the vertices changes nothing
 //! here, unless some meet or part.
 
-use super::edges::{Edges, Side, is_collapsed};
+use super::edges::{Edges, HalfEdge, is_collapsed};
 use super::pieces::Pieces;
 use super::{NONE, Welded};
 use crate::error::Result;
@@ -142,7 +142,7 @@ impl Topology {
         self.links = links;
     }
 
-    fn border(&self, faces: &[[u32; 3]], side: Side) -> Border {
+    fn border(&self, faces: &[[u32; 3]], side: HalfEdge) -> Border {
         let (link, [from, to, opposite]) = (self.links[side.face() as usize], side.vertices(faces));
         let is_flipped = link & 1 == 1;
         let (from, to) = if is_flipped { (to, from) } else { (from, to) };
@@ -165,7 +165,7 @@ fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {
 }
 
 /// Collapses all but the first copy of each face. Every side of a copy is `crowded`.
-fn collapse_repeats(faces: &mut [[u32; 3]], crowded: &[Side]) -> Result<Vec<Repeat>> {
+fn collapse_repeats(faces: &mut [[u32; 3]], crowded: &[HalfEdge]) -> Result<Vec<Repeat>> {
     let mut copies = Vec::new();
     for side in crowded {
         let [a, b, c] = side.vertices(faces);

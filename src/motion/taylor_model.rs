@@ -34,7 +34,7 @@ pub trait Carried {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Drift {
+pub struct TaylorModel {
     /// The moving body lies within `radius` of this point.
     pub centre: DVec3,
     radius: f64,
@@ -48,7 +48,7 @@ pub struct Drift {
     turns: Rate,
 }
 
-impl Carried for Drift {
+impl Carried for TaylorModel {
     #[inline(always)]
     fn carried_by(&mut self, screw: &Screw) {
         self.turn(screw, 1.0);
@@ -71,7 +71,7 @@ impl Carried for Drift {
     }
 }
 
-impl Drift {
+impl TaylorModel {
     #[inline(always)]
     pub fn still(tree: &Tree, pose: &Pose, half: f64) -> Self {
         let (centre, radius) = (pose.apply(tree.bounds.centre()), 0.5 * tree.diagonal);
@@ -156,16 +156,16 @@ impl Drift {
 }
 
 /// The hull of a core's straight lines over the interval.
-pub struct Swept<'a>(pub &'a Core, pub &'a Drift);
+pub struct Swept<'a>(pub &'a Core, pub &'a TaylorModel);
 
 impl Convex for Swept<'_> {
     #[inline(always)]
     fn support(&self, direction: DVec3) -> DVec3 {
-        let Self(core, drift) = self;
-        let (twist, half) = (direction.cross(drift.angular) * drift.half, drift.half);
+        let Self(core, taylor) = self;
+        let (twist, half) = (direction.cross(taylor.angular) * taylor.half, taylor.half);
         let (early, late) = (core.support(direction - twist), core.support(direction + twist));
-        let early = early - drift.velocity_at(early) * half;
-        let late = late + drift.velocity_at(late) * half;
+        let early = early - taylor.velocity_at(early) * half;
+        let late = late + taylor.velocity_at(late) * half;
         if (late - early).dot(direction) > 0.0 { late } else { early }
     }
 }

@@ -1,29 +1,29 @@
 //! Free bodies, and what a proof asks of any two that move.
 
-use super::{Carried, Chain, Drift, Rate, Screw};
+use super::{Carried, Rate, Screw, Screws, TaylorModel};
 use crate::math::{Pose, sin_cos};
 use crate::shape::Tree;
 use glam::{DQuat, DVec3};
 
-/// Where two bodies are at a time, and how the mover drifts about then as the other sees it.
-pub struct Instant {
+/// Where two bodies are at a time, and how the mover moves about then as the other sees it.
+pub struct Snapshot {
     pub poses: [Pose; 2],
-    pub drift: Drift,
+    pub taylor: TaylorModel,
 }
 
 pub trait Motion {
-    /// `mover` is 0 or 1. The drift's bounds hold within `half` of `time`.
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant;
+    /// `mover` is 0 or 1. The Taylor model's bounds hold within `half` of `time`.
+    fn at(&self, time: f64, half: f64, mover: usize) -> Snapshot;
 
     fn poses(&self, time: f64) -> [Pose; 2];
 
-    /// Adds what carries the mover at `time` to an empty chain, in the frame of the poses.
-    fn follow(&self, time: f64, mover: usize, chain: &mut Chain);
+    /// Adds what carries the mover at `time` to none so far, in the frame of the poses.
+    fn follow(&self, time: f64, mover: usize, screws: &mut Screws);
 }
 
 /// A straight line and the shorter slerp.
 #[derive(Clone, Copy, Debug)]
-pub struct Glide {
+pub struct PosePath {
     start: DQuat,
     from: DVec3,
     travel: DVec3,
@@ -33,7 +33,7 @@ pub struct Glide {
     distance: f64,
 }
 
-impl Glide {
+impl PosePath {
     #[inline(always)]
     pub fn still((from, start): (DVec3, DQuat)) -> Self {
         Self { start, from, travel: DVec3::ZERO, axis: DVec3::ZERO, angle: 0.0, distance: 0.0 }
@@ -79,33 +79,33 @@ impl Glide {
     }
 }
 
-/// Two bodies that each glide.
+/// Two free bodies.
 pub struct FreeMotion<'a> {
     pub trees: [&'a Tree; 2],
-    pub glides: [Glide; 2],
+    pub pose_paths: [PosePath; 2],
 }
 
 impl FreeMotion<'_> {
     #[inline(always)]
     fn carry(&self, time: f64, mover: usize, carried: &mut impl Carried) {
-        carried.carried_by(&self.glides[mover].screw(time));
-        carried.seen_from(&self.glides[1 - mover].screw(time));
+        carried.carried_by(&self.pose_paths[mover].screw(time));
+        carried.seen_from(&self.pose_paths[1 - mover].screw(time));
     }
 }
 
 impl Motion for FreeMotion<'_> {
     fn poses(&self, time: f64) -> [Pose; 2] {
-        [self.glides[0].pose(time), self.glides[1].pose(time)]
+        [self.pose_paths[0].pose(time), self.pose_paths[1].pose(time)]
     }
 
-    fn at(&self, time: f64, half: f64, mover: usize) -> Instant {
+    fn at(&self, time: f64, half: f64, mover: usize) -> Snapshot {
         let poses = self.poses(time);
-        let mut drift = Drift::still(self.trees[mover], &poses[mover], half);
-        self.carry(time, mover, &mut drift);
-        Instant { poses, drift }
+        let mut taylor = TaylorModel::still(self.trees[mover], &poses[mover], half);
+        self.carry(time, mover, &mut taylor);
+        Snapshot { poses, taylor }
     }
 
-    fn follow(&self, time: f64, mover: usize, chain: &mut Chain) {
-        self.carry(time, mover, chain);
+    fn follow(&self, time: f64, mover: usize, screws: &mut Screws) {
+        self.carry(time, mover, screws);
     }
 }

@@ -1,4 +1,4 @@
-//! Boxes that are turned to fit. A mesh keeps one for each child beside its axis-aligned box:
+//! Boxes that are oriented to fit. A mesh keeps one for each child beside its axis-aligned box:
 //! they stay tight on smooth surfaces and on long diagonal slivers.
 
 use super::slack::slack_within;
@@ -14,13 +14,13 @@ const UNIT: f32 = i16::MAX as f32;
 pub const AXIS_ERROR: f32 = 1e-4;
 
 #[derive(Clone, Copy, Debug)]
-pub struct TurnedBox {
+pub struct OrientedBox {
     pub centre: Vec3A,
     pub axes: Mat3A,
     pub half: Vec3A,
 }
 
-impl TurnedBox {
+impl OrientedBox {
     pub fn aligned(bounds: Aabb) -> Self {
         Self { centre: bounds.centre(), axes: Mat3A::IDENTITY, half: bounds.size() * 0.5 }
     }
@@ -37,16 +37,16 @@ pub struct Placing {
 impl Placing {
     /// All but the shift.
     #[inline(always)]
-    pub fn turned(&self, [x, y, z]: [f32; 3]) -> Vec3A {
+    pub fn rotated(&self, [x, y, z]: [f32; 3]) -> Vec3A {
         let Mat3A { x_axis, y_axis, z_axis } = self.rotation;
         (x_axis * x + y_axis * y + z_axis * z) * self.scale
     }
 
     /// Takes a box that has the scale already.
     #[inline(always)]
-    pub fn moved(&self, one: &TurnedBox) -> TurnedBox {
+    pub fn moved(&self, one: &OrientedBox) -> OrientedBox {
         let (centre, axes) = (self.rotation * one.centre + self.shift, self.rotation * one.axes);
-        TurnedBox { centre, axes, half: one.half }
+        OrientedBox { centre, axes, half: one.half }
     }
 
     /// The way back, for a tree that takes the same scale.
@@ -57,7 +57,7 @@ impl Placing {
     }
 }
 
-/// A turned box in each lane, grown by a radius.
+/// An oriented box in each lane, grown by a radius.
 #[derive(Clone, Copy)]
 pub struct Boxes<L> {
     pub centre: Vectors<L>,
@@ -68,7 +68,7 @@ pub struct Boxes<L> {
 
 impl<L: Floats> Boxes<L> {
     #[inline(always)]
-    pub fn splat(simd: L::Simd, one: &TurnedBox, radius: f32) -> Self {
+    pub fn splat(simd: L::Simd, one: &OrientedBox, radius: f32) -> Self {
         Self {
             centre: Vectors::uniform(simd, one.centre),
             axes: three!(i => Vectors::uniform(simd, one.axes.col(i))),
@@ -104,10 +104,10 @@ impl<L: Floats> Boxes<L> {
     }
 }
 
-/// The turned boxes of one node's children, quantised and rounded outwards. They include their slack.
+/// The oriented boxes of one node's children, quantised and rounded outwards. They include their slack.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub struct TurnedNode {
+pub struct OrientedNode {
     /// For each coordinate, the centres and then the three axes.
     vectors: [[[i16; LANES]; 4]; 3],
     half: [[i16; LANES]; 3],
@@ -115,10 +115,10 @@ pub struct TurnedNode {
     step: f32,
 }
 
-/// Its place among `TurnedNode::vectors`.
+/// Its place among `OrientedNode::vectors`.
 const CENTRE: usize = 0;
 
-const _: () = assert!(size_of::<TurnedNode>() == 256);
+const _: () = assert!(size_of::<OrientedNode>() == 256);
 
 /// The low 16 bits of the nearest integers.
 #[inline(always)]
@@ -134,7 +134,7 @@ pub(super) fn quantise<S: Simd>(values: Vectors<Lanes<S>>) -> [[i16; LANES]; 3] 
     narrow
 }
 
-impl TurnedNode {
+impl OrientedNode {
     /// Each lane of `axes` must be orthonormal. Extents must be set afterwards.
     #[inline(always)]
     pub fn set_axes<S: Simd>(&mut self, axes: &[Vectors<Lanes<S>>; 3]) {
@@ -193,7 +193,7 @@ impl TurnedNode {
     /// One of its boxes, placed. The centre and the axes are turned together, each in a quarter of
     /// the lanes.
     #[inline(always)]
-    pub fn child<S: Simd>(&self, simd: S, lane: usize, placing: &Placing) -> TurnedBox {
+    pub fn child<S: Simd>(&self, simd: S, lane: usize, placing: &Placing) -> OrientedBox {
         // Both halves of each 32 bits get the lane's two bytes.
         let bytes = u32x16::splat(simd, lane as u32 * 0x0202_0202 + 0x0100_0100).to_bytes();
         let [x, y, z] = three!(i => {
@@ -201,10 +201,11 @@ impl TurnedNode {
             simd.cvt_f32_i32x16(rows.swizzle_dyn_within_blocks(bytes) >> 16)
         });
         let columns = three!(i => Wide::block_splat(f32x4::load_array(simd, placing.rotation.col(i).xyzz().into())));
-        let turned = z.mul_add(columns[2], y.mul_add(columns[1], x * columns[0]));
-        let (step, axes) = (self.step * placing.scale, turned * (1.0 / UNIT));
-        TurnedBox {
-            centre: quarter(turned, CENTRE) * step + (placing.turned(self.origin) + placing.shift),
+        let rotated = z.mul_add(columns[2], y.mul_add(columns[1], x * columns[0]));
+        let (step, axes) = (self.step * placing.scale, rotated * (1.0 / UNIT));
+        OrientedBox {
+            centre: quarter(rotated, CENTRE) * step
+                + (placing.rotated(self.origin) + placing.shift),
             axes: Mat3A::from_cols(quarter(axes, 1), quarter(axes, 2), quarter(axes, 3)),
             half: Vec3A::from(three!(i => f32::from(self.half[i][lane]))) * step,
         }
@@ -217,14 +218,14 @@ fn quarter<S: Simd>(lanes: Wide<S>, place: usize) -> Vec3A {
 }
 
 #[inline(always)]
-fn axes<L: Floats>(simd: L::Simd, nodes: Both<&TurnedNode>) -> [Vectors<L>; 3] {
+fn axes<L: Floats>(simd: L::Simd, nodes: Both<&OrientedNode>) -> [Vectors<L>; 3] {
     three!(i => vector::<L>(simd, nodes, 1 + i) * (1.0 / UNIT))
 }
 
 #[inline(always)]
 fn vector<L: Floats>(
     simd: L::Simd,
-    [first, second]: Both<&TurnedNode>,
+    [first, second]: Both<&OrientedNode>,
     place: usize,
 ) -> Vectors<L> {
     Vectors(three!(i => L::widened(simd, [&first.vectors[i][place], &second.vectors[i][place]])))

@@ -1,4 +1,4 @@
-//! The turns and slides that carry one body as another sees it, kept one by one. A drift bounds the
+//! The turns and slides that carry one body as another sees it, kept one by one. A Taylor model bounds the
 //! whole body in every direction. This bounds a part of it, along one direction.
 
 use super::{Bound, Carried, Rate, Screw};
@@ -6,7 +6,7 @@ use crate::math::Pose;
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-/// Enough for two arms on a mobile base. A longer chain has only its drift.
+/// Enough for two arms on a mobile base. With more, a body has only its Taylor model.
 const MAX_STEPS: usize = 24;
 
 /// A turn about an axis through `pivot`, or with none, a slide.
@@ -22,7 +22,7 @@ struct Step {
 
 /// Holds within `half` of an instant.
 #[derive(Clone, Debug)]
-pub struct Chain {
+pub struct Screws {
     /// From the body to its viewer.
     steps: ArrayVec<Step, MAX_STEPS>,
     is_whole: bool,
@@ -36,7 +36,7 @@ pub struct Bounds {
     pub along: f64,
 }
 
-impl Carried for Chain {
+impl Carried for Screws {
     fn carried_by(&mut self, screw: &Screw) {
         self.turn(screw, 1.0);
         self.slide(screw, 1.0);
@@ -55,7 +55,7 @@ impl Carried for Chain {
     }
 }
 
-impl Chain {
+impl Screws {
     pub fn still(half: f64) -> Self {
         Self { steps: ArrayVec::new(), is_whole: true, half }
     }
