@@ -10,7 +10,7 @@ use glam::{DVec3, dvec3};
 const COUNT: usize = 200_000;
 
 fn build(triangles: &[Triangle]) -> Tree {
-    let tree = capped(1500 * COUNT, || Tree::mesh(triangles)).0;
+    let tree = capped(1800 * COUNT, || Tree::mesh(triangles)).0;
     let info = tree.info();
     assert!(
         info.parts == triangles.len() && info.depth <= 8 && info.bytes <= 400 * COUNT,

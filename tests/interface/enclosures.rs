@@ -241,6 +241,32 @@ fn solids_that_share_an_edge_up_to_rounding_and_are_wound_against_each_other() {
 }
 
 #[test]
+fn cracked_solids_that_share_an_edge_and_are_wound_against_each_other() {
+    let mut random = Rng::with_seed(1);
+    for crack in [3e-6, 1e-5, 1e-4, 5e-4] {
+        for round in 0..12 {
+            let turn = DQuat::from_rotation_z(0.2 + random.f64());
+            let mut parts = Vec::new();
+            for second in [false, true] {
+                for face in faces_of(1.0, 1 + round % 3) {
+                    let shift = DVec3::from(random_pose(&mut random, crack).position) + 0.5;
+                    let face = moved(&face, shift);
+                    parts.push(if second {
+                        inside_out(&mapped(&face, |at| turn * at))
+                    } else {
+                        face
+                    });
+                }
+            }
+            let inside =
+                [dvec3(0.05, 0.8, 0.4), dvec3(0.9, 0.05, 0.5), turn * dvec3(0.05, 0.9, 0.6)];
+            println!("cracks of {crack}, round {round}");
+            assert_encloses_when(&WINDINGS[..2], &parts, &inside, &[dvec3(0.5, -0.6, 0.5)]);
+        }
+    }
+}
+
+#[test]
 fn solids_that_overlap_face_on_face_and_are_wound_against_each_other() {
     let mut random = Rng::with_seed(1);
     for round in 0..150 {

@@ -108,6 +108,12 @@ impl<'a> Shells<'a> {
         let (before, topology) = (self.closed.len(), self.patches.topology);
         (self.found_open, self.outlets) = (filled([0; 2], self.places.len())?, Vec::new());
         let mut tried = None;
+        // Two solids that are sewn together cancel where they overlap, if one is inside out.
+        if self.seams.iter().any(|seam| seam.is_crowded) {
+            let mut seams = self.open_seams(SEAMS[0])?;
+            seams.retain(|seam| !seam.is_crowded);
+            self.try_with(&seams, self.open_fins()?, tree)?;
+        }
         for widest in SEAMS {
             let seams = self.open_seams(widest)?;
             if self.has_open() && tried.replace(seams.len()) != Some(seams.len()) {

@@ -25,7 +25,7 @@ const SEARCH_STEPS: usize = 48;
 pub struct Lip {
     start: DVec3,
     direction: DVec3,
-    length: f64,
+    pub length: f64,
     /// Away from its face, in that face's plane.
     pub outward: DVec3,
     /// Of the connected free borders that it is one of.

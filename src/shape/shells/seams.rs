@@ -8,6 +8,7 @@ use super::{Topology, WELD, Welded};
 use crate::error::Result;
 use crate::memory::{filled, push};
 use crate::with_simd;
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 /// Faces that end within 25 degrees of one direction lie against each other.
@@ -16,6 +17,10 @@ const FOLD_COSINE: f64 = 0.9;
 const DISAGREEMENT: f64 = 3.0;
 /// The lips along a border may be this much longer than it, as their ends overhang.
 const OVERHANG: f64 = 1.25;
+
+/// Lips that are within this many times the least gap are at one crack, if that is within this share of their length.
+const SAME_CRACK: f64 = 30.0;
+const HAIRLINE: f64 = 0.01;
 
 /// A border that runs along one which is no shorter. Both are places among the free borders.
 #[derive(Clone, Copy)]
@@ -27,6 +32,8 @@ pub struct Seam {
     pub share: f64,
     /// Whether the caller wound the two faces alike.
     pub agrees: bool,
+    /// Whether more than two faces end at its crack, so that these may be of two solids.
+    pub is_crowded: bool,
     cost: f64,
     /// Where the middle of `short` is, from 0 to 1 along `long`.
     along: f64,
@@ -48,9 +55,12 @@ pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
     }
     let (tree, weld) = (LipTree::new(welded, free, &lips)?, WELD * welded.bounds.diagonal());
     seams.try_reserve(lips.len())?;
+    let mut is_crowded = filled(false, lips.len())?;
     with_simd!(simd => {
         for short in tree.places() {
             let (own, border, mut best) = (&lips[short as usize], &free[short as usize], None::<Seam>);
+            let mut near = ArrayVec::<(u32, f64), 8>::new();
+            let crack = |best: Seam| (SAME_CRACK * (best.gap + weld)).min(HAIRLINE * own.length);
             tree.search(simd, short, #[inline(always)] |Beside { long, across, gap, share, along, runs_alike }| {
                 let agrees = runs_alike == (border.is_flipped != free[long as usize].is_flipped);
                 let suits = if border.patch == free[long as usize].patch {
@@ -62,12 +72,22 @@ pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
                 };
                 let cost = (gap + weld) * if agrees { 1.0 } else { DISAGREEMENT };
                 if suits && best.is_none_or(|best| (cost, long) < (best.cost, best.long)) {
-                    best = Some(Seam { short, long, gap, share, agrees, cost, along, runs_alike });
+                    best = Some(Seam { short, long, gap, share, agrees, is_crowded: false, cost, along, runs_alike });
                 }
-                best.map_or(f64::INFINITY, |best| best.cost)
+                if gap <= HAIRLINE * own.length {
+                    near.try_push((long, gap)).ok();
+                }
+                best.map_or(f64::INFINITY, |best| best.cost.max(crack(best)))
             });
+            near.retain(|it| best.is_some_and(|best| it.1 <= crack(best)));
+            if near.len() > 1 {
+                near.iter().map(|it| it.0).chain([short]).for_each(|it| is_crowded[it as usize] = true);
+            }
             seams.extend(best);
         }
+    });
+    seams.iter_mut().for_each(|seam| {
+        seam.is_crowded = is_crowded[seam.short as usize] || is_crowded[seam.long as usize]
     });
     seams.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.short.cmp(&b.short)));
     Ok(seams)

@@ -212,10 +212,23 @@ impl<'a> Welded<'a> {
     }
 
     /// Each vertex of `rim` that lies within the weld distance of an earlier one, with that one.
+    /// Where many others are nearly as near, all are left to the seams: a weld of some could join the
+    /// faces of two solids.
     pub fn near_pairs(&self, rim: &[u32]) -> Result<Vec<[u32; 2]>> {
-        let reach = WELD * self.bounds.diagonal();
+        /// In weld distances.
+        const NEARLY: f64 = 8.0;
+        /// One in this many may be a small feature, and no crack.
+        const STRAYS: usize = 20;
+        let weld = WELD * self.bounds.diagonal();
+        let pairs = self.pairs_within(rim, weld)?;
+        let is_partial = !pairs.is_empty()
+            && self.pairs_within(rim, NEARLY * weld)?.len() > pairs.len() + pairs.len() / STRAYS;
+        Ok(if is_partial { Vec::new() } else { pairs })
+    }
+
+    fn pairs_within(&self, rim: &[u32], reach: f64) -> Result<Vec<[u32; 2]>> {
         let per_cell = 1.0 / (16.0 * reach + f64::MIN_POSITIVE);
-        // Adding 2^52 leaves the nearest integer in the low bits.
+        // Adding 2^52 leaves the nearest integer in the low bits. The odd shift keeps round coordinates off the walls.
         let cell = |point: DVec3| bits((point - self.bounds.min) * per_cell + 1.87 + 2f64.powi(52));
         let mut table = Table::new(4 * rim.len())?;
         let mut pairs = Vec::new();
