@@ -1,7 +1,6 @@
 //! Rows against central differences.
 
 use super::*;
-use crate::meshes::cube;
 
 const STEP: f64 = 1e-5;
 
@@ -93,7 +92,7 @@ fn rows_of_robots_with_mimics_loads_and_moving_bases() {
         joint("f", "e", "revolute", ""),
     ];
     let urdf = format!("<robot name='r'><link name='base'/>{}</robot>\0", links.concat());
-    let (load, ball) = (Tree::mesh(&cube(0.1)), Tree::sphere(0.1));
+    let (load, ball) = (Tree::mesh(&crate::meshes::cube(0.1)), Tree::sphere(0.1));
     let (scene, free) = Scene::of(&[
         load.at(at(0.3, 0.2, 0.9)),
         ball.at(at(0.5, 0.0, 0.0)),
