@@ -65,11 +65,13 @@ enum Finding {
 }
 
 impl Model {
-    /// False only if the links, which hold `trees`, are proved more than `margin` apart.
+    /// False only if the links, which hold `trees`, are proved more than `margin` apart. A link
+    /// that `is_loose` has left its joint.
     pub fn may_touch(
         &self,
         mut tips: [usize; 2],
         trees: [&Tree; 2],
+        is_loose: impl Fn(usize) -> bool,
         margin: f64,
         effort: usize,
     ) -> Result<bool> {
@@ -80,7 +82,7 @@ impl Model {
             let drive =
                 link.joint.as_ref().map(|joint| self.drive(tips[side], joint, &mut variables));
             push(&mut sides[side], Step { origin: link.origin, drive: drive.transpose()? })?;
-            if link.is_floating {
+            if link.is_floating || is_loose(tips[side]) {
                 return Ok(true);
             }
             tips[side] = link.parent.unwrap_or(0);

@@ -17,6 +17,7 @@ impl Scene {
         robot.model.may_touch(
             [one.link as usize, other.link as usize],
             [first, second],
+            |link| robot.links[link].is_loose,
             margin,
             effort,
         )

@@ -99,6 +99,20 @@ fn a_touch_that_sampling_would_miss_is_found() {
 }
 
 #[test]
+fn a_fixed_link_that_was_stored_elsewhere_is_not_proved_apart() {
+    let links = [
+        link("mount", "base", "fixed", "<origin xyz='5 0 0'/>", ""),
+        link("arm", "mount", "continuous", "<axis xyz='0 0 1'/>", &ball_at(1.0, 0.0, 0.1)),
+    ];
+    let scene = load_robot(&robot(&ball_at(0.0, 0.0, 0.1), &links), "").unwrap();
+    assert_eq!(may_touch(&scene, ["base", "arm"], 0.0), BPA_CLEAR);
+    let (mount, pose) = (scene.id("mount"), at(1.0, 0.0, 0.0));
+    let state = bpa_state { bodies: &mount, poses: &pose, body_count: 1, ..Default::default() };
+    checked(unsafe { bpa_scene_move(scene.0, &state) });
+    assert_eq!(may_touch(&scene, ["base", "arm"], 0.0), BPA_HIT);
+}
+
+#[test]
 fn mimics_move_together_and_a_floating_link_goes_anywhere() {
     let slide = "<axis xyz='1 0 0'/><limit lower='0' upper='1'/>";
     let follow =
