@@ -1,4 +1,4 @@
-//! The questions about two bodies. Each is the one descent with its own action at the leaves.
+//! The questions about two bodies. Each is a descent with its own action at the leaves.
 
 mod closeup;
 mod contact;
