@@ -69,11 +69,24 @@ impl Scene {
         })
     }
 
+    /// The state's only body, if it neither hangs from another nor carries one, so needs no kinematics.
+    fn lone_body(&self, state: &State) -> Option<u32> {
+        let (&[id], []) = (state.bodies, state.joints) else { return None };
+        let slot = *self.slots.get(&id)?;
+        let body = self.body(slot);
+        ([body.parent, body.owner, body.first_child] == [NONE; 3]).then_some(slot)
+    }
+
     pub fn store(&mut self, state: &State) -> Result<()> {
         let mut changes = SmallVec::<[_; 4]>::new();
-        self.with_listing(state, |listing| {
-            listing.posed(0.0, |posed| changes_of(posed, &mut changes))
-        })?;
+        if let Some(slot) = self.lone_body(state) {
+            let pose = state.pose_paths[0].pose(0.0);
+            changes.push((slot, pose, Change::Posed(pose)));
+        } else {
+            self.with_listing(state, |listing| {
+                listing.posed(0.0, |posed| changes_of(posed, &mut changes))
+            })?;
+        }
         for (slot, pose, change) in changes {
             let body = self.body_mut(slot);
             let link = body.link as usize;
