@@ -1,7 +1,7 @@
 //! Short cuts to a yes or no for a triangle or two boxes. What they leave in doubt goes to GJK.
 
 use super::simplex::face_normal;
-use super::{Core, Form, NOTHING};
+use super::{Core, Form, NOTHING, UNDERFLOW};
 use crate::math::{Pose, greater, lesser};
 use crate::three;
 use glam::{DVec3, Vec3Swizzles};
@@ -40,7 +40,7 @@ fn near_box(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<bool> {
     // `length` is no less than that of the axes.
     let mut note = |gap: f64, length: f64| {
         is_apart |= gap > 0.0;
-        is_clear |= gap > threshold * length + 1e-280;
+        is_clear |= gap > threshold * length + UNDERFLOW;
     };
     note((p.min(q).min(r).max(-p.max(q).max(r)) - half).max_element(), 1.0);
     for [start, end, opposite] in [[p, q, r], [q, r, p], [r, p, q]] {
@@ -79,7 +79,7 @@ fn near_cylinder(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<boo
     let (mut is_hit, mut is_clear) = (false, false);
     for i in 0..3 {
         let (start, edge) = (corners[i], corners[(i + 1) % 3] - corners[i]);
-        let nearest = -start.xy().dot(edge.xy()) / (edge.xy().length_squared() + 1e-280);
+        let nearest = -start.xy().dot(edge.xy()) / (edge.xy().length_squared() + UNDERFLOW);
         let per_height = 1.0 / (edge.z + NOTHING.copysign(edge.z));
         let (middle, span) = (-start.z * per_height, half.z * per_height.abs());
         let clipped = lesser(greater(nearest, middle - span), middle + span);
@@ -94,7 +94,7 @@ fn near_cylinder(corners: [DVec3; 3], half: DVec3, threshold: f64) -> Option<boo
         let least = DVec3::from(three!(j => corners[j].dot(normal))).min_element();
         let gap = least - half.x * normal.xy().length() - half.z * normal.z.abs();
         is_clear |= (gap > threshold * normal.abs().element_sum())
-            & (normal.xy().length_squared() > 1e-280);
+            & (normal.xy().length_squared() > UNDERFLOW);
     }
     (is_hit | is_clear).then_some(is_hit)
 }
@@ -105,7 +105,7 @@ fn surely_cross(a: &[DVec3; 3], b: &[DVec3; 3]) -> bool {
     let spread = |[p, q, r]: &[DVec3; 3]| (q - p).abs() + (r - p).abs();
     let size = (spread(a) + spread(b) + (b[0] - a[0]).abs()).element_sum();
     // More than the rounding of any volume below.
-    let doubt = 4e-15 * size * size * size + 1e-280;
+    let doubt = 4e-15 * size * size * size + UNDERFLOW;
     let (Some(lone_a), Some(lone_b)) = (lone_corner(a, b, doubt), lone_corner(b, a, doubt)) else {
         return false;
     };

@@ -190,6 +190,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
     fn search(&mut self, edges: [DVec3; 3], lowest: [DVec3; 3], accuracy: f64, budget: &mut usize) {
         let heights = |point: DVec3| DVec3::from(three!(i => edges[i].dot(point))).max_element();
         let bound = lowest.map(heights).into_iter().fold(0.0, lesser);
+        // Directions within 1e-12 rad are not worth parting.
         let is_spent = *budget == 0 || edges[0].distance_squared(edges[1]) < 1e-24;
         if bound <= self.gap + accuracy || is_spent {
             return;
@@ -223,6 +224,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
         for _ in 0..32 {
             (across, middle) = offer(angle, across);
         }
+        // Near a smooth least, the gap changes by the angle's square, which is then only rounding.
         while angle > 1e-8 {
             angle *= 0.5;
             offer(angle, middle);
@@ -241,6 +243,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
                 nearest_features(self.a, &moved, Start::Guess(self.normal), goal);
             let Separation { normal, distance, .. } = separation;
             deepest = (separation.point_a, Some(features));
+            // No farther than it was moved out, but for the error in that distance.
             if distance <= 2.2 * accuracy || !separation.has_normal() {
                 break;
             }

@@ -82,6 +82,7 @@ impl<S: Simd> Difference<'_, S> {
         let axes = [a.axis, self.axes * b.axis];
         let halves = [a.half * self.radii[0], b.half * self.radii[1]];
         let (cosine, along) = (axes[0].dot(axes[1]), axes.map(|axis| axis.dot(self.offset)));
+        // The thousandth keeps parallel axes from dividing by zero.
         let of_lines = [along[0] - cosine * along[1], 1.001 - cosine * cosine];
         let [on_a, on_b] = nearest_on_segments(of_lines, cosine, along, halves);
         self.offset + axes[1] * on_b - axes[0] * on_a
@@ -164,6 +165,7 @@ pub fn rough_start<S: Simd>(
     let across =
         Vec3A::select(size.xxx().cmpgt(size.zzz()), Vec3A::new(-y, x, 0.0), Vec3A::new(0.0, -z, y))
             * lean;
+    // 0.87 is the sine of 120 degrees, so the three ways stand evenly around the guess.
     let other = guess.cross(across) * (0.87 / (guess.length_squared() + TINY).sqrt());
     let ways = [guess + across, guess - across * 0.5 + other, guess - across * 0.5 - other];
     let Found { point, places } = difference.lowest_along(ways[0])?;

@@ -31,6 +31,8 @@ use glam::DVec3;
 
 /// A length that is far below every tolerance, and whose square does not underflow.
 const NOTHING: f64 = 1e-100;
+/// A product of lengths that is less than this may have lost bits to underflow.
+const UNDERFLOW: f64 = 1e-280;
 
 /// A convex set, known by its support function.
 pub trait Convex {

@@ -3,7 +3,7 @@
 //! The way to it is the normal of the feature that it lies on, not a sum of the corners: it then
 //! stays precise when the point is far nearer than they are.
 
-use super::{Convex, Vertex};
+use super::{Convex, UNDERFLOW, Vertex};
 use crate::three;
 use glam::DVec3;
 
@@ -142,7 +142,7 @@ impl Simplex {
     fn on_edge(&self, apex: DVec3, [a, b]: [usize; 2]) -> Feature {
         let edge = self.point(b) - apex;
         let (along, squared) = (-apex.dot(edge), edge.length_squared());
-        if along <= -ROUNDING * squared || squared < 1e-280 {
+        if along <= -ROUNDING * squared || squared < UNDERFLOW {
             return Feature::corner(a, apex);
         }
         if along > (1.0 + ROUNDING) * squared {
@@ -162,6 +162,7 @@ impl Simplex {
             rough.dot(start.cross(edge)) >= if IS_LENIENT { -slack } else { 0.0 }
         };
         let (within_first, within_second) = (is_within(apex, first), is_within(apex, -second));
+        // A sine of about 14 units of rounding, squared.
         let flat = 1e-29 * first.length_squared() * second.length_squared() + 1e-260;
         if within_first
             & within_second
@@ -192,7 +193,8 @@ impl Simplex {
                 (edges[0].abs() + edges[1].abs() + edges[2].abs() + apex.abs()).element_sum();
             let weights = DVec3::from(weights);
             let least = weights.min_element().min(volume.abs() - weights.element_sum());
-            return (least <= 1e-15 * size * size * size + 1e-280).then_some([b, c]);
+            // A few units of rounding in a volume.
+            return (least <= 1e-15 * size * size * size + UNDERFLOW).then_some([b, c]);
         }
         // Of two faces that the origin sees, the one on its side of their common edge.
         let keeps = three!(i => {
@@ -240,7 +242,7 @@ pub fn foot<const N: usize>(apex: &Corner, others: [&Corner; N]) -> (DVec3, f64)
         edges[i] = others[i].point - apex.point;
     }
     for i in 0..N {
-        let dual = edges[i] * (1.0 / (edges[i].length_squared() + 1e-280));
+        let dual = edges[i] * (1.0 / (edges[i].length_squared() + UNDERFLOW));
         weights[i] = rest.dot(dual);
         rest -= edges[i] * weights[i];
         for j in i + 1..N {

@@ -95,6 +95,7 @@ impl Pace {
 
     /// Where the next interval ends. What remains is divided evenly, so that the last is no sliver.
     pub fn until(&mut self, start: f64, end: f64) -> f64 {
+        // A tenth of a width that is left over is shared among the others.
         let intervals = ((end - start) / self.width.max(2.0 * f64::EPSILON * start) - 0.1).ceil();
         let until = if intervals > 1.0 { start + (end - start) / intervals } else { end };
         self.width = until - start;

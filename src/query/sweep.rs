@@ -115,6 +115,7 @@ impl Sweep {
         }
         self.work_left = (self.work_left + PAIR_WORK).min(MAX_WORK);
         let smaller = trees[0].diagonal.min(trees[1].diagonal);
+        // The default that the header gives.
         let allowed_gap = if self.tolerance > 0.0 { self.tolerance } else { 1e-4 * smaller };
         let (mut pace, mut stop) = (Pace::new(trees, end - start), None);
         while self.proved < end {
@@ -165,6 +166,7 @@ impl Sweep {
             match chase {
                 Chase::Contact(time) if !self.wants_first => return Ok(Some(time)),
                 Chase::Contact(time) => {
+                    // A tenth is kept in hand for the error in the chase.
                     let gap = 0.9 * allowed_gap - tolerance.touch;
                     let early = time_to_travel(motion, mover, time, gap, time - self.proved);
                     end = (time - early).max(self.proved);

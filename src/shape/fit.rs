@@ -169,6 +169,7 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, heigh
     if height == 1 {
         return best;
     }
+    // Turns about each axis, and a finer one about the normal. They affect only the fit.
     for (axis, step) in [(2, 0.13), (1, 0.04), (0, 0.07), (2, 0.03)] {
         // Tangents of the half-angles. The last lane is given to the mesh's own axes.
         let tangent = load(simd, &[0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 0.0]) * step;
@@ -194,6 +195,7 @@ fn smallest<S: Simd>(frames: &Frames<S>, points: &[[[f32; LANES]; 3]], scale: f3
         }
     }
     let sides = (extent.max - extent.min) * scale;
+    // So that flat boxes still differ.
     let padding = (sides.0[0] + sides.0[1] + sides.0[2]) * 1e-3;
     let [x, y, z]: [Lanes<S>; 3] = three!(i => sides.0[i] + padding);
     let lane = LaneSet::first(LANES).take_least(x * y + y * z + z * x);

@@ -247,6 +247,7 @@ impl BoxTree {
             for _ in height..top {
                 let children = &self.nodes[node as usize].children;
                 let boxes = children.boxes(simd);
+                // The thousandth gives a tie to the smaller box.
                 let costs = girths(boxes.with(added.min).with(added.max)) - girths(boxes) * 0.999;
                 node = children.numbers[children.lanes().take_least(costs)];
             }

@@ -26,17 +26,17 @@ pub const MAX_DEPTH: usize = 2 * (MAX_HEIGHT + 1);
 pub struct Place(pub u32);
 
 impl Place {
-    const GUEST: u32 = 1 << 27;
+    const VISITOR: u32 = 1 << 27;
     const LEVEL: u32 = 1 << 28;
 
     #[inline(always)]
     fn slot(self) -> usize {
-        (self.0 % Self::GUEST) as usize
+        (self.0 % Self::VISITOR) as usize
     }
 
     #[inline(always)]
     fn side(self) -> usize {
-        usize::from(self.0 & Self::GUEST != 0)
+        usize::from(self.0 & Self::VISITOR != 0)
     }
 
     #[inline(always)]
@@ -47,12 +47,12 @@ impl Place {
     /// `index` is its own among the nodes or the leaves.
     #[inline(always)]
     fn first_child(self, index: usize) -> Self {
-        Self(self.0 - self.0 % Self::GUEST - Self::LEVEL + (index * LANES) as u32)
+        Self(self.0 - self.0 % Self::VISITOR - Self::LEVEL + (index * LANES) as u32)
     }
 }
 
 // So many parts make at most 10 levels.
-const _: () = assert!(MAX_PARTS <= Place::GUEST as usize);
+const _: () = assert!(MAX_PARTS <= Place::VISITOR as usize);
 
 /// What a step keeps, and what it opens.
 pub type Kind = usize;
@@ -162,7 +162,7 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
         let frame = &self.gauge.frame;
         let [kept, opened] = [0, 1].map(|side| {
             let (slot, height) = (self.sides[side].nodes.len() * LANES, frame.height(side == 1));
-            Place((height + 1) * Place::LEVEL + side as u32 * Place::GUEST + slot as u32)
+            Place((height + 1) * Place::LEVEL + side as u32 * Place::VISITOR + slot as u32)
         });
         let [host, visitor] =
             [frame.host_root, frame.visitor_root].map(|it| stoutness(it.half.into()));

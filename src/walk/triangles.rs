@@ -60,6 +60,7 @@ pub fn face_gaps<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> L {
 pub fn edge_gap<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> Gap<L> {
     let (zero, unit) = (one[0].filled(0.0), one[0].filled(1.0));
     let (e, f) = (edges(one), edges(others));
+    // An edge of no length must not divide by zero.
     let (ee, ff) = (three!(i => e[i].dot(e[i]) + 1e-18), three!(j => f[j].dot(f[j]) + 1e-18));
     let (over_ee, over_ff) = (three!(i => unit / ee[i]), three!(j => unit / ff[j]));
     // The nearest points of two segments (Lumelsky, 1985).
