@@ -2,7 +2,8 @@
 //! the other side's survivors against its box. Survivors are carried down, so nothing is opened twice.
 //! With two ways of lanes, two children go through each step together.
 
-use super::frame::{Content, Frame};
+use super::content::Content;
+use super::frame::Frame;
 use super::gauge::Gauge;
 use super::side::{Opened, Side};
 use super::visit::{Visit, outcome};

@@ -1,6 +1,6 @@
 //! Planes that keep a descent away from a contact that is already known.
 
-use super::frame::Content;
+use super::content::Content;
 use crate::math::lanes::least;
 use crate::math::{Floats, Vectors};
 use crate::tree::Boxes;

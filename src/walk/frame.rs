@@ -2,12 +2,13 @@
 //! underflows. `tree/slack.rs` says how rounding is covered.
 
 use super::bounds::Triangles;
+use super::content::Content;
 use super::fence::Fence;
 use super::swept::gap_at;
 use super::{Mode, Pair, SLIDING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, greatest, load};
-use crate::math::{Arrangement, Both, Floats, Vectors};
+use crate::math::{Both, Floats, Vectors};
 use crate::motion::TaylorModel;
 use crate::shape::{Leaves, Tree};
 use crate::three;
@@ -31,29 +32,10 @@ thread_local! {
     pub static WORK: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
 }
 
-/// What a node or a leaf holds.
-pub enum Content<L> {
-    Boxes(Boxes<L>),
-    /// With the slack of each.
-    Triangles(Triangles<L>, L),
-}
-
 /// The slack of each triangle, from its corners in its own tree's frame.
 #[inline(always)]
 pub fn slack_of<L: Floats>(corners: &Triangles<L>) -> L {
     greatest(corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).0) * PART_SLACK
-}
-
-impl<L: Floats> Content<L> {
-    #[inline(always)]
-    pub fn rearranged(&self, how: Arrangement) -> Self {
-        match self {
-            Self::Boxes(boxes) => Self::Boxes(boxes.rearranged(how)),
-            Self::Triangles(corners, slack) => {
-                Self::Triangles(three!(i => corners[i].rearranged(how)), how.of(slack))
-            }
-        }
-    }
 }
 
 /// How one body moves over half an interval, in the host's lane coordinates.

@@ -1,7 +1,8 @@
 //! The kernels that each mode of a descent measures gaps with.
 
 use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
-use super::frame::{Content, Frame};
+use super::content::Content;
+use super::frame::Frame;
 use super::swept::Passage;
 use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
 use super::{APART, Cutoff, Mode, SLIDING, TOUCHING};

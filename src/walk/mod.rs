@@ -5,11 +5,13 @@
 //! for what touches, and `rounds` for what is nearest.
 
 mod bounds;
+mod content;
 mod descent;
 mod dive;
 mod fence;
 mod frame;
 mod gauge;
+mod order;
 mod pair;
 mod rounds;
 mod side;
@@ -21,8 +23,9 @@ mod triangles;
 mod visit;
 
 pub use fence::Fence;
+pub use order::Share;
 pub use pair::{Body, Pair, for_each_pair, tolerance};
-pub use visit::{Cutoff, Share, Slots, Walked};
+pub use visit::{Cutoff, Slots, Walked};
 
 /// Which lower bounds a descent spends time on.
 type Mode = u8;

@@ -1,6 +1,6 @@
 //! Where each of the two trees is in a descent.
 
-use super::frame::Content;
+use super::content::Content;
 use crate::math::Floats;
 use crate::math::lanes::{LANES, LaneSet, Lanes};
 use crate::tree::Boxes;

@@ -3,7 +3,8 @@
 //! from the one before, so steps may be taken in any order.
 
 use super::bounds::{Triangles, centroid};
-use super::frame::{Content, Frame, PART_SLACK, slack_of};
+use super::content::Content;
+use super::frame::{Frame, PART_SLACK, slack_of};
 use super::gauge::Gauge;
 use super::triangles::{face_gaps, gap_along, may_touch};
 use super::{Mode, Slots, TOUCHING};

@@ -158,7 +158,7 @@ impl Cells {
         for edge in fins.chunk_by(Fin::shares_edge) {
             for (fin, next) in edge.iter().zip(edge.iter().cycle().skip(1)) {
                 let ahead = 2 * fin.sheet + u32::from(fin.is_forward);
-                cells.join(ahead, 2 * next.sheet + u32::from(!next.is_forward), false);
+                cells.unite(ahead, 2 * next.sheet + u32::from(!next.is_forward));
             }
         }
         let mut cell_of = cells.flatten();

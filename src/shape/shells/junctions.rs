@@ -134,7 +134,7 @@ fn twins(fins: &[Fin], patch_count: usize) -> Result<Vec<u32>> {
 pub fn tangles(fins: &[Fin], patch_count: usize) -> Result<(Vec<u32>, Groups<Fin>)> {
     let mut tangles = Sets::new(patch_count)?;
     for pair in fins.windows(2).filter(|pair| pair[0].shares_edge(&pair[1])) {
-        tangles.join(pair[0].sheet, pair[1].sheet, false);
+        tangles.unite(pair[0].sheet, pair[1].sheet);
     }
     let mut roots = tangles.flatten();
     roots.iter_mut().for_each(|link| *link >>= 1);

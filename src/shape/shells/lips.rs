@@ -36,7 +36,7 @@ pub struct Lip {
 
 pub fn lips(positions: &[DVec3], free: &[Border], patch_count: usize) -> Result<Vec<Lip>> {
     let mut rims = Sets::new(positions.len())?;
-    free.iter().for_each(|border| _ = rims.join(border.from, border.to, false));
+    free.iter().for_each(|border| rims.unite(border.from, border.to));
     let rims = rims.flatten();
     let rim_of = |vertex: u32| rims[vertex as usize] as usize >> 1;
     let mut sizes = filled(0f64, positions.len())?;

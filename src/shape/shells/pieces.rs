@@ -30,7 +30,7 @@ impl Pieces {
             for &vertex in face {
                 let owner = std::mem::replace(&mut owners[vertex as usize], patch);
                 if (owner != patch) & (owner != NONE) {
-                    patches.join(owner, patch, false);
+                    patches.unite(owner, patch);
                 }
             }
         }

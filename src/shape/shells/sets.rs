@@ -41,6 +41,12 @@ impl Sets {
         is_new | !flipped
     }
 
+    /// Joins where nothing is flipped.
+    #[inline(always)]
+    pub fn unite(&mut self, a: u32, b: u32) {
+        self.join(a, b, false);
+    }
+
     /// A short cut for joining `member` to those of `others` that are less than it, each flipped or
     /// not. It and the greater ones must be alone so far. False, with nothing done, unless the
     /// lesser ones plainly agree on its set and its flip.

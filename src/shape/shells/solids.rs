@@ -41,8 +41,8 @@ pub fn weights(patches: &Patches, group: impl Fn(u32) -> usize) -> Result<Vec<i3
         let in_order = ahead.is_tied_with(&other_back) || other_ahead.is_tied_with(&back);
         if crosswise != in_order {
             let partners = if in_order { [back, other_back] } else { [other_back, back] };
-            solids.join(ahead.sheet, partners[0].sheet, false);
-            solids.join(other_ahead.sheet, partners[1].sheet, false);
+            solids.unite(ahead.sheet, partners[0].sheet);
+            solids.unite(other_ahead.sheet, partners[1].sheet);
             is_paired[own] = true;
         }
         push(&mut edges, fins.map(|fin| fin.sheet))?;

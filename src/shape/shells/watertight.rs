@@ -22,7 +22,7 @@ pub fn prefer_winding(patches: &Patches, found: &mut Vec<Enclosure>) -> Result<(
     let edges = || topology.crowded.chunk_by(|a, b| a.edge() == b.edge());
     let mut groups = Sets::new(count)?;
     for edge in edges() {
-        edge.iter().for_each(|border| _ = groups.join(edge[0].patch, border.patch, false));
+        edge.iter().for_each(|border| groups.unite(edge[0].patch, border.patch));
     }
     let groups = groups.flatten();
     let group = |patch: u32| groups[patch as usize] as usize >> 1;
