@@ -68,9 +68,9 @@ static void use_scene(const bpa_tree* ball) {
       "<parent link='base'/><child link='car'/><axis xyz='0 0 1'/><limit lower='0' upper='5'/>"
       "</joint></robot>";
   const bpa_robot_source source = {.size = sizeof source, .urdf = urdf};
-  bpa_scene *first, *scene;
-  uint32_t root, car, roof;
-  const bpa_joint* joints;
+  bpa_scene *first = NULL, *scene = NULL;
+  uint32_t root, car, roof = BPA_NONE;
+  const bpa_joint* joints = NULL;
   size_t count;
   EXPECT(!bpa_scene_new(&first) && !bpa_robot_add(first, &source, &origin, &root) &&
          !bpa_scene_add(first, "roof", ball, &above, &roof) && !bpa_scene_clone(first, &scene));
