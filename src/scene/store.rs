@@ -72,7 +72,7 @@ impl Scene {
     /// The state's only body, if it neither hangs from another nor carries one, so needs no kinematics.
     fn lone_body(&self, state: &State) -> Option<u32> {
         let (&[id], []) = (state.bodies, state.joints) else { return None };
-        let slot = *self.slots.get(&id)?;
+        let slot = self.find_slot(id)?;
         let body = self.body(slot);
         ([body.parent, body.owner, body.first_child] == [NONE; 3]).then_some(slot)
     }
