@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::collections::TryReserveError;
 use std::fmt::{self, Write};
 
+/// Room for a few paths and their causes. A longer message is cut.
 const MESSAGE_BYTES: usize = 2048;
 
 thread_local! {

@@ -27,14 +27,14 @@ const QUARTERS: usize = 8;
 
 /// Points in the lanes, and the index of each. Spare lanes are at the origin, which is inside.
 #[derive(Debug, Default)]
-pub struct List {
+pub struct PointList {
     pub blocks: Vec<Block>,
     pub indices: Vec<u32>,
     /// The place after the last point.
     end: usize,
 }
 
-impl List {
+impl PointList {
     pub fn new(points: impl ExactSizeIterator<Item = Vec3A>) -> Result<Self> {
         let mut list = Self::default();
         list.reserve(points.len().div_ceil(WIDE))?;
@@ -71,7 +71,7 @@ impl List {
 }
 
 #[derive(Debug)]
-pub struct Cells {
+pub struct DirectionCells {
     /// Takes a direction to where the points fill a cube, so that the cells share them evenly.
     to_cube: DMat3,
     /// Of a quarter's grid.
@@ -80,23 +80,23 @@ pub struct Cells {
     ranges: Vec<Range<u32>>,
 }
 
-impl Cells {
+impl DirectionCells {
     /// Gives the cells' points too. `all` are in the unit ball, and reach `half` along `axes`.
-    pub fn new(mut all: List, axes: DMat3, half: DVec3) -> Result<Option<(Self, List)>> {
+    pub fn new(mut all: PointList, axes: DMat3, half: DVec3) -> Result<Option<(Self, PointList)>> {
         let half = half.max(DVec3::splat(1.0 / MAX_STRETCH));
         let to_cube = (axes * DMat3::from_diagonal(half)).transpose();
         let side = (all.end as f64 / POINTS_PER_CELL / QUARTERS as f64).sqrt().ceil() as usize;
         let mut cells = Self { to_cube, side, ranges: filled(0..0, QUARTERS * side * side)? };
-        let (places, mut listed) = (0..all.end, List::default());
+        let (places, mut listed) = (0..all.end, PointList::default());
         for quarter in 0..QUARTERS {
-            let whole = Patch { quarter, s: 0..side, t: 0..side };
+            let whole = CellRectangle { quarter, s: 0..side, t: 0..side };
             if !cells.fill(&whole, &mut all, places.clone(), &mut listed)? {
                 return Ok(None);
             }
         }
         let blocks = collected(listed.blocks.iter().copied())?;
         let indices = collected(listed.indices.iter().copied())?;
-        Ok(Some((cells, List { blocks, indices, ..listed })))
+        Ok(Some((cells, PointList { blocks, indices, ..listed })))
     }
 
     pub fn bytes(&self) -> usize {
@@ -130,10 +130,10 @@ impl Cells {
     /// Lists the points of a patch's cells, from those at `outer` in `stack`. False if too many.
     fn fill(
         &mut self,
-        patch: &Patch,
-        stack: &mut List,
+        patch: &CellRectangle,
+        stack: &mut PointList,
         outer: Range<usize>,
-        listed: &mut List,
+        listed: &mut PointList,
     ) -> Result<bool> {
         let (start, from_cube) = (stack.blocks.len(), self.to_cube.inverse());
         stack.keep(start);
@@ -153,7 +153,7 @@ impl Cells {
         } else {
             for s in halves(&patch.s) {
                 for t in halves(&patch.t) {
-                    let part = Patch { quarter: patch.quarter, s: s.clone(), t };
+                    let part = CellRectangle { quarter: patch.quarter, s: s.clone(), t };
                     is_small = is_small && self.fill(&part, stack, places.clone(), listed)?;
                 }
             }
@@ -164,13 +164,13 @@ impl Cells {
 }
 
 /// A rectangle of cells. Its quarter's diagonal is its own, or does not cross it.
-struct Patch {
+struct CellRectangle {
     quarter: usize,
     s: Range<usize>,
     t: Range<usize>,
 }
 
-impl Patch {
+impl CellRectangle {
     fn corners(&self, side: usize) -> [DVec3; 4] {
         let sign = |bit: usize| if self.quarter & bit == 0 { 1.0 } else { -1.0 };
         let corner = |s: usize, t: usize| {
@@ -196,7 +196,7 @@ fn halves(range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
 /// Appends the points of `outer` that no leader beats at every corner. The leaders are the farthest
 /// points along the corners and along their sum.
 #[inline(always)]
-fn sift<S: Simd>(simd: S, corners: [Vec3A; 4], stack: &mut List, outer: Range<usize>) {
+fn sift<S: Simd>(simd: S, corners: [Vec3A; 4], stack: &mut PointList, outer: Range<usize>) {
     let blocks = outer.start / WIDE..outer.end.div_ceil(WIDE);
     let [a, b, c, d] = corners;
     let mut bars = [[0.0; 4]; 5];

@@ -156,6 +156,7 @@ fn between_segments(a: Placed, b: Placed) -> Option<Separation> {
     };
     let [on_a, on_b] = nearest_on_segments(of_lines, cosine, along, [half_a, half_b]);
     let step = between + axis_b * on_b - axis_a * on_a;
+    // A much shorter step is a difference of long vectors, and gives a poor normal.
     let (squared, least) = (step.length_squared(), 0.01 * (half_a + half_b));
     (squared > least * least).then_some(stepping(a.centre + axis_a * on_a, step, squared))
 }

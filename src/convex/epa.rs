@@ -95,9 +95,9 @@ struct Difference<'a, A, B> {
     gap: f64,
 }
 
-struct Shifted<'a, B>(&'a B, DVec3);
+struct Translated<'a, B>(&'a B, DVec3);
 
-impl<B: Convex> Convex for Shifted<'_, B> {
+impl<B: Convex> Convex for Translated<'_, B> {
     #[inline(always)]
     fn support(&self, direction: DVec3) -> DVec3 {
         self.0.support(direction) + self.1
@@ -156,20 +156,21 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
         if face_normal(first, second).dot(third) < 0.0 {
             start.swap(0, 1);
         }
-        let mut polytope = Polytope::default();
+        let mut polytope = ExpandingPolytope::default();
         polytope.corners.extend(start);
         for (place, (corners, neighbours)) in TETRAHEDRON.into_iter().enumerate() {
             polytope.set_face(place, corners, neighbours)?;
         }
         loop {
             let (nearest, offset) = polytope.nearest();
-            let Face { normal, corners, .. } = polytope.faces[nearest];
+            let EpaFace { normal, corners, .. } = polytope.faces[nearest];
             let corner = self.probe(normal);
             if offset - corner.point.dot(normal) <= accuracy {
                 let [p, q, r] = corners.map(|corner| &polytope.corners[usize::from(corner)]);
                 (self.normal, self.gap) = (normal, corner.point.dot(normal));
                 return Some((foot(p, [q, r]), features([p, q, r])));
             }
+            // Faces count as level with the corner well within the accuracy, so that errors do not pile up.
             polytope.add(corner, nearest, 1e-3 * accuracy)?;
         }
     }
@@ -220,6 +221,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
             }
             (across, best.1)
         };
+        // 32 steps of this slope go once round.
         let (mut angle, mut across, mut middle) = (0.2, DVec2::X, DVec2::X);
         for _ in 0..32 {
             (across, middle) = offer(angle, across);
@@ -238,7 +240,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
         let (goal, mut deepest) =
             (Goal::measure(f64::INFINITY, 0.1 * accuracy), (DVec3::ZERO, None));
         for _ in 0..MAX_SLIDES {
-            let moved = Shifted(self.b, self.normal * (2.0 * accuracy - self.gap));
+            let moved = Translated(self.b, self.normal * (2.0 * accuracy - self.gap));
             let (separation, features) =
                 nearest_features(self.a, &moved, Start::Guess(self.normal), goal);
             let Separation { normal, distance, .. } = separation;
@@ -258,7 +260,7 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
 }
 
 #[derive(Clone, Copy)]
-struct Face {
+struct EpaFace {
     /// Inwards, of unit length.
     normal: DVec3,
     corners: [u8; 3],
@@ -283,14 +285,14 @@ pub(super) fn side_from<T: PartialEq>(corners: [T; 3], corner: T) -> usize {
 const REMOVED: f64 = f64::NEG_INFINITY;
 
 #[derive(Default)]
-struct Polytope {
+struct ExpandingPolytope {
     corners: ArrayVec<Corner, MAX_CORNERS>,
-    faces: ArrayVec<Face, MAX_FACES>,
+    faces: ArrayVec<EpaFace, MAX_FACES>,
     /// Of each face along its normal: minus its distance from the origin.
     offsets: ArrayVec<f64, MAX_FACES>,
 }
 
-impl Polytope {
+impl ExpandingPolytope {
     #[inline(always)]
     fn nearest(&self) -> (usize, f64) {
         let offset = self.offsets.iter().fold(REMOVED, |most, &offset| greater(offset, most));
@@ -302,7 +304,7 @@ impl Polytope {
     fn set_face(&mut self, place: usize, corners: [u8; 3], neighbours: [u8; 3]) -> Option<()> {
         let [a, b, c] = three!(i => self.corners[usize::from(corners[i])].point);
         let normal = face_normal(b - a, c - a).try_normalize()?;
-        let (face, offset) = (Face { normal, corners, neighbours }, normal.dot(a));
+        let (face, offset) = (EpaFace { normal, corners, neighbours }, normal.dot(a));
         if place < self.faces.len() {
             (self.faces[place], self.offsets[place]) = (face, offset);
         } else {
@@ -324,7 +326,7 @@ impl Polytope {
         let mut done = 0;
         while let Some(&place) = places.get(done) {
             done += 1;
-            let Face { corners, neighbours, .. } = self.faces[usize::from(place)];
+            let EpaFace { corners, neighbours, .. } = self.faces[usize::from(place)];
             for (side, neighbour) in neighbours.into_iter().enumerate() {
                 let offset = &mut self.offsets[usize::from(neighbour)];
                 if *offset - self.faces[usize::from(neighbour)].normal.dot(corner.point) > flat {

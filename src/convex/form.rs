@@ -5,6 +5,9 @@ use super::Convex;
 use crate::math::Pose;
 use glam::{DMat3, DVec3, Vec3Swizzles};
 
+/// Added to a squared length, so that a direction of none gives no NaN.
+const NO_SQUARE: f64 = 1e-290;
+
 /// What fills a primitive's box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // With padding after it, a part would be copied in unaligned pieces, which stalls the next loads.
@@ -83,7 +86,7 @@ impl Convex for Placed<'_> {
         let outwards = axes.x_axis * local.x + axes.y_axis * local.y;
         // The root and the quotient do not wait for each other.
         let squared = local.xy().length_squared();
-        let to_rim = || squared.sqrt() * (half.x / (squared + 1e-290));
+        let to_rim = || squared.sqrt() * (half.x / (squared + NO_SQUARE));
         match form {
             Form::Point | Form::HalfSpace => centre,
             Form::Segment => at_height(local.z),
@@ -91,7 +94,8 @@ impl Convex for Placed<'_> {
             Form::Cylinder => at_height(local.z) + outwards * to_rim(),
             Form::Ellipsoid => {
                 let scaled = half * local;
-                axes * (half * scaled) * (1.0 / (scaled.length_squared() + 1e-290).sqrt()) + centre
+                axes * (half * scaled) * (1.0 / (scaled.length_squared() + NO_SQUARE).sqrt())
+                    + centre
             }
             Form::Cone => {
                 let tip_lead = 2.0 * half.z * local.z - half.x * squared.sqrt();

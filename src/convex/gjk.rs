@@ -8,6 +8,7 @@ use super::{Convex, NOTHING};
 use crate::math::{greater, lesser};
 use glam::DVec3;
 
+/// A guard against cycling. A search that runs out still has true bounds.
 const MAX_ITERATIONS: usize = 200;
 /// Iterations that neither shorten the distance nor widen the last gap.
 const MAX_STALLS: usize = 12;

@@ -33,13 +33,13 @@ const UNUSED: [usize; LANES] = [2, 0, 1, 0, 2, 0, 1, 0];
 
 /// A point of `b - a` in every lane, and the places of its vertices.
 #[derive(Clone, Copy)]
-struct Found<S: Simd> {
+struct LaneCorner<S: Simd> {
     point: Vectors<Lanes<S>>,
     places: [u32; 2],
 }
 
 /// The points `b - a`, in the frame of `a` and over the sum of their radii.
-struct Difference<'a, S: Simd> {
+struct LaneDifference<'a, S: Simd> {
     a: &'a PlacedPolytope<'a, S>,
     b: &'a PlacedPolytope<'a, S>,
     radii: [f32; 2],
@@ -50,11 +50,11 @@ struct Difference<'a, S: Simd> {
     far: f32,
 }
 
-impl<S: Simd> Difference<'_, S> {
+impl<S: Simd> LaneDifference<'_, S> {
     /// The lowest point along `way`, which is `against` in the frame of `b` turned about, and its
     /// height. Nothing if that proves the gap.
     #[inline(always)]
-    fn lowest(&self, way: [f32; 3], against: [f32; 3]) -> Option<(Found<S>, f32)> {
+    fn lowest(&self, way: [f32; 3], against: [f32; 3]) -> Option<(LaneCorner<S>, f32)> {
         let simd = self.a.simd;
         let (of_b, place_b) = self.b.polytope.rough_support(simd, against);
         let (of_a, place_a) = self.a.polytope.rough_support(simd, way);
@@ -67,11 +67,11 @@ impl<S: Simd> Difference<'_, S> {
         if height > self.far * length + 1e-15 {
             return None;
         }
-        Some((Found { point, places: [place_a, place_b] }, height + f32::EPSILON * length))
+        Some((LaneCorner { point, places: [place_a, place_b] }, height + f32::EPSILON * length))
     }
 
     #[inline(always)]
-    fn lowest_along(&self, way: Vec3A) -> Option<Found<S>> {
+    fn lowest_along(&self, way: Vec3A) -> Option<LaneCorner<S>> {
         Some(self.lowest(way.into(), self.axes.transpose_mul_vec3a(-way).into())?.0)
     }
 
@@ -95,7 +95,7 @@ impl<S: Simd> Difference<'_, S> {
     }
 }
 
-struct Simplex<S: Simd> {
+struct LaneSimplex<S: Simd> {
     /// Each lane's first old corner, and its second.
     first: Vectors<Lanes<S>>,
     second: Vectors<Lanes<S>>,
@@ -103,9 +103,9 @@ struct Simplex<S: Simd> {
     newest: usize,
 }
 
-impl<S: Simd> Simplex<S> {
+impl<S: Simd> LaneSimplex<S> {
     #[inline(always)]
-    fn set(&mut self, corner: usize, Found { point, places }: Found<S>) {
+    fn set(&mut self, corner: usize, LaneCorner { point, places }: LaneCorner<S>) {
         let simd = point.simd();
         self.first = Vectors::select(lanes(simd, 0x11 << corner), point, self.first);
         self.second =
@@ -154,7 +154,7 @@ pub fn rough_start<S: Simd>(
         + b.polytope.rough_error() * radii[1]
         + ROUNDING * (1.0 + offset.abs().element_sum());
     let (near, far) = ((greater(goal.near, 0.0) * unit) as f32, (goal.far * unit) as f32 + error);
-    let difference = Difference { a, b, radii, axes, offset, far };
+    let difference = LaneDifference { a, b, radii, axes, offset, far };
 
     let (guess, lean) = match guess {
         Some(guess) => (to_a * guess.as_vec3a(), GUIDED_LEAN),
@@ -168,8 +168,8 @@ pub fn rough_start<S: Simd>(
     // 0.87 is the sine of 120 degrees, so the three ways stand evenly around the guess.
     let other = guess.cross(across) * (0.87 / (guess.length_squared() + TINY).sqrt());
     let ways = [guess + across, guess - across * 0.5 + other, guess - across * 0.5 - other];
-    let Found { point, places } = difference.lowest_along(ways[0])?;
-    let mut simplex = Simplex { first: point, second: point, places: [places; 3], newest: 0 };
+    let LaneCorner { point, places } = difference.lowest_along(ways[0])?;
+    let mut simplex = LaneSimplex { first: point, second: point, places: [places; 3], newest: 0 };
     simplex.set(0, difference.lowest_along(ways[1])?);
     let mut new = difference.lowest_along(ways[2])?;
     for _ in 0..MAX_STEPS {

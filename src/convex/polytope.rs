@@ -3,7 +3,7 @@
 //! The lanes measure every point, or among many, those of the direction's cell. Then f64 decides
 //! between near ties. Nothing rests on how the points are joined, so it is exact for any of them.
 
-use super::cells::{Cells, List, TIE};
+use super::cells::{DirectionCells, PointList, TIE};
 use super::{Block, Convex, NOTHING, Vertex};
 use crate::error::Result;
 use crate::math::lanes::Lanes;
@@ -24,8 +24,8 @@ pub struct Polytope {
     pub radius: f64,
     pub(super) spine: Spine,
     /// The vertices over `radius`: all of them, or each cell's in turn.
-    list: List,
-    cells: Option<Cells>,
+    list: PointList,
+    cells: Option<DirectionCells>,
     /// The low bits of a height that name its point's place among those that are measured.
     place_mask: u32,
 }
@@ -53,11 +53,13 @@ impl Polytope {
         let width = half.element_sum() - half.max_element() - half.min_element();
         let axis = axes.col(half.max_position()).as_vec3a();
         let spine = Spine { axis, half: (half.max_element() - width) as f32 };
-        let all = List::new(vertices.iter().map(|vertex| (vertex / radius).as_vec3a()))?;
+        let all = PointList::new(vertices.iter().map(|vertex| (vertex / radius).as_vec3a()))?;
         let (longest, list, cells) = if points.len() <= FEW {
             (all.blocks.len(), all, None)
         } else {
-            let Some((cells, list)) = Cells::new(all, axes, half)? else { return Ok(None) };
+            let Some((cells, list)) = DirectionCells::new(all, axes, half)? else {
+                return Ok(None);
+            };
             (cells.longest(), list, Some(cells))
         };
         let place_mask = (longest * WIDE).next_power_of_two() as u32 - 1;
@@ -65,7 +67,9 @@ impl Polytope {
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.vertices) + self.list.bytes() + self.cells.as_ref().map_or(0, Cells::bytes)
+        bytes_of(&self.vertices)
+            + self.list.bytes()
+            + self.cells.as_ref().map_or(0, DirectionCells::bytes)
     }
 
     /// At `pose`, and scaled about its centre.

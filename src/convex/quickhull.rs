@@ -65,7 +65,7 @@ fn height([a, b, c]: [DVec3; 3], point: DVec3) -> f64 {
 }
 
 #[derive(Clone, Copy)]
-struct Face {
+struct HullFace {
     corners: [u32; 3],
     /// Across the edge from each corner to the next.
     neighbours: [u32; 3],
@@ -75,7 +75,7 @@ struct Face {
     is_removed: bool,
 }
 
-impl Face {
+impl HullFace {
     fn new(corners: [u32; 3], neighbours: [u32; 3]) -> Self {
         Self { corners, neighbours, outside: NONE, top: 0.0, is_removed: false }
     }
@@ -83,7 +83,7 @@ impl Face {
 
 struct Quickhull<'a> {
     points: &'a [DVec3],
-    faces: Vec<Face>,
+    faces: Vec<HullFace>,
     /// The next point that waits above the same face.
     next: Vec<u32>,
     /// For each vertex of the latest rim, the new face whose first corner it is.
@@ -94,7 +94,10 @@ impl<'a> Quickhull<'a> {
     /// The fourth corner is below the first three.
     fn new(points: &'a [DVec3], start: [u32; 4]) -> Result<Self> {
         let faces = super::epa::TETRAHEDRON.into_iter().map(|(corners, neighbours)| {
-            Face::new(corners.map(|corner| start[usize::from(corner)]), neighbours.map(u32::from))
+            HullFace::new(
+                corners.map(|corner| start[usize::from(corner)]),
+                neighbours.map(u32::from),
+            )
         });
         let [next, starting_at] = [filled(NONE, points.len())?, filled(NONE, points.len())?];
         let mut hull = Self { points, faces: collected(faces)?, next, starting_at };
@@ -102,7 +105,7 @@ impl<'a> Quickhull<'a> {
         Ok(hull)
     }
 
-    fn corners(&self, face: &Face) -> [DVec3; 3] {
+    fn corners(&self, face: &HullFace) -> [DVec3; 3] {
         face.corners.map(|corner| self.points[corner as usize])
     }
 
@@ -126,7 +129,7 @@ impl<'a> Quickhull<'a> {
 
     fn grow(&mut self) -> Result<()> {
         let (mut seed, mut seen) = (0, Vec::new());
-        while let Some(&Face { outside: apex, is_removed, .. }) = self.faces.get(seed) {
+        while let Some(&HullFace { outside: apex, is_removed, .. }) = self.faces.get(seed) {
             if apex != NONE && !is_removed {
                 let first = self.faces.len();
                 self.replace_seen(seed, apex, &mut seen)?;
@@ -154,7 +157,7 @@ impl<'a> Quickhull<'a> {
         let mut done = 0;
         while let Some(&face) = seen.get(done) {
             done += 1;
-            let Face { corners, neighbours, .. } = self.faces[face];
+            let HullFace { corners, neighbours, .. } = self.faces[face];
             for (side, outer) in neighbours.map(|outer| outer as usize).into_iter().enumerate() {
                 if self.faces[outer].is_removed {
                     continue;
@@ -164,7 +167,7 @@ impl<'a> Quickhull<'a> {
                     continue;
                 }
                 let (from, to, new) = (corners[side], corners[(side + 1) % 3], self.faces.len());
-                push(&mut self.faces, Face::new([from, to, apex], [outer as u32, NONE, NONE]))?;
+                push(&mut self.faces, HullFace::new([from, to, apex], [outer as u32, NONE, NONE]))?;
                 self.starting_at[from as usize] = new as u32;
                 let outer = &mut self.faces[outer];
                 outer.neighbours[super::epa::side_from(outer.corners, to)] = new as u32;

@@ -91,7 +91,7 @@ pub unsafe extern "C" fn bpa_scene_sweep_many(
     results: *mut i8,
 ) -> i32 {
     let sweep = |scene: &Scene, state: &State, filter: &Filter| {
-        Ok(scene.sweep(state, filter, &mut Sweep::new(tolerance, false)?, false)?.is_some())
+        Ok(scene.sweep(state, filter, &mut Sweep::new(tolerance)?)?.is_some())
     };
     let check = || check_length("tolerance", tolerance).map(drop);
     unsafe { batch(scene, [("from", from), ("to", to)], options, (results, count), check, sweep) }

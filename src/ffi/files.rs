@@ -7,7 +7,7 @@ use super::{
 };
 use crate::ensure;
 use crate::error::Result;
-use crate::io::{glb, load, robot};
+use crate::io::{Fill, glb, load, robot};
 use glam::DVec3;
 use libc::c_char;
 use std::path::PathBuf;
@@ -61,7 +61,8 @@ pub unsafe extern "C" fn bpa_load(
                 Argument,
                 "scale is {scale:?}; each factor must be finite and not zero"
             );
-            load(&read_path("path", path)?, DVec3::from(scale), flags == BPA_MESH_SURFACE)
+            let fill = if flags == BPA_MESH_SURFACE { Fill::Surface } else { Fill::Solid };
+            load(&read_path("path", path)?, DVec3::from(scale), fill)
         })
     }
 }

@@ -72,7 +72,8 @@ pub(super) fn timed_sweep(
     time: Option<&mut f64>,
     run: impl FnOnce(&mut Sweep) -> Result<Option<f64>>,
 ) -> Result<bool> {
-    let mut work = Sweep::new(tolerance, time.is_some())?;
+    let mut work = Sweep::new(tolerance)?;
+    work.wants_first = time.is_some();
     let stop = run(&mut work);
     if let Some(time) = time {
         *time = match stop {

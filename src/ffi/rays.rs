@@ -1,5 +1,6 @@
 //! Casting rays.
 
+use super::types::USUAL_SQUARES;
 use super::{BPA_NONE, bpa_options, bpa_pose, bpa_scene, bpa_state, bpa_tree};
 use super::{array, check_limit, guard_query, read_pose, read_tree, with_request};
 use crate::ensure;
@@ -47,7 +48,7 @@ impl bpa_ray {
         let (start, mut direction) = (DVec3::from(self.origin), DVec3::from(self.direction));
         let reach = start.abs().element_sum();
         let is_usual = reach <= MAX_COORDINATE
-            && (1e-100..1e100).contains(&direction.length_squared())
+            && USUAL_SQUARES.contains(&direction.length_squared())
             && self.limit >= 0.0;
         if !is_usual {
             direction =

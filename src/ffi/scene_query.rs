@@ -46,9 +46,9 @@ pub unsafe extern "C" fn bpa_scene_query(
 ) -> i32 {
     guard_query(|| unsafe {
         let any = output(any, bpa_pair::failed());
-        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
+        with_request(scene, [state; 2], options, |scene, state, filter, sign| {
             let Some(any) = any else { return scene.hits(state, filter) };
-            let found = scene.any_contact(state, filter, is_signed)?;
+            let found = scene.any_contact(state, filter, sign)?;
             *any = bpa_pair::of(found);
             Ok(found.is_some())
         })
@@ -67,8 +67,8 @@ pub unsafe extern "C" fn bpa_scene_distance(
 ) -> i32 {
     guard_query(|| unsafe {
         let nearest = required("nearest", output(nearest, bpa_pair::failed()))?;
-        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
-            let found = scene.nearest(state, filter, check_limit(limit)?, is_signed)?;
+        with_request(scene, [state; 2], options, |scene, state, filter, sign| {
+            let found = scene.nearest(state, filter, check_limit(limit)?, sign)?;
             *nearest = bpa_pair::of(found);
             Ok(found.is_some_and(|found| found.is_hit))
         })
@@ -87,8 +87,8 @@ pub unsafe extern "C" fn bpa_scene_pairs(
 ) -> i32 {
     guard_query(|| unsafe {
         let visit = required("visit", visit)?;
-        with_request(scene, [state; 2], options, |scene, state, filter, is_signed| {
-            scene.contacts(state, filter, is_signed, &mut |found| {
+        with_request(scene, [state; 2], options, |scene, state, filter, sign| {
+            scene.contacts(state, filter, sign, &mut |found| {
                 flow(visit(user, &bpa_pair::of(Some(found))))
             })
         })
@@ -112,7 +112,8 @@ pub unsafe extern "C" fn bpa_scene_sweep(
         let (time, first) = (output(time, 0.0), output(first, bpa_pair::failed()));
         with_request(scene, [from, to], options, |scene, state, filter, _| {
             timed_sweep(tolerance, time, |work| {
-                let stop = scene.sweep(state, filter, work, first.is_some())?;
+                work.wants_contact = first.is_some();
+                let stop = scene.sweep(state, filter, work)?;
                 first
                     .into_iter()
                     .for_each(|first| *first = bpa_pair::of(stop.and_then(|stop| stop.1)));

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::math::check_length;
 use crate::memory::make_room;
 use crate::motion::PosePath;
-use crate::scene::{FEW_POSES, Filter, Guest, INLINE, Scene, State};
+use crate::scene::{FEW_POSES, Filter, Guest, INLINE, Scene, Sign, State};
 use libc::c_void;
 use smallvec::SmallVec;
 
@@ -178,17 +178,17 @@ unsafe fn with_poses<T, const ROOM: usize>(
     work(&State { guests: &guests, pose_paths: &pose_paths, ..state })
 }
 
-/// Runs `query` on the scene and the state, with the filter and whether depths are wanted.
+/// Runs `query` on the scene and the state, with the filter and the sign of its distances.
 #[inline(always)]
 pub(super) unsafe fn with_request(
     scene: *const bpa_scene,
     states: [*const bpa_state; 2],
     options: *const bpa_options,
-    query: impl FnOnce(&Scene, &State, &Filter, bool) -> Result<bool>,
+    query: impl FnOnce(&Scene, &State, &Filter, Sign) -> Result<bool>,
 ) -> Result<bool> {
     unsafe {
-        with_options(scene, options, |scene, guests, filter, is_signed| {
-            with_state(states, guests, |state| query(scene, state, filter, is_signed))
+        with_options(scene, options, |scene, guests, filter, sign| {
+            with_state(states, guests, |state| query(scene, state, filter, sign))
         })
     }
 }
@@ -198,7 +198,7 @@ pub(super) unsafe fn with_request(
 pub(super) unsafe fn with_options(
     scene: *const bpa_scene,
     options: *const bpa_options,
-    query: impl FnOnce(&Scene, &[bpa_guest], &Filter, bool) -> Result<bool>,
+    query: impl FnOnce(&Scene, &[bpa_guest], &Filter, Sign) -> Result<bool>,
 ) -> Result<bool> {
     let options = if options.is_null() {
         bpa_options::default()
@@ -228,7 +228,12 @@ pub(super) unsafe fn with_options(
         filter.touches = unsafe { array("touches", options.touches.cast(), options.touch_count)? };
         check_touches(scene, filter.touches, guests.len())?;
     }
-    query(scene, guests, &filter, options.flags & BPA_SIGNED != 0)
+    query(
+        scene,
+        guests,
+        &filter,
+        if options.flags & BPA_SIGNED != 0 { Sign::Signed } else { Sign::Unsigned },
+    )
 }
 
 fn check_touches(scene: &Scene, touches: &[[u32; 2]], guest_count: usize) -> Result<()> {

@@ -77,8 +77,8 @@ pub unsafe extern "C" fn bpa_scene_sweep_trajectory(
         let ((joints, spline), wants_time, mut unwanted) = (read(trajectory)?, time.is_some(), 0.0);
         let time = time.unwrap_or(&mut unwanted);
         *time = spline.times[0];
-        let (mut sweep, mut bows) =
-            (Sweep::new(tolerance, wants_time)?, SmallVec::<[Bow; INLINE]>::new());
+        let (mut sweep, mut bows) = (Sweep::new(tolerance)?, SmallVec::<[Bow; INLINE]>::new());
+        (sweep.wants_first, sweep.wants_contact) = (wants_time, first.is_some());
         make_room(&mut bows, joints.len())?;
         with_request(scene, [null(); 2], options, |scene, guests, filter, _| {
             let (mut stop, mut proved) = (None, *time);
@@ -87,14 +87,13 @@ pub unsafe extern "C" fn bpa_scene_sweep_trajectory(
                 spline.add_bows(piece, &mut bows);
                 sweep.restart();
                 let state = State { joints, values: spline.ends(piece), bows: &bows, ..*guests };
-                stop =
-                    scene.sweep(&state, filter, &mut sweep, first.is_some()).map_err(|error| {
-                        if error != Error::Limit {
-                            return error;
-                        }
-                        *time = spline.time(piece, sweep.proved);
-                        error.within(format_args!("from point {}", piece[0]))
-                    })?;
+                stop = scene.sweep(&state, filter, &mut sweep).map_err(|error| {
+                    if error != Error::Limit {
+                        return error;
+                    }
+                    *time = spline.time(piece, sweep.proved);
+                    error.within(format_args!("from point {}", piece[0]))
+                })?;
                 proved = spline.time(piece, stop.map_or(1.0, |stop| stop.0));
                 if stop.is_some() {
                     break;

@@ -8,6 +8,9 @@ use crate::query::Contact;
 use glam::{DQuat, DVec3, DVec4};
 use std::fmt::Display;
 
+/// A vector whose squared length is within these can be normalised with no scaling first.
+pub(super) const USUAL_SQUARES: std::ops::Range<f64> = 1e-100..1e100;
+
 /// The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
 /// or a NULL pose, is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,7 +51,7 @@ impl bpa_pose {
         let (position, quaternion) =
             (DVec3::from(self.position), DQuat::from_array(self.orientation));
         let is_usual = position.abs().element_sum() <= MAX_COORDINATE
-            && (1e-100..1e100).contains(&quaternion.length_squared());
+            && USUAL_SQUARES.contains(&quaternion.length_squared());
         Ok((position, if is_usual { quaternion } else { quaternion / self.unusual_scale(name)? }))
     }
 

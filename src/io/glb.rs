@@ -4,7 +4,7 @@ use crate::convex::Primitive;
 use crate::error::Result;
 use crate::math::{Bounds, Pose};
 use crate::memory::push;
-use crate::scene::{BodyContact, Filter, GUEST, NONE, Scene, State};
+use crate::scene::{BodyContact, Filter, GUEST, NONE, Scene, Sign, State};
 use crate::shape::Tree;
 use crate::{ensure, fail};
 use glam::{DVec3, Vec3};
@@ -57,7 +57,7 @@ struct Shown<'a> {
 pub fn write(scene: &Scene, state: &State, filter: &Filter, path: &Path) -> Result<bool> {
     let bodies = bodies(scene, state)?;
     let (mut contacts, mut pushed) = (Vec::new(), Ok(()));
-    scene.contacts(state, filter, true, &mut |contact| {
+    scene.contacts(state, filter, Sign::Signed, &mut |contact| {
         pushed = push(&mut contacts, contact);
         if pushed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
@@ -67,7 +67,7 @@ pub fn write(scene: &Scene, state: &State, filter: &Filter, path: &Path) -> Resu
 
     let view =
         bodies.iter().fold(Bounds::EMPTY, |view, it| view.union(it.tree.bounds.posed(&it.pose)));
-    let (mark, mut document) = (Tree::primitive(Primitive::sphere(1.0)), Document::default());
+    let (mark, mut document) = (Tree::primitive(Primitive::sphere(1.0)), GlbWriter::default());
     let mut children = Vec::new();
     for Shown { id, name, tree, pose } in &bodies {
         let paint = if hitting.contains(id) { Paint::Hit } else { Paint::Clear };
@@ -151,7 +151,7 @@ fn pruned(mut object: Value) -> Value {
 }
 
 #[derive(Default)]
-struct Document {
+struct GlbWriter {
     nodes: Vec<Value>,
     meshes: Vec<Value>,
     accessors: Vec<Value>,
@@ -161,7 +161,7 @@ struct Document {
     known: FxHashMap<(usize, Paint), Option<usize>>,
 }
 
-impl Document {
+impl GlbWriter {
     fn node(&mut self, node: Value) -> Result<usize> {
         push(&mut self.nodes, pruned(node)).map(|()| self.nodes.len() - 1)
     }

@@ -1,7 +1,7 @@
 //! The scene graph of COLLADA and glTF. Each node is read once and sized before any instance is
 //! made, so that a small file which multiplies into a huge mesh is refused at once.
 
-use super::mesh::{Mesh, check_size};
+use super::mesh::{LoadedMesh, check_size};
 use crate::ensure;
 use crate::error::Result;
 use crate::memory::push;
@@ -13,19 +13,19 @@ pub const MAX_INSTANCES: usize = 1_000_000;
 /// Bounds the recursion over nodes.
 pub const MAX_NODE_DEPTH: usize = 256;
 
-pub trait Geometry {
+pub trait Instanceable {
     /// How many vertices and triangles `append_to` adds.
     fn counts(&self) -> (usize, usize);
     /// `whole` has room for them.
-    fn append_to(&self, whole: &mut Mesh) -> Result<()>;
+    fn append_to(&self, whole: &mut LoadedMesh) -> Result<()>;
 }
 
-impl Geometry for Mesh {
+impl Instanceable for LoadedMesh {
     fn counts(&self) -> (usize, usize) {
         (self.vertices.len(), self.triangles.len())
     }
 
-    fn append_to(&self, whole: &mut Mesh) -> Result<()> {
+    fn append_to(&self, whole: &mut LoadedMesh) -> Result<()> {
         let first = whole.vertices.len() as u32;
         whole.vertices.extend(&self.vertices);
         whole.triangles.extend(self.triangles.iter().map(|corners| corners.map(|it| first + it)));
@@ -35,10 +35,10 @@ impl Geometry for Mesh {
 
 /// Nodes by a key that the reader picks.
 #[derive(Default)]
-pub struct Graph<G>(HashMap<usize, Node<G>>);
+pub struct Graph<G>(HashMap<usize, InstanceNode<G>>);
 
 #[derive(Default)]
-pub struct Node<G> {
+pub struct InstanceNode<G> {
     pub transform: DAffine3,
     geometry: G,
     children: Vec<usize>,
@@ -54,7 +54,7 @@ struct Size {
     height: usize,
 }
 
-impl<G: Geometry> Node<G> {
+impl<G: Instanceable> InstanceNode<G> {
     pub fn of(geometry: G) -> Result<Self> {
         let (vertices, triangles) = geometry.counts();
         check_size(vertices, triangles)?;
@@ -67,20 +67,20 @@ impl<G: Geometry> Node<G> {
     }
 }
 
-impl<G: Geometry> Graph<G> {
+impl<G: Instanceable> Graph<G> {
     pub fn has(&self, key: usize) -> bool {
         self.0.contains_key(&key)
     }
 
     /// Returns the key.
-    pub fn insert(&mut self, key: usize, node: Node<G>) -> Result<usize> {
+    pub fn insert(&mut self, key: usize, node: InstanceNode<G>) -> Result<usize> {
         self.0.try_reserve(1)?;
         self.0.insert(key, node);
         Ok(key)
     }
 
     /// Hangs an instance of `child` from `parent`, if it has any faces.
-    pub fn link(&self, parent: &mut Node<G>, child: usize) -> Result<()> {
+    pub fn link(&self, parent: &mut InstanceNode<G>, child: usize) -> Result<()> {
         if !self.0[&child].has_faces() {
             return Ok(());
         }
@@ -100,9 +100,9 @@ impl<G: Geometry> Graph<G> {
     }
 
     /// Every instance below `top`, as one mesh.
-    pub fn flatten(&self, top: usize, transform: DAffine3) -> Result<Mesh> {
+    pub fn flatten(&self, top: usize, transform: DAffine3) -> Result<LoadedMesh> {
         let size = self.0[&top].size;
-        let mut mesh = Mesh::with_capacity(size.vertices, size.triangles)?;
+        let mut mesh = LoadedMesh::with_capacity(size.vertices, size.triangles)?;
         self.place(top, transform, &mut mesh)?;
         ensure!(
             mesh.vertices.as_flattened().iter().all(|value| value.is_finite()),
@@ -112,8 +112,8 @@ impl<G: Geometry> Graph<G> {
         Ok(mesh)
     }
 
-    fn place(&self, key: usize, parent: DAffine3, whole: &mut Mesh) -> Result<()> {
-        let Node { transform, geometry, children, .. } = &self.0[&key];
+    fn place(&self, key: usize, parent: DAffine3, whole: &mut LoadedMesh) -> Result<()> {
+        let InstanceNode { transform, geometry, children, .. } = &self.0[&key];
         let transform = parent * *transform;
         let (vertices, triangles) = whole.counts();
         geometry.append_to(whole)?;

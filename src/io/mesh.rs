@@ -14,7 +14,7 @@ pub const MAX_CONCAVE_CORNERS: usize = 10_000;
 const CLIPPER_BYTES: usize = 1024;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Mesh {
+pub struct LoadedMesh {
     pub vertices: Vec<[f64; 3]>,
     pub triangles: Vec<[u32; 3]>,
 }
@@ -29,7 +29,7 @@ pub fn check_size(vertices: usize, triangles: usize) -> Result<()> {
     Ok(())
 }
 
-impl Mesh {
+impl LoadedMesh {
     pub fn with_capacity(vertices: usize, triangles: usize) -> Result<Self> {
         check_size(vertices, triangles)?;
         Ok(Self { vertices: reserved(vertices)?, triangles: reserved(triangles)? })
@@ -107,6 +107,7 @@ impl Mesh {
         let flat = collected(flat)?;
         let mut pieces = Vec::new();
         Earcut::new().earcut(flat.iter().copied(), holes, &mut pieces);
+        // The triangles must have the polygon's area, to within the rounding of their sum.
         let exact = earcut::deviation(flat, holes, &pieces) < 1e-9;
         if !exact || pieces.is_empty() {
             return Ok(false);

@@ -22,14 +22,14 @@ use crate::memory::push;
 use crate::shape::{MeshInput, Tree};
 use crate::{ensure, fail};
 use glam::DVec3;
-use mesh::Mesh;
+use mesh::LoadedMesh;
 use std::path::Path;
 use std::{fs, io};
 
 pub const MAX_FILE_BYTES: u64 = 4 << 30;
 
 /// Reads a mesh file in the format that its extension names.
-pub fn read_mesh(path: &Path, scale: DVec3) -> Result<Mesh> {
+pub fn read_mesh(path: &Path, scale: DVec3) -> Result<LoadedMesh> {
     let read = || {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let folder = path.parent().unwrap_or(path);
@@ -51,8 +51,15 @@ pub fn read_mesh(path: &Path, scale: DVec3) -> Result<Mesh> {
     read().map_err(|error| error.within(path.display()))
 }
 
-pub fn load(path: &Path, scale: DVec3, is_surface: bool) -> Result<Tree> {
-    let mesh = read_mesh(path, scale)?;
+/// Whether a mesh holds the space that it encloses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fill {
+    Solid,
+    Surface,
+}
+
+pub fn load(path: &Path, scale: DVec3, fill: Fill) -> Result<Tree> {
+    let (mesh, is_surface) = (read_mesh(path, scale)?, fill == Fill::Surface);
     Tree::mesh(&MeshInput::indexed(&mesh.vertices, &mesh.triangles, is_surface))
         .map_err(|error| as_file_error(error).within(path.display()))
 }

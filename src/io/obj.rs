@@ -1,13 +1,13 @@
 //! Wavefront OBJ: positions and faces. Material files are never opened.
 
-use super::mesh::Mesh;
+use super::mesh::LoadedMesh;
 use super::text::{Quoted, for_each_line, vector, whole_number, words};
 use crate::error::Result;
 use crate::memory::push;
 use crate::{ensure, fail};
 
-pub fn parse(bytes: &[u8]) -> Result<Mesh> {
-    let mut mesh = Mesh::default();
+pub fn parse(bytes: &[u8]) -> Result<LoadedMesh> {
+    let mut mesh = LoadedMesh::default();
     let mut corners = Vec::new();
     // The start of a statement whose lines end in backslashes.
     let mut continued = Vec::new();
@@ -37,7 +37,7 @@ fn is_geometry(continued: &[u8], line: &[u8]) -> bool {
             || matches!(words(line).next(), Some(b"v" | b"vn" | b"vt" | b"f" | b"l" | b"p")))
 }
 
-fn read_statement(line: &[u8], mesh: &mut Mesh, corners: &mut Vec<u32>) -> Result<()> {
+fn read_statement(line: &[u8], mesh: &mut LoadedMesh, corners: &mut Vec<u32>) -> Result<()> {
     let mut words = words(line).take_while(|word| word[0] != b'#');
     match words.next().unwrap_or_default() {
         // A weight or a colour may follow.

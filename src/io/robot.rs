@@ -3,8 +3,8 @@
 use super::allowed::Allowed;
 use super::mesh::check_size;
 use super::paths::Finder;
-use super::urdf::{self, Shape};
-use super::{as_file_error, collect, load};
+use super::urdf::{self, CollisionShape};
+use super::{Fill, as_file_error, collect, load};
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Pose;
@@ -29,7 +29,7 @@ pub fn read(
     );
     let allowed = Allowed::read(srdf, &links).map_err(|error| error.within("SRDF"))?;
     let mut builder =
-        Builder { finder: Finder::new(search_paths), meshes: HashMap::new(), triangles: 0 };
+        RobotBuilder { finder: Finder::new(search_paths), meshes: HashMap::new(), triangles: 0 };
     let links = collect(links.into_iter().map(|link| {
         let urdf::Link { name, parent, origin, joint, collisions, is_floating } = link;
         let tree = builder
@@ -50,19 +50,19 @@ pub fn read(
     Ok(robot)
 }
 
-struct Builder<'a> {
+struct RobotBuilder<'a> {
     finder: Finder<'a>,
     /// By file and the bits of the scale.
     meshes: HashMap<(PathBuf, [u64; 3]), Arc<Tree>>,
     triangles: usize,
 }
 
-impl Builder<'_> {
-    fn link(&mut self, collisions: &[(Pose, Shape)]) -> Result<Option<Arc<Tree>>> {
+impl RobotBuilder<'_> {
+    fn link(&mut self, collisions: &[(Pose, CollisionShape)]) -> Result<Option<Arc<Tree>>> {
         let members = collect(collisions.iter().map(|(origin, shape)| {
             let tree = match shape {
-                Shape::Primitive(primitive) => Arc::new(Tree::primitive(*primitive)),
-                Shape::Mesh { file, scale } => self.mesh(file, *scale)?,
+                CollisionShape::Primitive(primitive) => Arc::new(Tree::primitive(*primitive)),
+                CollisionShape::Mesh { file, scale } => self.mesh(file, *scale)?,
             };
             Ok((tree, *origin))
         }))?;
@@ -78,7 +78,7 @@ impl Builder<'_> {
         if let Some(tree) = self.meshes.get(&key) {
             return Ok(tree.clone());
         }
-        let tree = Arc::new(load(&key.0, scale, false)?);
+        let tree = Arc::new(load(&key.0, scale, Fill::Solid)?);
         self.triangles += tree.census().parts;
         check_size(0, self.triangles)?;
         self.meshes.try_reserve(1)?;

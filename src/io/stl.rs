@@ -1,6 +1,6 @@
 //! STL, binary and text. Stored normals are ignored.
 
-use super::mesh::Mesh;
+use super::mesh::LoadedMesh;
 use super::text::{Quoted, for_each_line, vector, without_byte_order_mark, words};
 use crate::error::Result;
 use crate::{ensure, fail};
@@ -13,7 +13,7 @@ const HEADER_BYTES: usize = 84;
 const TRIANGLE_BYTES: usize = 50;
 const KEYWORDS: [&str; 6] = ["facet", "outer", "vertex", "endloop", "endfacet", "endsolid"];
 
-pub fn parse(bytes: &[u8]) -> Result<Mesh> {
+pub fn parse(bytes: &[u8]) -> Result<LoadedMesh> {
     let start = without_byte_order_mark(bytes).trim_ascii_start();
     let says_solid = start.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"solid"));
     let Some((header, body)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
@@ -26,7 +26,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     if says_solid && d >= b'\t' { parse_text(bytes) } else { parse_binary(count, body) }
 }
 
-fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
+fn parse_binary(count: usize, body: &[u8]) -> Result<LoadedMesh> {
     let records = body.as_chunks::<TRIANGLE_BYTES>().0;
     let held = records.len();
     ensure!(
@@ -40,7 +40,7 @@ fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
         File,
         "the binary header counts {count} triangles, but the file is as long as {held}"
     );
-    let mut mesh = Mesh::with_capacity(3 * count, count)?;
+    let mut mesh = LoadedMesh::with_capacity(3 * count, count)?;
     for (index, record) in (0u32..).zip(records) {
         let fields = record.as_chunks::<4>().0;
         let corners = [3, 6, 9].map(|at| {
@@ -58,8 +58,8 @@ fn parse_binary(count: usize, body: &[u8]) -> Result<Mesh> {
 }
 
 /// A statement is a keyword and the words up to the next one, so a line may hold any number.
-fn parse_text(bytes: &[u8]) -> Result<Mesh> {
-    let mut mesh = Mesh::default();
+fn parse_text(bytes: &[u8]) -> Result<LoadedMesh> {
+    let mut mesh = LoadedMesh::default();
     let mut in_facet = false;
     for_each_line(bytes, |line| {
         let mut words = words(line).peekable();

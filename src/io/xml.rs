@@ -39,10 +39,10 @@ fn value_of<'a>(attribute: &Attribute<'a>) -> Cow<'a, str> {
 pub struct Document<'a> {
     source: &'a str,
     /// In the order of their start tags.
-    entries: Vec<Entry<'a>>,
+    entries: Vec<StoredElement<'a>>,
 }
 
-struct Entry<'a> {
+struct StoredElement<'a> {
     tag: BytesStart<'a>,
     text: Cow<'a, str>,
     offset: usize,
@@ -123,7 +123,10 @@ impl<'a> Document<'a> {
                     "a tag is longer than the limit of {MAX_TAG_BYTES} bytes"
                 );
                 open.push(next);
-                return push(&mut self.entries, Entry { tag, text: "".into(), offset, next });
+                return push(
+                    &mut self.entries,
+                    StoredElement { tag, text: "".into(), offset, next },
+                );
             }
             Event::End(_) => {
                 if let Some(index) = open.pop() {
@@ -166,7 +169,7 @@ impl<'a> Document<'a> {
 }
 
 impl<'a> Element<'a> {
-    fn entry(self) -> &'a Entry<'a> {
+    fn entry(self) -> &'a StoredElement<'a> {
         &self.document.entries[self.index]
     }
 

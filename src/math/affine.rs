@@ -5,7 +5,7 @@ use super::Pose;
 use fearless_simd::{f64x4, prelude::*};
 use glam::{Affine3A, DMat3, DVec3, Vec3A};
 
-pub type Column<S> = f64x4<S>;
+pub type AffineColumn<S> = f64x4<S>;
 
 /// The rotation's columns, then the position. Each ends in 0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,8 +40,8 @@ impl Affine {
     }
 
     #[inline(always)]
-    pub fn column<S: Simd>(&self, simd: S, column: usize) -> Column<S> {
-        Column::load_array_ref(simd, &self.0[column])
+    pub fn column<S: Simd>(&self, simd: S, column: usize) -> AffineColumn<S> {
+        AffineColumn::load_array_ref(simd, &self.0[column])
     }
 
     #[inline(always)]
@@ -51,7 +51,7 @@ impl Affine {
     }
 
     #[inline(always)]
-    pub fn rotate<S: Simd>(&self, simd: S, vector: DVec3) -> Column<S> {
+    pub fn rotate<S: Simd>(&self, simd: S, vector: DVec3) -> AffineColumn<S> {
         self.column(simd, 0) * vector.x
             + self.column(simd, 1) * vector.y
             + self.column(simd, 2) * vector.z
@@ -61,7 +61,8 @@ impl Affine {
     #[inline(always)]
     pub fn narrowed<S: Simd>(&self, simd: S, origin: DVec3) -> Affine3A {
         let [x, y, z] = crate::three!(i => narrowed(self.column(simd, i)));
-        let position = self.column(simd, 3) - Column::load_array(simd, origin.extend(0.0).into());
+        let position =
+            self.column(simd, 3) - AffineColumn::load_array(simd, origin.extend(0.0).into());
         Affine3A::from_cols(x, y, z, narrowed(position))
     }
 
@@ -73,7 +74,7 @@ impl Affine {
 
 /// An `Affine` in registers.
 #[derive(Clone, Copy)]
-pub struct Columns<S: Simd>(pub [Column<S>; 4]);
+pub struct Columns<S: Simd>(pub [AffineColumn<S>; 4]);
 
 impl<S: Simd> Columns<S> {
     #[inline(always)]
@@ -100,6 +101,6 @@ impl<S: Simd> Columns<S> {
 }
 
 #[inline(always)]
-fn narrowed<S: Simd>(column: Column<S>) -> Vec3A {
+fn narrowed<S: Simd>(column: AffineColumn<S>) -> Vec3A {
     Vec3A::from_vec4(column.narrow(column).split().0.to_array().into())
 }

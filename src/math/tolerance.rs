@@ -23,7 +23,9 @@ impl Tolerance {
     #[inline(always)]
     pub fn new(smaller_diagonal: f64, largest_coordinate: f64) -> Self {
         Self {
-            // The last term keeps squared lengths from underflowing.
+            // 1e-15 of a coordinate is nine units of its rounding. The shares of the diagonal sum to
+            // well under the 1e-6 that the header allows. The last term keeps squared lengths from
+            // underflowing.
             touch: 1e-11 * smaller_diagonal + 4e-15 * largest_coordinate + 1e-70,
             accuracy: 2e-8 * smaller_diagonal + 1e-15 * largest_coordinate,
             spare: 2e-7 * smaller_diagonal,

@@ -15,7 +15,7 @@ pub use bound::{Bound, Rate};
 pub use frame_bound::FrameBound;
 pub use path::{Bow, Path};
 pub use pose_path::{FreeMotion, Motion, PosePath, Snapshot};
-pub use screws::{Bounds, Screws};
+pub use screws::{ScrewBounds, Screws};
 pub use shifted::Shifted;
 pub use spline::Spline;
 pub use taylor_model::{Carried, Screw, Swept, TaylorModel};

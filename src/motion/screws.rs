@@ -11,7 +11,7 @@ const MAX_STEPS: usize = 24;
 
 /// A turn about an axis through `pivot`, or with none, a slide.
 #[derive(Clone, Copy, Debug)]
-struct Step {
+struct JointScrew {
     pivot: Option<DVec3>,
     /// Of unit length, or zero for a slide that is at rest and so shows no direction.
     axis: DVec3,
@@ -24,13 +24,13 @@ struct Step {
 #[derive(Clone, Debug)]
 pub struct Screws {
     /// From the body to its viewer.
-    steps: ArrayVec<Step, MAX_STEPS>,
+    steps: ArrayVec<JointScrew, MAX_STEPS>,
     is_whole: bool,
     pub half: f64,
 }
 
 /// Bounds on how some points move.
-pub struct Bounds {
+pub struct ScrewBounds {
     pub bound: Bound,
     /// On the product of any acceleration with the direction that was asked about.
     pub along: f64,
@@ -67,18 +67,18 @@ impl Screws {
 
     fn turn(&mut self, screw: &Screw, sign: f64) {
         let (pivot, velocity) = (Some(screw.pivot), screw.angular * sign);
-        self.push(Step { pivot, axis: screw.axis, velocity, rate: screw.turn });
+        self.push(JointScrew { pivot, axis: screw.axis, velocity, rate: screw.turn });
     }
 
     fn slide(&mut self, screw: &Screw, sign: f64) {
         let (axis, speed) = (screw.linear.normalize_or_zero(), screw.linear.length());
-        self.push(Step { pivot: None, axis, velocity: speed * sign, rate: screw.slide });
+        self.push(JointScrew { pivot: None, axis, velocity: speed * sign, rate: screw.slide });
     }
 
-    fn push(&mut self, step: Step) {
+    fn push(&mut self, step: JointScrew) {
         if !step.rate.is_still() {
             let rate = near(step.rate, step.velocity, self.half);
-            self.is_whole &= self.steps.try_push(Step { rate, ..step }).is_ok();
+            self.is_whole &= self.steps.try_push(JointScrew { rate, ..step }).is_ok();
         }
     }
 
@@ -90,7 +90,9 @@ impl Screws {
     }
 
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
-        let of = |step: &Step| step.pivot.map_or(step.axis, |pivot| step.axis.cross(point - pivot));
+        let of = |step: &JointScrew| {
+            step.pivot.map_or(step.axis, |pivot| step.axis.cross(point - pivot))
+        };
         self.steps.iter().map(|step| of(step) * step.velocity).sum()
     }
 
@@ -105,10 +107,10 @@ impl Screws {
     ///
     /// All that a turn adds to an acceleration is square to its axis, and all that a slide adds is
     /// along its own. So each counts by a sine or a cosine, which the turns change by at most the tilt.
-    pub fn bounds(&self, corners: &[DVec3], radius: f64, direction: DVec3) -> Bounds {
+    pub fn bounds(&self, corners: &[DVec3], radius: f64, direction: DVec3) -> ScrewBounds {
         let (mut bound, mut along) = (Bound::default(), 0.0);
         let (tilt, length) = (self.tilt(direction), direction.length());
-        for &Step { pivot, axis, rate, .. } in &self.steps {
+        for &JointScrew { pivot, axis, rate, .. } in &self.steps {
             let mut gain = Bound { acceleration: 0.0, ..bound };
             let share = if let Some(pivot) = pivot {
                 let squares = corners.iter().map(|&it| axis.cross(it - pivot).length_squared());
@@ -122,7 +124,7 @@ impl Screws {
             along += gain.acceleration * length.min(share + tilt);
             bound = Bound { acceleration: bound.acceleration + gain.acceleration, ..gain };
         }
-        Bounds { bound, along }
+        ScrewBounds { bound, along }
     }
 }
 

@@ -139,6 +139,7 @@ impl TaylorModel {
     #[inline(always)]
     pub fn half_within(&self, share: f64) -> f64 {
         let rate = self.angular.length();
+        // A tenth of the travel stands in for the radius of a body that is next to a point.
         let bending = 0.5 * self.bound.acceleration
             / (self.radius + 0.1 * self.bound.speed * self.half + f64::MIN_POSITIVE);
         2.0 * share / (rate + (rate * rate + 4.0 * bending * share).sqrt())

@@ -4,7 +4,7 @@
 use super::nearest::gap_along;
 use crate::convex::{Convex, Core, Form, Goal, Part, separate};
 use crate::math::Pose;
-use crate::motion::{Bounds, Carried, Motion, Screws, Swept, TaylorModel};
+use crate::motion::{Carried, Motion, ScrewBounds, Screws, Swept, TaylorModel};
 use glam::DVec3;
 use std::cell::Cell;
 
@@ -76,7 +76,7 @@ impl Closeup {
     /// How far the gap can sag along a direction that goes evenly from one of `normals` to the other.
     fn bend(&self, core: &Core, [first, last]: [DVec3; 2]) -> f64 {
         let (change, middle, half) = (last - first, 0.5 * (first + last), self.screws.half);
-        let Bounds { bound, along } = match *core {
+        let ScrewBounds { bound, along } = match *core {
             Core::Triangle(corners) => self.screws.bounds(&corners, 0.0, middle),
             Core::Posed { form, half, pose } => {
                 let axis = pose.rotation.z_axis * half.z;

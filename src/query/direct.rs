@@ -10,7 +10,7 @@ use crate::shape::Tree;
 use glam::{DQuat, DVec3};
 
 /// A position and a quaternion, as the caller gave them.
-type Placement<'a> = (&'a [f64; 3], &'a [f64; 4]);
+type RawPose<'a> = (&'a [f64; 3], &'a [f64; 4]);
 
 pub struct Direct {
     /// In the world frame.
@@ -24,7 +24,7 @@ pub struct Direct {
 impl Direct {
     /// Nothing for other pairs, or unless the positions are in range and the quaternions of unit length.
     #[inline(always)]
-    pub fn new([a, b]: [&Tree; 2], placements: [Placement; 2]) -> Option<Self> {
+    pub fn new([a, b]: [&Tree; 2], placements: [RawPose; 2]) -> Option<Self> {
         use Form::{Box, Cylinder, Ellipsoid, HalfSpace, Point, Segment};
         let (first, second) = (a.as_primitive()?, b.as_primitive()?);
         let (shapes, reach) = ([first, second], a.reach + b.reach);
@@ -49,7 +49,7 @@ impl Direct {
         forms: [Form; 2],
         shapes: [&Primitive; 2],
         reach: f64,
-        [a, b]: [Placement; 2],
+        [a, b]: [RawPose; 2],
     ) -> Option<Self> {
         let shapes = [
             &Primitive { form: forms[0], ..*shapes[0] },

@@ -106,6 +106,7 @@ impl Pace {
     pub fn allowance(&mut self, taylor: &TaylorModel) -> u32 {
         self.steady = 2.0 * taylor.half_within(self.curl);
         self.allowance = match self.steady {
+            // The steady width is rough, so an interval a little over it is still tried.
             steady if self.width > 1.3 * steady => 0,
             f64::INFINITY => u32::MAX,
             _ => self.patience,
@@ -150,6 +151,7 @@ impl Pace {
     pub fn abandoned(&mut self) {
         self.patience = self.patience.saturating_add(self.allowance);
         self.shorten(if self.allowance == 0 {
+            // At most twenty times shorter, since the bound tightens as the interval does.
             self.steady.max(0.05 * self.width)
         } else {
             0.5 * self.width

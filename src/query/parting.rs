@@ -83,7 +83,7 @@ impl Parting<'_> {
     #[inline(never)]
     pub fn roomiest(&self, start: DVec3) -> Result<DVec3> {
         let (mut best, mut room, mut shift) = (start, 0.0, start);
-        let mut walls = ArrayVec::<Wall, MAX_WALLS>::new();
+        let mut walls = ArrayVec::<GapPlane, MAX_WALLS>::new();
         for _ in 0..MAX_PROBES {
             let Some(found) = self.after(shift, |a, b| nearest(a, b, AMPLE * self.longest))? else {
                 return Ok(shift);
@@ -99,7 +99,7 @@ impl Parting<'_> {
             if walls.is_full() {
                 walls.remove(0);
             }
-            walls.push(Wall { normal, offset: normal.dot(shift) - distance });
+            walls.push(GapPlane { normal, offset: normal.dot(shift) - distance });
             shift = farthest_from(&walls, self.longest);
             if least_gap(&walls, shift) < WORTHWHILE * room {
                 break;
@@ -111,17 +111,17 @@ impl Parting<'_> {
 
 /// Near a contact, the gap after a move is `normal . move - offset`.
 #[derive(Clone, Copy)]
-struct Wall {
+struct GapPlane {
     normal: DVec3,
     offset: f64,
 }
 
-fn least_gap(walls: &[Wall], shift: DVec3) -> f64 {
+fn least_gap(walls: &[GapPlane], shift: DVec3) -> f64 {
     walls.iter().map(|wall| wall.normal.dot(shift) - wall.offset).fold(f64::INFINITY, f64::min)
 }
 
 /// The move of at most `longest` whose least gap is greatest. It is equally far from up to four walls.
-fn farthest_from(walls: &[Wall], longest: f64) -> DVec3 {
+fn farthest_from(walls: &[GapPlane], longest: f64) -> DVec3 {
     let mut best = (f64::NEG_INFINITY, DVec3::ZERO);
     for subset in 1..1u32 << walls.len() {
         let chosen = (0..).zip(walls).filter(|(place, _)| subset >> place & 1 == 1);
@@ -135,7 +135,7 @@ fn farthest_from(walls: &[Wall], longest: f64) -> DVec3 {
 }
 
 /// The best of the moves that leave the same gap to each wall, by Gram and Schmidt.
-fn equally_far<'w>(mut walls: impl Iterator<Item = &'w Wall>, longest: f64) -> Option<DVec3> {
+fn equally_far<'w>(mut walls: impl Iterator<Item = &'w GapPlane>, longest: f64) -> Option<DVec3> {
     /// Directions that differ by less are taken to be the same, as the nearest points' are no surer.
     const LEAST_SINE: f64 = 1e-6;
     let (first, mut point, mut axes) = (walls.next()?, DVec3::ZERO, ArrayVec::<DVec3, 3>::new());

@@ -6,7 +6,7 @@
 use super::nearest::NearestParts;
 use crate::convex::{Goal, Hull, Separation};
 use crate::math::Pose;
-use crate::shape::{Piece, Tree};
+use crate::shape::{Subpatch, Tree};
 use crate::walk::{Pair, Slots, Walked};
 use crate::with_simd;
 use arrayvec::ArrayVec;
@@ -22,7 +22,7 @@ const MAX_WAITING: usize = 64;
 /// A piece of the host and one of the visitor.
 #[derive(Clone, Copy)]
 struct Couple {
-    pieces: [Piece; 2],
+    pieces: [Subpatch; 2],
     /// Of their hulls. Until they are measured, it has only a lower bound and a likely normal.
     separation: Separation,
     is_measured: bool,
@@ -56,7 +56,7 @@ impl Pair<'_> {
 
 impl<S: Simd> Search<'_, S> {
     #[inline(always)]
-    fn run(&mut self, pieces: [Piece; 2]) -> Option<NearestParts> {
+    fn run(&mut self, pieces: [Subpatch; 2]) -> Option<NearestParts> {
         let separation =
             Separation { lower: 0.0, distance: 0.0, point_a: DVec3::ZERO, normal: DVec3::ZERO };
         let mut next = Some(Couple { pieces, separation, is_measured: false });
@@ -107,16 +107,16 @@ impl<S: Simd> Search<'_, S> {
     }
 
     #[inline(always)]
-    fn hull(&self, piece: Piece, side: usize) -> Hull<'_, S> {
+    fn hull(&self, piece: Subpatch, side: usize) -> Hull<'_, S> {
         let (tree, pose) = (self.trees[side], self.poses[side]);
         match piece {
-            Piece::Patch(place) => Hull::Polytope(tree.patch(place).hull.at(
+            Subpatch::Patch(place) => Hull::Polytope(tree.patch(place).hull.at(
                 self.simd,
                 &pose.rotation,
                 pose.position,
                 1.0,
             )),
-            Piece::Triangle(slot) => Hull::Part(tree.part(slot, Some(pose)).core),
+            Subpatch::Triangle(slot) => Hull::Part(tree.part(slot, Some(pose)).core),
         }
     }
 
@@ -132,8 +132,8 @@ impl<S: Simd> Search<'_, S> {
         Couple { pieces, separation, .. }: &Couple,
     ) -> ControlFlow<usize, Slots> {
         let radius = |side: usize| match pieces[side] {
-            Piece::Patch(place) => self.trees[side].patch(place).hull.radius,
-            Piece::Triangle(_) => 0.0,
+            Subpatch::Patch(place) => self.trees[side].patch(place).hull.radius,
+            Subpatch::Triangle(_) => 0.0,
         };
         let larger = usize::from(radius(1) > radius(0));
         if !self.is_sure(separation) {
@@ -143,12 +143,13 @@ impl<S: Simd> Search<'_, S> {
         let mut slots = [0; 2];
         for side in [larger, 1 - larger] {
             slots[side] = match pieces[side] {
-                Piece::Triangle(slot) => slot,
-                Piece::Patch(_) => match self.trees[side].slot_at(points[side], self.goal.accuracy)
-                {
-                    Some(slot) => slot,
-                    None => return ControlFlow::Break(side),
-                },
+                Subpatch::Triangle(slot) => slot,
+                Subpatch::Patch(_) => {
+                    match self.trees[side].slot_at(points[side], self.goal.accuracy) {
+                        Some(slot) => slot,
+                        None => return ControlFlow::Break(side),
+                    }
+                }
             };
         }
         ControlFlow::Continue(slots)
@@ -158,7 +159,7 @@ impl<S: Simd> Search<'_, S> {
     #[inline(always)]
     fn divide(&mut self, couple: &Couple, side: usize) -> Option<()> {
         let Couple { mut pieces, separation, .. } = *couple;
-        let Piece::Patch(place) = pieces[side] else { return None };
+        let Subpatch::Patch(place) = pieces[side] else { return None };
         if separation.lower <= self.goal.near {
             self.walked = Walked::Finished;
         }

@@ -11,6 +11,7 @@ use crate::motion::{Motion, Snapshot, Swept, TaylorModel};
 use crate::walk::{Body, Pair, Walked, for_each_pair};
 use std::ops::ControlFlow;
 
+/// Newton's method needs few steps. Where it has not ended by then, the interval is halved.
 const MAX_CHASE_STEPS: usize = 10;
 
 pub struct Attempt {
@@ -179,6 +180,7 @@ impl Blocker {
             let closing =
                 -separation.normal.dot(taylor.in_frame(frame).velocity_at(separation.point_b()));
             time += (gap + overshoot) / closing;
+            // The next step need only be measured to a hundredth of this one.
             accuracy = (1e-2 * gap).min(accuracy).max(tolerance.touch);
             if !((closing > 0.0 || has_passed) && (start..=end).contains(&time)) {
                 return if step == 0 && closing <= 0.0 { Chase::Parting } else { Chase::Lost };

@@ -27,6 +27,8 @@ pub struct Sweep {
     pub(super) tolerance: f64,
     /// Whether the first contact is wanted, or any.
     pub wants_first: bool,
+    /// Whether a scene gives the nearest points at the stop.
+    pub wants_contact: bool,
     pub(super) work_left: u32,
     /// How far the motion was proved when the work ran out.
     pub proved: f64,
@@ -35,11 +37,13 @@ pub struct Sweep {
 }
 
 impl Sweep {
+    /// One that wants only a yes or a no.
     #[inline(always)]
-    pub fn new(tolerance: f64, wants_first: bool) -> Result<Self> {
+    pub fn new(tolerance: f64) -> Result<Self> {
         Ok(Self {
             tolerance: check_length("tolerance", tolerance)?,
-            wants_first,
+            wants_first: false,
+            wants_contact: false,
             work_left: MAX_WORK,
             proved: 0.0,
             shift: DVec3::ZERO,
@@ -171,6 +175,7 @@ impl Sweep {
                     let early = time_to_travel(motion, mover, time, gap, time - self.proved);
                     end = (time - early).max(self.proved);
                     stop = Some(end);
+                    // The stretch next to the contact is the hardest, so it gets a short interval of its own.
                     pace.shorten(0.75 * (end - self.proved));
                 }
                 Chase::Lost | Chase::Parting => pace.blocked(),

@@ -1,6 +1,6 @@
 //! Proves two links apart at all joint values, by branch and bound over boxes of those values.
 
-use super::axis::Axis;
+use super::axis::JointAxis;
 use super::description::{Joint, JointKind};
 use super::model::Model;
 use crate::convex::Convex;
@@ -28,14 +28,14 @@ const FIRST_SEEK: usize = 16;
 const SEEK_STEPS: usize = 12;
 
 /// A link on the way down from the last that both ends hang from.
-struct Step {
+struct PathLink {
     origin: Pose,
     drive: Option<Gearing>,
 }
 
 /// A joint whose value is `multiplier` times a variable, plus `offset`.
 struct Gearing {
-    axis: Axis,
+    axis: JointAxis,
     direction: DVec3,
     slides: bool,
     variable: usize,
@@ -44,10 +44,10 @@ struct Gearing {
 }
 
 /// The middle of a variable's range, and half its width.
-type Span = [f64; 2];
+type VariableRange = [f64; 2];
 
 /// A joint at the middle of a box, which it may leave by `half` either way.
-struct Line {
+struct JointLine {
     point: DVec3,
     direction: DVec3,
     slides: bool,
@@ -81,7 +81,7 @@ impl Model {
             let link = &self.links[tips[side]];
             let drive =
                 link.joint.as_ref().map(|joint| self.drive(tips[side], joint, &mut variables));
-            push(&mut sides[side], Step { origin: link.origin, drive: drive.transpose()? })?;
+            push(&mut sides[side], PathLink { origin: link.origin, drive: drive.transpose()? })?;
             if link.is_floating || is_loose(tips[side]) {
                 return Ok(true);
             }
@@ -92,7 +92,7 @@ impl Model {
         {
             return Ok(true);
         }
-        Prover { sides, trees, margin }.run(&whole, effort)
+        ApartProver { sides, trees, margin }.run(&whole, effort)
     }
 
     /// Adds its variable, by the link that it is of, unless that is there.
@@ -100,7 +100,7 @@ impl Model {
         &self,
         link: usize,
         joint: &Joint,
-        variables: &mut Vec<(usize, Span)>,
+        variables: &mut Vec<(usize, VariableRange)>,
     ) -> Result<Gearing> {
         let slides = joint.kind == JointKind::Prismatic;
         let (mut owner, mut multiplier, mut offset) =
@@ -116,21 +116,21 @@ impl Model {
         if variable == variables.len() {
             push(variables, (owner, span))?;
         }
-        let axis = Axis::new(&self.links[link].origin, joint);
+        let axis = JointAxis::new(&self.links[link].origin, joint);
         Ok(Gearing { axis, direction: joint.axis, slides, variable, multiplier, offset })
     }
 }
 
-struct Prover<'a> {
+struct ApartProver<'a> {
     /// Each from its link upwards.
-    sides: [Vec<Step>; 2],
+    sides: [Vec<PathLink>; 2],
     trees: [&'a Tree; 2],
     margin: f64,
 }
 
-impl Prover<'_> {
+impl ApartProver<'_> {
     /// The box whose middle is nearest to a hit is halved first.
-    fn run(&self, whole: &[Span], effort: usize) -> Result<bool> {
+    fn run(&self, whole: &[VariableRange], effort: usize) -> Result<bool> {
         let (mut boxes, mut open) = (vec![whole.to_vec()], BinaryHeap::from([(Reverse(0), 0)]));
         for tried in 0.. {
             let Some((_, place)) = open.pop() else { break };
@@ -163,7 +163,7 @@ impl Prover<'_> {
 
     /// Newton's method on the distance, from the middle of a box. Links that can touch mostly do so
     /// at their limits, which the middles of boxes are slow to reach.
-    fn seek_hit(&self, start: &[Span], whole: &[Span]) -> Result<bool> {
+    fn seek_hit(&self, start: &[VariableRange], whole: &[VariableRange]) -> Result<bool> {
         /// A step aims this far past the contact, but moves no variable by more than its half range.
         const OVERSHOOT: f64 = 1.5;
         let mut spans = collected(start.iter().copied())?;
@@ -207,11 +207,11 @@ impl Prover<'_> {
     }
 
     /// The links' poses at the middle of a box, and the joints from the first link to the second.
-    fn place(&self, spans: &[Span]) -> Result<([Pose; 2], Vec<Line>)> {
+    fn place(&self, spans: &[VariableRange]) -> Result<([Pose; 2], Vec<JointLine>)> {
         let (mut poses, mut lines) = ([Pose::IDENTITY; 2], Vec::new());
         for (side, pose) in poses.iter_mut().enumerate() {
             lines.reverse();
-            for Step { origin, drive } in self.sides[side].iter().rev() {
+            for PathLink { origin, drive } in self.sides[side].iter().rev() {
                 let Some(drive) = drive else {
                     *pose = &*pose * origin;
                     continue;
@@ -222,13 +222,13 @@ impl Prover<'_> {
                 let (point, direction, half) =
                     (pose.position, pose.rotation * direction, half * multiplier.abs());
                 let rate = [-multiplier, multiplier][side];
-                push(&mut lines, Line { point, direction, slides, half, variable, rate })?;
+                push(&mut lines, JointLine { point, direction, slides, half, variable, rate })?;
             }
         }
         Ok((poses, lines))
     }
 
-    fn examine(&self, spans: &[Span]) -> Result<Finding> {
+    fn examine(&self, spans: &[VariableRange]) -> Result<Finding> {
         let (poses, lines) = self.place(spans)?;
         let [a, b] = [0, 1].map(|side| Body::new(self.trees[side], &poses[side]));
         // Any frame between them may be the one at rest. Each joint moves the link on its side of that.
@@ -274,7 +274,7 @@ impl Prover<'_> {
     }
 }
 
-impl Line {
+impl JointLine {
     /// The farthest that a point of the body goes for a unit of the joint's value.
     fn lever(&self, Body { tree, pose, .. }: Body) -> f64 {
         if self.slides {
@@ -296,7 +296,7 @@ impl Line {
 /// Each point stays within the bend of its tangent motion, whose extremes are at the box's corners.
 fn farthest<'a>(
     body: Body,
-    lines: impl ExactSizeIterator<Item = &'a Line> + Clone,
+    lines: impl ExactSizeIterator<Item = &'a JointLine> + Clone,
     normal: DVec3,
 ) -> f64 {
     if lines.len() > MOST_PLANE_JOINTS {

@@ -15,7 +15,7 @@ const MAX_TURNS: f32 = 1e6;
 
 #[derive(Clone, Debug)]
 #[repr(C)]
-pub struct Axis {
+pub struct JointAxis {
     pub narrow: Rodrigues,
     /// Of unit length, in the link's frame.
     pub direction: DVec3,
@@ -56,7 +56,7 @@ fn cross(direction: DVec3) -> DMat3 {
     DMat3::from_cols(x, y, z)
 }
 
-impl Axis {
+impl JointAxis {
     pub fn new(origin: &Pose, joint: &Joint) -> Self {
         let slides = joint.kind == JointKind::Prismatic;
         let (turn, slide) = if slides {

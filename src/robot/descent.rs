@@ -1,7 +1,7 @@
 //! A ball on its way down the tree of a mesh or a cloud.
 
 use super::instants::Track;
-use super::leaf::{Leaf, Prisms, squared_distances};
+use super::leaf::{LeafParts, Prisms, squared_distances};
 use super::placement::Lanes16;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, load};
 use crate::math::rounding::FEW;
@@ -66,7 +66,7 @@ impl<'t, S: Simd> BallDescent<'t, S> {
         &mut self,
         live: Lanes16,
         smallest: f32,
-    ) -> ControlFlow<(), Option<(u32, LaneSet, Leaf<S>)>> {
+    ) -> ControlFlow<(), Option<(u32, LaneSet, LeafParts<S>)>> {
         let simd = self.track.points.simd();
         while let Some((index, height)) = self.stack.pop() {
             if height == 0 {
@@ -108,7 +108,7 @@ impl<'t, S: Simd> BallDescent<'t, S> {
     }
 
     #[inline(always)]
-    fn leaf(&self, index: u32) -> (LaneSet, Leaf<S>) {
+    fn leaf(&self, index: u32) -> (LaneSet, LeafParts<S>) {
         let simd = self.track.points.simd();
         match self.tree.leaves() {
             Some(Leaves::Triangles(mesh)) => {
@@ -116,7 +116,7 @@ impl<'t, S: Simd> BallDescent<'t, S> {
                 let boxes = Aabbs::point(corners[0]).with(corners[1]).with(corners[2]);
                 let rounding = greatest(boxes.max.max(-boxes.min).0) * FEW;
                 let mut lanes = self.within(mesh.lanes(index), &boxes, rounding + self.radius);
-                let mut leaf = Leaf { boxes, radii: [rounding, -rounding], prisms: None };
+                let mut leaf = LeafParts { boxes, radii: [rounding, -rounding], prisms: None };
                 if !lanes.is_empty() {
                     let prisms = Prisms::new(&corners, rounding);
                     lanes = lanes.within(prisms.gaps(&self.around), self.radius);
@@ -135,7 +135,7 @@ impl<'t, S: Simd> BallDescent<'t, S> {
                 let radii = [sizes.mul_add(FEW, radii), sizes.mul_add(-FEW, radii)];
                 (
                     self.within(points.lanes, &boxes, radii[0] + self.radius),
-                    Leaf { boxes, radii, prisms: None },
+                    LeafParts { boxes, radii, prisms: None },
                 )
             }
             None => unreachable!("only meshes and clouds have leaves"),

@@ -4,7 +4,7 @@
 use glam::Vec3A;
 
 /// The corners that the nearest point rests on.
-struct Simplex {
+struct SimplexF32 {
     corners: [Vec3A; 3],
     count: usize,
     nearest: Vec3A,
@@ -12,7 +12,7 @@ struct Simplex {
     direction: Vec3A,
 }
 
-impl Simplex {
+impl SimplexF32 {
     #[inline(always)]
     fn point(point: Vec3A) -> Self {
         Self { corners: [point; 3], count: 1, nearest: point, direction: point }
@@ -89,7 +89,8 @@ pub fn separating_direction(
     guess: Vec3A,
     steps: u32,
 ) -> Option<Vec3A> {
-    let (mut simplex, mut last) = (Simplex { count: 0, ..Simplex::point(guess) }, f32::INFINITY);
+    let (mut simplex, mut last) =
+        (SimplexF32 { count: 0, ..SimplexF32::point(guess) }, f32::INFINITY);
     for _ in 0..steps {
         // At unit length, no scale of the set overflows or underflows the proof.
         let direction = simplex.direction.try_normalize().unwrap_or(Vec3A::X);
@@ -115,7 +116,7 @@ pub fn distance_bound(mut lowest: impl FnMut(Vec3A) -> Vec3A, start: Vec3A, enou
     /// Within 2% is near enough.
     const CONVERGED: f32 = 0.98;
     const MAX_STEPS: u32 = 30;
-    let (mut simplex, mut squared) = (Simplex::point(start), start.length_squared());
+    let (mut simplex, mut squared) = (SimplexF32::point(start), start.length_squared());
     for _ in 0..MAX_STEPS {
         if squared <= enough * enough {
             break;

@@ -1,8 +1,9 @@
 //! The tests at one instant, with a shape's balls in the lanes.
 
 use super::ball::{Ball, Balls};
-use super::cover::{Cover, Geometry};
-use super::placement::{Lanes16, Placement, Slack, Verdict, bits};
+use super::cover::Cover;
+use super::geometry::Geometry;
+use super::placement::{BallVerdict, Lanes16, Placement, Slack, bits};
 use super::rounded_box::RoundedBox;
 use crate::math::{Poses, Vectors, Wide};
 use fearless_simd::prelude::*;
@@ -16,12 +17,12 @@ pub struct Instant<S> {
 
 /// `gaps` are between outer balls and `depths` between inner ones, with no slack yet.
 #[inline(always)]
-fn verdict<S: Simd>(gaps: Wide<S>, depths: Wide<S>, slack: Slack) -> Verdict {
+fn verdict<S: Simd>(gaps: Wide<S>, depths: Wide<S>, slack: Slack) -> BallVerdict {
     if gaps.simd_gt(slack.outer).all_true() {
-        return Verdict::CLEAR;
+        return BallVerdict::CLEAR;
     }
     let hit = depths.simd_lt(slack.inner).any_true().into();
-    Verdict { hit, open: 1, gap: gaps.reduce_min(), deepest: 0 }
+    BallVerdict { hit, open: 1, gap: gaps.reduce_min(), deepest: 0 }
 }
 
 impl<S: Simd> Instant<S> {
@@ -104,7 +105,13 @@ impl<S: Simd> Placement<S> for Instant<S> {
     }
 
     #[inline(always)]
-    fn against_box(&self, own: &Geometry, core: &RoundedBox, slack: Slack, _: Lanes16) -> Verdict {
+    fn against_box(
+        &self,
+        own: &Geometry,
+        core: &RoundedBox,
+        slack: Slack,
+        _: Lanes16,
+    ) -> BallVerdict {
         let (simd, balls) = (self.simd, &own.balls);
         let distances = core.distances_squared(self.centres(balls)).sqrt();
         let gaps = distances - Wide::load_array_ref(simd, &balls.outer);
@@ -118,13 +125,13 @@ impl<S: Simd> Placement<S> for Instant<S> {
         other: &Geometry,
         slack: Slack,
         _: Lanes16,
-    ) -> Verdict {
+    ) -> BallVerdict {
         let (simd, theirs) = (self.simd, &other.balls);
         let centre = Vectors::uniform(simd, self.pose.transform_point3a(own.ball.centre));
         let offsets = theirs.centres(simd) - centre;
         let near = within(theirs, offsets.dot(offsets), own.ball.outer + slack.outer);
         if near == 0 {
-            return Verdict::CLEAR;
+            return BallVerdict::CLEAR;
         }
         let centres = self.centres(&own.balls);
         let [mut gaps, mut depths] = [Wide::splat(simd, f32::INFINITY); 2];

@@ -1,8 +1,8 @@
 //! The tests along a motion, with sixteen instants in the lanes.
 
 use super::ball::{Ball, Balls};
-use super::cover::{CLUSTER, Cluster, Geometry};
-use super::placement::{Lanes16, Placement, Slack, Verdict, bits};
+use super::geometry::{CLUSTER, Cluster, Geometry};
+use super::placement::{BallVerdict, Lanes16, Placement, Slack, bits};
 use super::rounded_box::RoundedBox;
 use crate::math::{Poses, Vectors, WIDE, Wide};
 use crate::three;
@@ -111,18 +111,18 @@ impl<S: Simd> Tally<S> {
 
     /// `radius` is about the usual outer radius.
     #[inline(always)]
-    pub fn verdict(&self, radius: f32, slack: Slack, live: Lanes16) -> Verdict {
+    pub fn verdict(&self, radius: f32, slack: Slack, live: Lanes16) -> BallVerdict {
         let (hit, open) = (self.hit() & live, self.open() & live);
         if hit != 0 {
-            return Verdict::hit(hit);
+            return BallVerdict::hit(hit);
         }
         if open == 0 {
-            return Verdict::CLEAR;
+            return BallVerdict::CLEAR;
         }
         let least = self.excess.reduce_min();
         let deepest = least_lane(self.excess);
         let gap = ((radius + slack.outer).powi(2) + least).max(0.0).sqrt() - radius;
-        Verdict { hit, open, gap, deepest: deepest as u8 }
+        BallVerdict { hit, open, gap, deepest: deepest as u8 }
     }
 }
 
@@ -216,7 +216,7 @@ impl<S: Simd> Placement<S> for Poses<S> {
         core: &RoundedBox,
         slack: Slack,
         live: Lanes16,
-    ) -> Verdict {
+    ) -> BallVerdict {
         let (mut tally, mut near) = (Tally::new(self.position.simd()), 0);
         for (place, Cluster { ball, .. }) in own.clusters.iter().enumerate() {
             let track = Track::new(self.place(&ball.centre));
@@ -244,7 +244,7 @@ impl<S: Simd> Placement<S> for Poses<S> {
         other: &Geometry,
         slack: Slack,
         live: Lanes16,
-    ) -> Verdict {
+    ) -> BallVerdict {
         let simd = self.position.simd();
         let mut tally = Tally::new(simd);
         for ours in &own.clusters {

@@ -71,13 +71,13 @@ impl<S: Simd> Prisms<S> {
 }
 
 /// Eight parts. A point is its box, grown by a radius.
-pub struct Leaf<S: Simd> {
+pub struct LeafParts<S: Simd> {
     pub boxes: Aabbs<S>,
     pub radii: [Lanes<S>; 2],
     pub prisms: Option<Prisms<S>>,
 }
 
-impl<S: Simd> Leaf<S> {
+impl<S: Simd> LeafParts<S> {
     #[inline(always)]
     pub fn distances(&self, lane: usize, points: Vectors<Wide<S>>) -> [Wide<S>; 2] {
         let of_box = squared_distances(&self.boxes, lane, points);

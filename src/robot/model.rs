@@ -1,12 +1,12 @@
 //! All that is known of a robot before any state: its frames, covers, tested pairs and tables.
 
-use super::axis::Axis;
+use super::axis::JointAxis;
 use super::bit_matrix::BitMatrix;
 use super::cover::Cover;
 use super::description::{Description, Joint};
 use super::fit::Effort;
-use super::table::{MAX_JOINTS, Table};
-use super::tabulate::{Step, Tabulator};
+use super::table::{JointTable, MAX_JOINTS};
+use super::tabulate::{TableJoint, Tabulator};
 use crate::error::Result;
 use crate::math::{Affine, Pose};
 use crate::memory::{collected, filled, push, reserved};
@@ -21,7 +21,7 @@ const ROBOT_WORK: i64 = 2_000_000;
 const MAX_TABLES: usize = 512;
 
 #[derive(Clone, Debug)]
-pub struct Link {
+pub struct LinkModel {
     pub parent: Option<usize>,
     pub origin: Pose,
     pub joint: Option<Joint>,
@@ -33,7 +33,7 @@ pub struct Link {
 /// A link, and in a merged chain those that are fixed below it.
 #[derive(Clone, Debug)]
 #[repr(C)]
-pub struct Frame {
+pub struct RigidFrame {
     pub link: u32,
     /// The root is its own.
     pub parent: u32,
@@ -46,7 +46,7 @@ pub struct Frame {
     pub multiplier: f64,
     pub offset: f64,
     /// In the parent frame.
-    pub axis: Option<Axis>,
+    pub axis: Option<JointAxis>,
 }
 
 /// Where a link is in a chain.
@@ -60,19 +60,19 @@ pub struct Mount {
 /// Frames, with parents before children.
 #[derive(Clone, Debug)]
 pub struct Chain {
-    pub frames: Vec<Frame>,
+    pub frames: Vec<RigidFrame>,
     pub mounts: Vec<Mount>,
     /// For each link whose joint a state may list, its frame, and else a number past them all.
     pub frames_of_joints: Vec<u32>,
     /// The frames that hold a tested pair of links.
     partners: BitMatrix,
     /// For each frame, its tables with earlier ones.
-    tables: Vec<Vec<(u32, Arc<Table>)>>,
+    tables: Vec<Vec<(u32, Arc<JointTable>)>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub links: Vec<Link>,
+    pub links: Vec<LinkModel>,
     /// Each link whose joint mimics another, with that one's.
     pub followers: Vec<(usize, usize)>,
     /// The pairs of links that no rule allows.
@@ -87,8 +87,8 @@ pub struct Model {
 }
 
 impl Chain {
-    fn new(links: &[Link], is_fixed: impl Fn(&Link) -> bool) -> Result<Self> {
-        let (mut frames, mut mounts) = (Vec::<Frame>::new(), reserved::<Mount>(links.len())?);
+    fn new(links: &[LinkModel], is_fixed: impl Fn(&LinkModel) -> bool) -> Result<Self> {
+        let (mut frames, mut mounts) = (Vec::<RigidFrame>::new(), reserved::<Mount>(links.len())?);
         for (index, link) in (0..).zip(links) {
             let above =
                 link.parent.map_or(Mount { frame: 0, offset: None }, |parent| mounts[parent]);
@@ -98,13 +98,14 @@ impl Chain {
                 continue;
             }
             let axis_above = frames.get(above.frame as usize).and_then(|it| it.axis.as_ref());
-            let axis = link.joint.as_ref().map(|joint| Axis::new(&origin, joint).below(axis_above));
+            let axis =
+                link.joint.as_ref().map(|joint| JointAxis::new(&origin, joint).below(axis_above));
             mounts.push(Mount { frame: frames.len() as u32, offset: None });
             let mimic = link.joint.as_ref().and_then(|joint| joint.mimic);
             let (multiplier, offset) = mimic.map_or((1.0, 0.0), |it| (it.multiplier, it.offset));
             push(
                 &mut frames,
-                Frame {
+                RigidFrame {
                     link: index,
                     parent: above.frame,
                     leader: mimic.map_or(index, |it| it.link as u32),
@@ -118,7 +119,8 @@ impl Chain {
         }
         frames.iter_mut().for_each(|frame| frame.leader = mounts[frame.leader as usize].frame);
         let (partners, tables) = (BitMatrix::new(frames.len())?, filled(Vec::new(), frames.len())?);
-        let is_free = |link: &Link| link.joint.as_ref().is_some_and(|joint| joint.mimic.is_none());
+        let is_free =
+            |link: &LinkModel| link.joint.as_ref().is_some_and(|joint| joint.mimic.is_none());
         let frames_of_joints = collected(
             links
                 .iter()
@@ -133,7 +135,7 @@ impl Chain {
         (first..self.mounts.len()).filter(move |&link| self.mounts[link].frame == frame)
     }
 
-    fn update_cover(&mut self, frame: u32, links: &[Link]) -> Result<()> {
+    fn update_cover(&mut self, frame: u32, links: &[LinkModel]) -> Result<()> {
         let members = self.links_of(frame).filter_map(|link| {
             let offset = self.mounts[link].offset.map_or(Pose::IDENTITY, |it| it.pose());
             Some((link as u32, links[link].cover.as_deref()?, offset))
@@ -157,7 +159,7 @@ impl Chain {
 
     /// `earlier` is the lesser frame.
     #[inline(always)]
-    pub fn table(&self, earlier: u32, later: u32) -> Option<&Table> {
+    pub fn table(&self, earlier: u32, later: u32) -> Option<&JointTable> {
         self.tables[later as usize].iter().find(|entry| entry.0 == earlier).map(|entry| &*entry.1)
     }
 
@@ -165,8 +167,8 @@ impl Chain {
     fn steps<'a>(
         &'a self,
         mut tips: [u32; 2],
-        links: &[Link],
-    ) -> Option<ArrayVec<Step<'a>, MAX_JOINTS>> {
+        links: &[LinkModel],
+    ) -> Option<ArrayVec<TableJoint<'a>, MAX_JOINTS>> {
         let (mut steps, mut upward) = (ArrayVec::new(), 0);
         while tips[0] != tips[1] {
             let side = usize::from(tips[1] > tips[0]);
@@ -180,7 +182,10 @@ impl Chain {
                 [a.min(b), a.max(b)]
             });
             steps
-                .try_insert(upward, Step { frame: tips[side], axis, limits, is_upward: side == 0 })
+                .try_insert(
+                    upward,
+                    TableJoint { frame: tips[side], axis, limits, is_upward: side == 0 },
+                )
                 .ok()?;
             (tips[side], upward) = (frame.parent, upward + 1 - side);
         }
@@ -201,7 +206,7 @@ impl Model {
             };
             covers.insert(key, cover.clone());
             let (parent, origin, is_floating) = (link.parent, link.origin, link.is_floating);
-            links.push(Link { parent, origin, joint: link.joint.clone(), is_floating, cover });
+            links.push(LinkModel { parent, origin, joint: link.joint.clone(), is_floating, cover });
         }
         let mut tested = BitMatrix::new(count)?;
         for pair in (0..count).flat_map(|b| (0..b).map(move |a| [a, b])) {
@@ -256,7 +261,7 @@ impl Model {
             }
         }
         let is_stale =
-            |table: &Table| table.links.as_flattened().iter().any(|link| grown.contains(link));
+            |table: &JointTable| table.links.as_flattened().iter().any(|link| grown.contains(link));
         self.merged.tables.iter_mut().for_each(|tables| tables.retain(|entry| !is_stale(&entry.1)));
         let count = self.merged.frames.len() as u32;
         let frames = collected(grown.iter().map(|&link| self.merged.mounts[link as usize].frame))?;
@@ -297,8 +302,9 @@ impl Model {
             let mut pairs = first.links.iter().flat_map(|a| {
                 second.links.iter().map(|b| [a.link.min(b.link), a.link.max(b.link)])
             });
-            let is_whole =
-                |table: &Table| pairs.all(|pair| !is_tested(pair) || table.links.contains(&pair));
+            let is_whole = |table: &JointTable| {
+                pairs.all(|pair| !is_tested(pair) || table.links.contains(&pair))
+            };
             if chain.table(a, b).is_some_and(is_whole) {
                 continue;
             }

@@ -1,11 +1,11 @@
 //! Balls against the triangles of a mesh or the points of a cloud, down its own tree.
 
 use super::ball::{Ball, HOLLOW};
-use super::cover::{CLUSTER, Geometry};
 use super::descent::{BallDescent, Coverage};
+use super::geometry::{CLUSTER, Geometry};
 use super::instants::{STARTS, Tally, signed_square};
 use super::piece::Piece;
-use super::placement::{Lanes16, Placement, Slack, Verdict};
+use super::placement::{BallVerdict, Lanes16, Placement, Slack};
 use super::rounded_box::RoundedBox;
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::FEW;
@@ -141,9 +141,9 @@ impl<'t, S: Simd> AmongParts<'t, S> {
         slack: Slack,
         live: Lanes16,
         parts: &mut Parts,
-    ) -> Verdict {
+    ) -> BallVerdict {
         let (slack, balls) = (slack.grown(self.rounding, -self.rounding), &own.balls);
-        let (mut worst, mut leaves) = (Verdict::CLEAR, 0);
+        let (mut worst, mut leaves) = (BallVerdict::CLEAR, 0);
         for cluster in &own.clusters {
             let centres = self.poses.place(&cluster.ball.centre);
             let mut descent = BallDescent::new(
@@ -172,7 +172,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
                     hit |= upper.simd_lt(signed_square(radii.inner)).to_bitmask() as Lanes16;
                 }
                 if hit & live != 0 {
-                    return Verdict::hit(hit & live);
+                    return BallVerdict::hit(hit & live);
                 }
                 if tracks.is_empty() && !near.is_empty() {
                     for ball in cluster.balls.clone() {
@@ -193,7 +193,7 @@ impl<'t, S: Simd> AmongParts<'t, S> {
                     if verdict.open != 0 {
                         parts.add(first + lane as u32, verdict.open, verdict.gap < worst.gap);
                         let open = worst.open | verdict.open;
-                        worst = Verdict {
+                        worst = BallVerdict {
                             open,
                             ..if verdict.gap < worst.gap { verdict } else { worst }
                         };

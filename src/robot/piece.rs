@@ -28,7 +28,7 @@ pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
 }
 
 #[derive(Clone, Debug)]
-pub enum Core {
+pub enum PieceCore {
     Points(Arc<[Block]>),
     Box(RoundedBox, Affine3A),
     Triangle([Vec3A; 3]),
@@ -37,7 +37,7 @@ pub enum Core {
 /// A convex core that, grown by `pad`, holds a share of a solid.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    pub core: Core,
+    pub core: PieceCore,
     pub pad: f32,
     /// Around the grown core.
     pub ball: Ball,
@@ -51,7 +51,7 @@ impl Piece {
         let error = INDEX_ERROR * ball.reach();
         ball.outer += error;
         Self {
-            core: Core::Points(Block::pack(points).collect()),
+            core: PieceCore::Points(Block::pack(points).collect()),
             pad: pad + error,
             ball,
             halves: None,
@@ -62,20 +62,20 @@ impl Piece {
     pub fn rounded_box(core: RoundedBox, pad: f32) -> Self {
         let radius = 0.5 * core.low.distance(core.high) + core.disc + pad;
         let ball = Ball::hollow(core.low.midpoint(core.high), radius);
-        Self { core: Core::Box(core, Affine3A::IDENTITY), pad, ball, halves: None }
+        Self { core: PieceCore::Box(core, Affine3A::IDENTITY), pad, ball, halves: None }
     }
 
     #[inline(always)]
     pub fn triangle([a, b, c]: [Vec3A; 3], pad: f32) -> Self {
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         let around = Self::rounded_box(RoundedBox { low, high, disc: 0.0 }, pad);
-        Self { core: Core::Triangle([a, b, c]), ..around }
+        Self { core: PieceCore::Triangle([a, b, c]), ..around }
     }
 
     pub fn moved(&self, by: &Affine3A) -> Self {
         let mut error = 0.0;
         let core = match &self.core {
-            Core::Points(blocks) => {
+            PieceCore::Points(blocks) => {
                 error = INDEX_ERROR * by.translation.length();
                 let moved = blocks.iter().map(|block| {
                     let mut moved = *block;
@@ -83,10 +83,12 @@ impl Piece {
                         .for_each(|lane| moved.set(lane, by.transform_point3a(block.point(lane))));
                     moved
                 });
-                Core::Points(moved.collect())
+                PieceCore::Points(moved.collect())
             }
-            Core::Box(core, pose) => Core::Box(*core, by * pose),
-            Core::Triangle(corners) => Core::Triangle(corners.map(|it| by.transform_point3a(it))),
+            PieceCore::Box(core, pose) => PieceCore::Box(*core, by * pose),
+            PieceCore::Triangle(corners) => {
+                PieceCore::Triangle(corners.map(|it| by.transform_point3a(it)))
+            }
         };
         let halves = self.halves.as_deref().map(|[a, b]| Arc::new([a.moved(by), b.moved(by)]));
         Self { core, pad: self.pad + error, ball: self.ball.moved(by), halves }
@@ -122,7 +124,7 @@ impl Piece {
 
     /// Those of a core of points, some more than once.
     pub fn points(&self) -> impl Iterator<Item = Vec3A> {
-        let blocks = if let Core::Points(blocks) = &self.core { &blocks[..] } else { &[] };
+        let blocks = if let PieceCore::Points(blocks) = &self.core { &blocks[..] } else { &[] };
         blocks.iter().flat_map(|block| (0..WIDE).map(|lane| block.point(lane)))
     }
 
@@ -130,11 +132,11 @@ impl Piece {
     #[inline(always)]
     pub fn support<S: Simd>(&self, simd: S, direction: Vec3A) -> Vec3A {
         match &self.core {
-            Core::Points(blocks) => support(simd, blocks, direction),
-            Core::Box(core, pose) => {
+            PieceCore::Points(blocks) => support(simd, blocks, direction),
+            PieceCore::Box(core, pose) => {
                 pose.transform_point3a(core.support(pose.matrix3.transpose_mul_vec3a(direction)))
             }
-            Core::Triangle(corners) => {
+            PieceCore::Triangle(corners) => {
                 let [a, b, c] = three!(i => corners[i].dot(direction));
                 corners[if c > a.max(b) { 2 } else { usize::from(b > a) }]
             }
@@ -147,7 +149,7 @@ impl Piece {
         /// Keeps a direction for a point that is inside the box.
         const OUTWARDS: f32 = 1e-3;
         let from_centre = point - self.ball.centre;
-        let Core::Box(core, pose) = &self.core else { return from_centre };
+        let PieceCore::Box(core, pose) = &self.core else { return from_centre };
         let local = pose.matrix3.transpose_mul_vec3a(point - pose.translation);
         pose.matrix3 * (local - local.clamp(core.low, core.high)) + from_centre * OUTWARDS
     }

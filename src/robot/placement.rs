@@ -1,9 +1,10 @@
 //! What the tests ask of a body's pose in another's frame, at one instant or along sixteen.
 
 use super::ball::{Ball, Balls};
-use super::cover::{Cover, Geometry};
+use super::cover::Cover;
+use super::geometry::Geometry;
 use super::rounded_box::RoundedBox;
-use crate::math::Poses;
+use crate::math::{Poses, WIDE};
 use fearless_simd::Simd;
 use glam::{Affine3A, Mat3A};
 
@@ -27,7 +28,7 @@ impl Slack {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
+pub struct BallVerdict {
     /// Instants that surely hit. If there are any, the rest may be unfinished.
     pub hit: Lanes16,
     /// Intervals that are not proved clear.
@@ -38,7 +39,7 @@ pub struct Verdict {
     pub deepest: u8,
 }
 
-impl Verdict {
+impl BallVerdict {
     pub const CLEAR: Self = Self { hit: 0, open: 0, gap: f32::INFINITY, deepest: 0 };
 
     #[inline(always)]
@@ -89,14 +90,38 @@ pub trait Placement<S: Simd>: Copy {
         core: &RoundedBox,
         slack: Slack,
         live: Lanes16,
-    ) -> Verdict;
+    ) -> BallVerdict;
     fn against_geometry(
         &self,
         own: &Geometry,
         other: &Geometry,
         slack: Slack,
         live: Lanes16,
-    ) -> Verdict;
+    ) -> BallVerdict;
+}
+
+impl Cover {
+    /// How many times `near` must be asked.
+    #[inline(always)]
+    pub fn blocks(&self) -> usize {
+        self.bounds.len().max(1)
+    }
+
+    /// The places of those links of a block that may come within `reach` of `core`.
+    #[inline(always)]
+    pub fn near<S: Simd>(
+        &self,
+        block: usize,
+        placement: &impl Placement<S>,
+        (core, reach): (&RoundedBox, f32),
+        live: Lanes16,
+    ) -> impl Iterator<Item = usize> {
+        let near = match self.bounds.get(block) {
+            Some(balls) => placement.near(balls, core, reach, live),
+            None => 1,
+        };
+        bits(near).map(move |bit| block * WIDE + bit)
+    }
 }
 
 /// The indices of the set bits, from the highest: a robot's far links are the likeliest to hit.

@@ -1,7 +1,7 @@
 //! Takes the intervals that the balls left open down two trees of pieces, looking for planes.
 
 use super::ball::Ball;
-use super::piece::{Core, Guess, Piece};
+use super::piece::{Guess, Piece, PieceCore};
 use super::placement::{Lanes16, Placement};
 use super::rounded_box::RoundedBox;
 use crate::math::{Poses, Wide};
@@ -80,7 +80,7 @@ impl Piece {
     #[inline(always)]
     fn bounds(&self) -> (RoundedBox, f32) {
         match &self.core {
-            Core::Box(core, pose) if *pose == Affine3A::IDENTITY => (*core, self.pad),
+            PieceCore::Box(core, pose) if *pose == Affine3A::IDENTITY => (*core, self.pad),
             _ => self.ball.as_box(),
         }
     }
@@ -95,7 +95,8 @@ impl Piece {
         target: &Self,
         reach: f32,
     ) -> bool {
-        let (Core::Points(blocks), Core::Box(core, _)) = (&self.core, &target.core) else {
+        let (PieceCore::Points(blocks), PieceCore::Box(core, _)) = (&self.core, &target.core)
+        else {
             return false;
         };
         let Some(core) = core.shrunk((-reach).max(0.0)) else { return false };

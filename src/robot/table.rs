@@ -9,6 +9,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::{i32x16, prelude::*};
 use std::f64::consts::TAU;
 
+/// A table of three joints has 4 KiB a level, and a fourth would make that 128.
 pub const MAX_JOINTS: usize = 3;
 /// Along each joint. A row of them is a word.
 pub const CELLS: usize = u32::BITS as usize;
@@ -32,29 +33,29 @@ pub struct Scale {
     pub cells_per_unit: f64,
 }
 
-pub type Rows = [u32; CELLS * CELLS];
+pub type CellRows = [u32; CELLS * CELLS];
 
 /// A gap, and the cells that keep it.
-pub type Level = (f32, Box<Rows>);
+pub type GapLevel = (f32, Box<CellRows>);
 
 #[derive(Debug)]
-pub struct Table {
+pub struct JointTable {
     scales: ArrayVec<Scale, MAX_JOINTS>,
     /// The widest gap that all cells keep, or less than none.
     everywhere: f32,
     /// With gaps that rise.
-    levels: Vec<Level>,
+    levels: Vec<GapLevel>,
     /// The pairs of links that it speaks for.
     pub links: Vec<[u32; 2]>,
 }
 
-impl Table {
+impl JointTable {
     pub(super) fn new(
         scales: ArrayVec<Scale, MAX_JOINTS>,
-        all: impl Iterator<Item = Level>,
+        all: impl Iterator<Item = GapLevel>,
         links: Vec<[u32; 2]>,
     ) -> Self {
-        let (mut levels, mut everywhere) = (Vec::<Level>::new(), -1.0);
+        let (mut levels, mut everywhere) = (Vec::<GapLevel>::new(), -1.0);
         for (gap, rows) in all.filter(|level| level.1.iter().any(|&row| row != 0)) {
             if rows[..CELLS.pow(scales.len() as u32 - 1)].iter().all(|&row| row == u32::MAX) {
                 everywhere = gap;
@@ -138,7 +139,7 @@ impl Table {
     }
 
     #[inline(always)]
-    fn rows(&self, margin: f32) -> Option<&Rows> {
+    fn rows(&self, margin: f32) -> Option<&CellRows> {
         self.levels.iter().find(|level| level.0 >= margin).map(|level| &*level.1)
     }
 }

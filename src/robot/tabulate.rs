@@ -2,13 +2,14 @@
 //! the sum of `radius * w^2 / 8` of the hull of its places at the box's corners: that is the error
 //! of multilinear interpolation.
 
-use super::axis::Axis;
+use super::axis::JointAxis;
 use super::ball::Ball;
-use super::cover::{Cover, Geometry};
+use super::cover::Cover;
+use super::geometry::Geometry;
 use super::instant::Instant;
-use super::piece::{Core, Guess, Piece};
+use super::piece::{Guess, Piece, PieceCore};
 use super::placement::{Placement, Slack};
-use super::table::{CELLS, Level, MAX_JOINTS, OVERLAP, Rows, Scale, Table};
+use super::table::{CELLS, CellRows, GapLevel, JointTable, MAX_JOINTS, OVERLAP, Scale};
 use crate::error::Result;
 use crate::math::rounding::{FLOOR, LAST_STEPS, STEP};
 use crate::math::{Vectors, Wide};
@@ -25,17 +26,24 @@ const LEVELS: [f32; 3] = [0.0, 0.002, 0.01];
 /// Wider boxes bend too much to be worth trying.
 const WIDEST: usize = 8;
 
+/// How far pieces are cut: as far as they go, or only where the bend does not blur them.
+#[derive(Clone, Copy, PartialEq)]
+enum Cuts {
+    All,
+    Useful,
+}
+
 /// A joint on the way from the frame at rest to the moving one.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub struct TableJoint<'a> {
     pub frame: u32,
-    pub axis: &'a Axis,
+    pub axis: &'a JointAxis,
     pub limits: [f64; 2],
     /// Whether the way goes from the joint's frame to its parent.
     pub is_upward: bool,
 }
 
-impl Step<'_> {
+impl TableJoint<'_> {
     fn pose(&self, value: f64) -> Affine3A {
         let pose = self.axis.pose_at(value).pose();
         if self.is_upward { pose.relative(&crate::math::Pose::IDENTITY) } else { pose }.narrowed()
@@ -84,7 +92,7 @@ struct Front<'a> {
 type Region = ([f64; MAX_JOINTS], f64);
 
 pub struct Tabulator<'a> {
-    steps: &'a [Step<'a>],
+    steps: &'a [TableJoint<'a>],
     scales: ArrayVec<Scale, MAX_JOINTS>,
     wanted: ArrayVec<u32, MAX_JOINTS>,
     geometries: Vec<[&'a Geometry; 2]>,
@@ -98,7 +106,7 @@ pub struct Tabulator<'a> {
     finest: usize,
     rounding: f32,
     gap: f32,
-    rows: Box<Rows>,
+    rows: Box<CellRows>,
     /// In supports of pieces. When it runs out, the cells that remain are left unproved.
     work: i64,
 }
@@ -106,14 +114,14 @@ pub struct Tabulator<'a> {
 impl<'a> Tabulator<'a> {
     /// For those links of the two covers that `is_tested` picks. The second cover moves.
     pub fn run(
-        steps: &'a [Step<'a>],
+        steps: &'a [TableJoint<'a>],
         covers: [&'a Cover; 2],
         is_tested: impl Fn([u32; 2]) -> bool,
         size: f32,
         work: &mut i64,
-    ) -> Result<Option<Table>> {
+    ) -> Result<Option<JointTable>> {
         let Some(scales) =
-            steps.iter().map(Step::scale).collect::<Option<ArrayVec<_, MAX_JOINTS>>>()
+            steps.iter().map(TableJoint::scale).collect::<Option<ArrayVec<_, MAX_JOINTS>>>()
         else {
             return Ok(None);
         };
@@ -169,11 +177,11 @@ impl<'a> Tabulator<'a> {
             }
         }
         *work = tabulator.work;
-        Ok(Some(Table::new(tabulator.scales, levels.into_iter(), links)))
+        Ok(Some(JointTable::new(tabulator.scales, levels.into_iter(), links)))
     }
 
     /// Adds to the last of `levels`. What has no gap has no wider one.
-    fn fill_level(&mut self, pairs: &[[&'a Piece; 2]], levels: &mut [Level]) -> Result<()> {
+    fn fill_level(&mut self, pairs: &[[&'a Piece; 2]], levels: &mut [GapLevel]) -> Result<()> {
         let Some(((gap, rows), narrower)) = levels.split_last_mut() else { return Ok(()) };
         let front = collected(pairs.iter().map(|&pieces| self.front(pieces, None)))?;
         self.gap = *gap;
@@ -210,7 +218,7 @@ impl<'a> Tabulator<'a> {
     fn front(&self, pieces: [&'a Piece; 2], direction: Option<Vec3A>) -> Front<'a> {
         let (pivot, axis) = self.last;
         let radii = match &pieces[1].core {
-            Core::Points(blocks) => with_simd!(simd => {
+            PieceCore::Points(blocks) => with_simd!(simd => {
                 let [mut across, mut whole] = [Wide::splat(simd, 0.0); 2];
                 for block in blocks.iter() {
                     let offsets = block.load(simd) - Vectors::uniform(simd, pivot);
@@ -270,13 +278,13 @@ impl<'a> Tabulator<'a> {
         found.is_some()
     }
 
-    /// The pairs that stay unparted over a region. With `is_fine`, pieces are cut as far as they go,
-    /// and there is nothing if two of those are too near at the region's middle.
+    /// The pairs that stay unparted over a region. With all cuts, there is nothing if two of the
+    /// smallest pieces are too near at the region's middle.
     fn narrow(
         &mut self,
         region: Region,
         front: &[Front<'a>],
-        is_fine: bool,
+        cuts: Cuts,
     ) -> Result<Option<Vec<Front<'a>>>> {
         /// Cutting a piece gains nothing while the bend is more than its radius over this.
         const BLURRED: f32 = 12.0;
@@ -288,14 +296,15 @@ impl<'a> Tabulator<'a> {
                 continue;
             }
             let [still, moving] = pair.pieces;
-            let is_sharp = is_fine || still.ball.outer.max(moving.ball.outer) > BLURRED * bend;
+            let is_sharp =
+                cuts == Cuts::All || still.ball.outer.max(moving.ball.outer) > BLURRED * bend;
             if let Some(halves) = still.split(moving).filter(|_| is_sharp) {
                 halves
                     .into_iter()
                     .try_for_each(|it| push(&mut waiting, self.front(it, pair.direction)))?;
                 continue;
             }
-            if is_fine {
+            if cuts == Cuts::All {
                 let place = region.0.map(|start| start + 0.5 * region.1);
                 let middle = middle.get_or_insert_with(|| self.corners((place, 0.0))).clone();
                 if !self.part(&mut pair, &middle, 0.0) {
@@ -309,7 +318,7 @@ impl<'a> Tabulator<'a> {
 
     /// Whether a region is proved, whole or after at most `halvings`.
     fn prove(&mut self, region: Region, front: &[Front<'a>], halvings: u32) -> Result<bool> {
-        let Some(front) = self.narrow(region, front, true)? else { return Ok(false) };
+        let Some(front) = self.narrow(region, front, Cuts::All)? else { return Ok(false) };
         if front.is_empty() || halvings == 0 {
             return Ok(front.is_empty());
         }
@@ -343,7 +352,7 @@ impl<'a> Tabulator<'a> {
         first: [usize; MAX_JOINTS],
         side: usize,
         front: &[Front<'a>],
-        narrower: Option<&Rows>,
+        narrower: Option<&CellRows>,
     ) -> Result<()> {
         let joints = self.joints;
         let span = |joint: usize| match joint {
@@ -374,7 +383,7 @@ impl<'a> Tabulator<'a> {
             }
             Some(Vec::new())
         } else if side <= WIDEST {
-            self.narrow(region, front, false)?
+            self.narrow(region, front, Cuts::Useful)?
         } else {
             None
         };

@@ -1,6 +1,6 @@
 //! The pairs of a robot's links that touch whatever its joints do.
 
-use super::axis::Axis;
+use super::axis::JointAxis;
 use super::description::Description;
 use crate::error::Result;
 use crate::math::Pose;
@@ -52,7 +52,7 @@ impl Description {
             let local = link.joint.as_ref().map_or(link.origin, |joint| {
                 let value =
                     joint.mimic.map_or(own, |it| values[it.link] * it.multiplier + it.offset);
-                Axis::new(&link.origin, joint).pose_at(value).pose()
+                JointAxis::new(&link.origin, joint).pose_at(value).pose()
             });
             poses.push(link.parent.map_or(local, |parent| &poses[parent] * &local));
         }

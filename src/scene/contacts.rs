@@ -8,6 +8,13 @@ use crate::query::{Contact, DistanceOptions, Nearest, any_contact, distance, hit
 use crate::walk::tolerance;
 use std::ops::ControlFlow;
 
+/// What bodies that overlap report: 0, or minus their depth.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    Unsigned,
+    Signed,
+}
+
 /// A contact between padded bodies.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyContact {
@@ -21,13 +28,15 @@ impl BodyPair<'_> {
     /// Moves a contact out to the padded surfaces. Unless signed, an overlap of paddings is distance 0.
     pub(super) fn padded(
         &self,
-        mut contact: Contact,
-        is_hit: bool,
-        is_signed: bool,
+        Nearest { mut contact, is_hit }: Nearest,
+        sign: Sign,
     ) -> BodyContact {
         let total = self.paddings[0] + self.paddings[1];
-        let share =
-            if is_signed || contact.distance >= total { 1.0 } else { contact.distance / total };
+        let share = if sign == Sign::Signed || contact.distance >= total {
+            1.0
+        } else {
+            contact.distance / total
+        };
         contact.point_a += contact.normal * (self.paddings[0] * share);
         contact.distance = if share < 1.0 { 0.0 } else { contact.distance - total };
         let is_apart = contact.distance > 0.0;
@@ -41,13 +50,12 @@ impl Posed<'_, '_> {
         &self,
         pair: &BodyPair,
         limit: f64,
-        is_signed: bool,
+        sign: Sign,
     ) -> Result<Option<BodyContact>> {
         let poses = &self.poses_of(pair);
-        let options = if is_signed {
-            DistanceOptions::signed(limit)
-        } else {
-            DistanceOptions::unsigned(limit)
+        let options = match sign {
+            Sign::Signed => DistanceOptions::signed(limit),
+            Sign::Unsigned => DistanceOptions::unsigned(limit),
         };
         let nearest = pair.ask(poses, |a, b| distance(a, b, options))?;
         let Some(Nearest { mut contact, is_hit }) = nearest else { return Ok(None) };
@@ -59,7 +67,7 @@ impl Posed<'_, '_> {
         if is_in_doubt && pair.ask(poses, |a, b| hits(a, b, total))? {
             contact.distance = total;
         }
-        Ok(Some(pair.padded(contact, is_hit, is_signed)))
+        Ok(Some(pair.padded(Nearest { contact, is_hit }, sign)))
     }
 }
 
@@ -68,18 +76,18 @@ impl Scene {
         &self,
         state: &State,
         filter: &Filter,
-        is_signed: bool,
+        sign: Sign,
     ) -> Result<Option<BodyContact>> {
         let mut any = None;
         self.for_each_posed(state, |posed| {
             let Some(pair) = posed.any_hit(filter)? else { return Ok(ControlFlow::Continue(())) };
-            if !is_signed {
+            if sign == Sign::Unsigned {
                 let contact = pair
                     .ask(&posed.poses_of(&pair), |a, b| any_contact(a, b, pair.margin.max(0.0)))?;
-                any = contact.map(|contact| pair.padded(contact, false, false));
+                any = contact.map(|contact| pair.padded(Nearest { contact, is_hit: false }, sign));
             }
             if any.is_none() {
-                any = posed.nearest_of(&pair, f64::INFINITY, is_signed)?;
+                any = posed.nearest_of(&pair, f64::INFINITY, sign)?;
             }
             crate::ensure!(any.is_some(), Internal, "bodies that hit have no nearest points");
             Ok(ControlFlow::Break(()))
@@ -92,13 +100,13 @@ impl Scene {
         &self,
         state: &State,
         filter: &Filter,
-        is_signed: bool,
+        sign: Sign,
         visit: &mut dyn FnMut(BodyContact) -> ControlFlow<()>,
     ) -> Result<bool> {
         let mut is_hit = false;
         self.for_each_posed(state, |posed| {
             posed.near_pairs(filter, &mut |pair| {
-                let contact = posed.nearest_of(pair, pair.margin.max(0.0), is_signed)?;
+                let contact = posed.nearest_of(pair, pair.margin.max(0.0), sign)?;
                 is_hit |= contact.is_some();
                 Ok(contact.map_or(ControlFlow::Continue(()), &mut *visit))
             })

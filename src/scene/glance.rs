@@ -12,7 +12,7 @@ use crate::math::Poses;
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::rounding::far_rounding;
 use crate::motion::{Path, PosePath, Screw};
-use crate::robot::{Frame, Prober, Rodrigues, bits};
+use crate::robot::{Prober, RigidFrame, Rodrigues, bits};
 use crate::vectorized;
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
@@ -28,7 +28,7 @@ struct Glance<'a> {
     filter: &'a Filter<'a>,
     root: &'a Stored,
     robot: &'a Robot,
-    frames: &'a [Frame],
+    frames: &'a [RigidFrame],
     /// The root's, if the state poses it.
     base: Option<&'a PosePath>,
     origin: DVec3,

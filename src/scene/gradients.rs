@@ -3,14 +3,14 @@
 //! A distance changes as fast as its two points part along the normal: their sliding over the
 //! surfaces adds nothing at first order (Danskin's theorem).
 
-use super::contacts::BodyContact;
+use super::contacts::{BodyContact, Sign};
 use super::movers::{Drive, Listing, Mover};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
 use super::{INLINE, Scene, State};
 use crate::error::Result;
 use crate::memory::make_room;
-use crate::query::{Contact, manifold};
+use crate::query::{Contact, Nearest, manifold};
 use smallvec::SmallVec;
 use std::ops::ControlFlow;
 
@@ -18,7 +18,7 @@ use std::ops::ControlFlow;
 const BODY_COLUMNS: usize = 6;
 
 /// For each mover, where its joint or its pose starts in a row; `usize::MAX` if the state has neither.
-type Columns = SmallVec<[usize; INLINE]>;
+type ColumnStarts = SmallVec<[usize; INLINE]>;
 
 /// Adds a contact's derivatives to a row of zeros.
 pub type AddRow<'r> = dyn Fn(&mut [f64]) + 'r;
@@ -38,9 +38,10 @@ impl Scene {
         visit: &mut dyn FnMut(BodyContact, &AddRow),
     ) -> Result<()> {
         self.for_each_posed(state, |posed| {
-            let mut columns = Columns::new();
+            let mut columns = ColumnStarts::new();
             posed.near_pairs(filter, &mut |pair| {
-                let Some(first) = posed.nearest_of(pair, pair.margin.max(0.0), true)? else {
+                let Some(first) = posed.nearest_of(pair, pair.margin.max(0.0), Sign::Signed)?
+                else {
                     return Ok(ControlFlow::Continue(()));
                 };
                 if columns.is_empty() {
@@ -61,7 +62,7 @@ impl Scene {
 }
 
 impl Listing<'_> {
-    fn find_columns(&self, columns: &mut Columns) -> Result<()> {
+    fn find_columns(&self, columns: &mut ColumnStarts) -> Result<()> {
         make_room(columns, self.movers.len())?;
         columns.resize(self.movers.len(), usize::MAX);
         let (joints, bodies) = (self.state.joints, self.state.bodies);
@@ -105,7 +106,7 @@ impl Posed<'_, '_> {
         };
         let mut is_first = true;
         let mut visit = |contact| {
-            let mut found = pair.padded(contact, false, true);
+            let mut found = pair.padded(Nearest { contact, is_hit: false }, Sign::Signed);
             // Taking the paddings off and on again rounds.
             found.contact.distance =
                 if is_first { distance } else { found.contact.distance.max(distance) };

@@ -41,7 +41,7 @@ mod tests;
 mod work;
 
 pub use bodies::Scene;
-pub use contacts::BodyContact;
+pub use contacts::{BodyContact, Sign};
 pub use gradients::row_length;
 pub use robot::c_name;
 pub use rules::Filter;

@@ -5,14 +5,14 @@ use super::slot_map::SlotMap;
 use super::{NONE, Scene, State};
 use crate::math::Affine;
 use crate::motion::{Path, PosePath};
-use crate::robot::{Axis, Ball, Chain, Cover, Frame};
+use crate::robot::{Ball, Chain, Cover, JointAxis, RigidFrame};
 use crate::shape::Tree;
 use glam::Vec3A;
 
 /// What places a mover on its mount.
 #[derive(Clone, Copy)]
 pub(super) enum Drive<'a> {
-    Joint(&'a Axis),
+    Joint(&'a JointAxis),
     Fixed(&'a Affine),
     PosePath(&'a PosePath),
 }
@@ -76,7 +76,7 @@ impl<'a> Mover<'a> {
 
     /// Its robot's frame, if it is one. `index` is its own among the movers.
     #[inline(always)]
-    pub fn frame(&self, index: usize) -> Option<&'a Frame> {
+    pub fn frame(&self, index: usize) -> Option<&'a RigidFrame> {
         self.robot?.1.frames.get(index - self.first as usize)
     }
 

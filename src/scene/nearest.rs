@@ -1,7 +1,7 @@
 //! The nearest pair of bodies in a state.
 
-use super::contacts::BodyContact;
-use super::planes::{Planes, Waiting};
+use super::contacts::{BodyContact, Sign};
+use super::planes::{Planes, SureHits, Waiters};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
 use super::search::{Candidate, Depth};
@@ -27,11 +27,11 @@ impl Scene {
         state: &State,
         filter: &Filter,
         limit: f64,
-        is_signed: bool,
+        sign: Sign,
     ) -> Result<Option<BodyContact>> {
         let mut best = None;
         self.for_each_posed(state, |posed| {
-            let mut least = Least { posed, best, limit, is_signed, measured: ArrayVec::new() };
+            let mut least = Least { posed, best, limit, sign, measured: ArrayVec::new() };
             least.find(filter)?;
             best = least.best;
             Ok(least.cutoff().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
@@ -45,7 +45,7 @@ struct Least<'p, 'a> {
     posed: &'p Posed<'p, 'a>,
     best: Option<BodyContact>,
     limit: f64,
-    is_signed: bool,
+    sign: Sign,
     /// The ids of the first pairs to be measured, which a wider search need not repeat.
     measured: ArrayVec<[u32; 2], 32>,
 }
@@ -53,7 +53,7 @@ struct Least<'p, 'a> {
 impl<'a> Least<'_, 'a> {
     fn find(&mut self, filter: &Filter) -> Result<()> {
         // A hit settles it, and is far quicker to find than a distance.
-        if !self.is_signed
+        if self.sign == Sign::Unsigned
             && let Some(pair) = self.posed.any_hit(&filter.within(0.0))?
         {
             self.measure(&pair, 0.0)?;
@@ -64,7 +64,7 @@ impl<'a> Least<'_, 'a> {
         for reach in REACHES.map(|radii| radii * sum / count) {
             let Some(cutoff) = self.cutoff() else { break };
             let reach = if self.best.is_some() { cutoff } else { cutoff.min(reach) };
-            let (mut waiting, mut settled) = (Waiting::default(), Ok(()));
+            let (mut waiting, mut settled) = (Waiters::default(), Ok(()));
             self.posed.search(
                 &filter.within(reach),
                 Depth::Bodies,
@@ -93,12 +93,12 @@ impl<'a> Least<'_, 'a> {
     /// Nothing once no pair can do better.
     fn cutoff(&self) -> Option<f64> {
         match self.best {
-            Some(best) if best.is_hit && !self.is_signed => None,
+            Some(best) if best.is_hit && self.sign == Sign::Unsigned => None,
             best => Some(best.map_or(self.limit, |best| best.contact.distance.max(0.0))),
         }
     }
 
-    fn settle(&mut self, waiting: &mut Waiting<'a>) -> Result<()> {
+    fn settle(&mut self, waiting: &mut Waiters<'a>) -> Result<()> {
         let gap =
             |it: &Candidate| f64::from(it.verdict.gap) - it.pair.paddings[0] - it.pair.paddings[1];
         for waiter in waiting
@@ -125,7 +125,7 @@ impl<'a> Least<'_, 'a> {
         cutoff < VAST.into() && candidate.with_shape(posed.listing, |own| with_simd!(simd => {
             let mut planes = Planes::new(simd, &candidate, own, &posed.between(simd, candidate.movers));
             planes.patience = PATIENCE;
-            planes.unproved([(0, 1)].into_iter(), 0.0, |_| ControlFlow::Continue(()), false) == ControlFlow::Continue(0)
+            planes.unproved([(0, 1)].into_iter(), 0.0, |_| ControlFlow::Continue(()), SureHits::Ignored) == ControlFlow::Continue(0)
         }))
     }
 
@@ -134,8 +134,7 @@ impl<'a> Least<'_, 'a> {
             self.best.is_none_or(|best| found.contact.distance < best.contact.distance)
         };
         let limit = cutoff + pair.paddings[0] + pair.paddings[1];
-        self.best =
-            self.posed.nearest_of(pair, limit, self.is_signed)?.filter(is_better).or(self.best);
+        self.best = self.posed.nearest_of(pair, limit, self.sign)?.filter(is_better).or(self.best);
         Ok(())
     }
 }

@@ -86,7 +86,7 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
         parts: impl Iterator<Item = (u32, Lanes16)>,
         bend: f32,
         mut stuck: impl FnMut(usize) -> ControlFlow<usize>,
-        wants_hits: bool,
+        hits: SureHits,
     ) -> ControlFlow<usize, Lanes16> {
         let gap = self.candidate.pair.margin.max(0.0) as f32 * (1.0 + FEW)
             + bend
@@ -101,7 +101,7 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
             };
             let mut search = PlaneSearch::new([still, &self.own.piece], gap, open, self.patience);
             while let Some((interval, piece)) = search.next(self.simd, &self.placement, unproved) {
-                if wants_hits {
+                if hits == SureHits::Sought {
                     for instant in interval..interval + P::ENDS {
                         if self.has_point_in(piece, target.as_ref(), instant) {
                             return ControlFlow::Break(instant);
@@ -117,6 +117,13 @@ impl<'p, 'a, S: Simd, P: Placement<S>> Planes<'p, 'a, S, P> {
         }
         ControlFlow::Continue(unproved)
     }
+}
+
+/// Whether a piece that no plane parts is tried for a point within the margin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SureHits {
+    Sought,
+    Ignored,
 }
 
 impl<'a> Candidate<'a> {
@@ -137,7 +144,7 @@ impl<'a> Candidate<'a> {
 
 /// Candidates that wait until every ball has been tried, since most hits are found by those.
 #[derive(Default)]
-pub(super) struct Waiting<'a> {
+pub(super) struct Waiters<'a> {
     pub candidates: arrayvec::ArrayVec<Waiter<'a>, 24>,
     parts: arrayvec::ArrayVec<(u32, Lanes16), 256>,
 }
@@ -152,7 +159,7 @@ pub(super) struct Waiter<'a> {
     parts: [usize; 2],
 }
 
-impl<'a> Waiting<'a> {
+impl<'a> Waiters<'a> {
     /// True if there may be no room for another.
     #[inline(always)]
     pub fn add(

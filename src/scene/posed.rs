@@ -4,13 +4,13 @@ use super::broad_phase::{Packet, Packets};
 use super::kinematics::WorldPoses;
 use super::movers::{Hold, Listing};
 use super::rules::{BodyPair, Filter};
-use super::search::{Depth, Limits, Placed, Search, Stray, Visit};
+use super::search::{Depth, Limits, PairSearch, PlacedMovers, Stray, VisitCandidate};
 use crate::error::Result;
 use crate::math::lanes::{LANES, by_coordinate};
 use crate::math::rounding::{LAST_STEPS, STEP, far_rounding};
 use crate::math::{Affine, Pose, Poses};
 use crate::memory::make_room;
-use crate::robot::{Ball, Instant, Lanes16, Placement, RoundedBox, Table};
+use crate::robot::{Ball, Instant, JointTable, Lanes16, Placement, RoundedBox};
 use crate::with_simd;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A, Vec4};
@@ -55,7 +55,12 @@ impl<'a> Posed<'_, 'a> {
 
     /// Visits what the balls do not clear.
     #[inline(never)]
-    pub fn search(&self, filter: &Filter, depth: Depth, visit: &mut Visit<'_, 'a>) -> Result<()> {
+    pub fn search(
+        &self,
+        filter: &Filter,
+        depth: Depth,
+        visit: &mut VisitCandidate<'_, 'a>,
+    ) -> Result<()> {
         let (listing, origin) = (self.listing, self.origin);
         let mut packets = Packets::new();
         make_room(&mut packets, self.poses.len().div_ceil(LANES))?;
@@ -80,7 +85,7 @@ impl<'a> Posed<'_, 'a> {
             listing.add_halos(&mut packets);
             let limits = Limits { filter: *filter, live: 1 };
             let (packets, looks_inside) = (&packets[..], true);
-            let mut search = Search { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit, waiting: Default::default() };
+            let mut search = PairSearch { simd, listing, placed: &placed, packets, origin, reaches: listing.reaches(filter), limits, depth, looks_inside, visit, waiting: Default::default() };
             listing.broad_phase(simd, packets, (origin, filter), &mut search).map(drop)
         })
     }
@@ -108,7 +113,7 @@ struct PosedLanes<'p, 'a, S> {
 }
 
 /// At one instant the broad phase has already tried the movers' balls.
-impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
+impl<S: Simd> PlacedMovers<S> for PosedLanes<'_, '_, S> {
     type Placement = Instant<S>;
 
     #[inline(always)]
@@ -153,7 +158,7 @@ impl<S: Simd> Placed<S> for PosedLanes<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16 {
+    fn proved(&self, table: &JointTable, first: u32, margin: f32) -> Lanes16 {
         table.proves(margin, self.posed.time, |frame| self.posed.listing.path(first, frame)).into()
     }
 }

@@ -1,6 +1,6 @@
 //! The questions about one state.
 
-use super::planes::{Planes, VERY_LIKELY, Waiting};
+use super::planes::{Planes, SureHits, VERY_LIKELY, Waiters};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
 use super::search::{Candidate, Depth};
@@ -19,7 +19,7 @@ impl<'a> Posed<'_, 'a> {
     /// Some pair that is within its margin.
     #[inline(always)]
     pub fn any_hit(&self, filter: &Filter) -> Result<Option<BodyPair<'a>>> {
-        let (mut waiting, mut found) = (Waiting::default(), Ok(None));
+        let (mut waiting, mut found) = (Waiters::default(), Ok(None));
         self.search(filter, Depth::Parts, &mut |candidate, parts, _| {
             if candidate.verdict.hit != 0 {
                 found = Ok(Some(candidate.pair));
@@ -40,7 +40,7 @@ impl<'a> Posed<'_, 'a> {
     }
 
     #[inline(never)]
-    fn settle(&self, waiting: &mut Waiting<'a>) -> Result<Option<BodyPair<'a>>> {
+    fn settle(&self, waiting: &mut Waiters<'a>) -> Result<Option<BodyPair<'a>>> {
         for waiter in waiting.in_order(|it| it.candidate.depth().into()) {
             let (candidate, parts) = (&waiter.candidate, waiting.parts(waiter));
             let (pair, mut is_open) =
@@ -54,7 +54,7 @@ impl<'a> Posed<'_, 'a> {
                     return ControlFlow::Break(0);
                 }
                 let parts = parts.iter().copied().filter(|_| !is_open);
-                planes.unproved(parts, 0.0, |_| ControlFlow::Continue(()), true)
+                planes.unproved(parts, 0.0, |_| ControlFlow::Continue(()), SureHits::Sought)
             }))
             };
             is_open |= flow == ControlFlow::Continue(1);

@@ -3,7 +3,9 @@
 use super::broad_phase::Packet;
 use super::kept::{KeptPoses, Room};
 use super::movers::{Drive, Listing};
-use super::search::{Depth, Limits, Placed, STEPS_PER_RADIAN, Search, Stray, Visit};
+use super::search::{
+    Depth, Limits, PairSearch, PlacedMovers, STEPS_PER_RADIAN, Stray, VisitCandidate,
+};
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::{LANES, out_of_line};
@@ -11,7 +13,7 @@ use crate::math::rounding::{DOUBLE, STEP, VAST, far_rounding};
 use crate::math::{Pose, Poses, Vectors, greater, lesser};
 use crate::memory::make_room;
 use crate::motion::{FrameBound, Rate};
-use crate::robot::{Ball, INTERVALS, Lanes16, MAX_TURN, RoundedBox, Table, Track, least_lane};
+use crate::robot::{Ball, INTERVALS, JointTable, Lanes16, MAX_TURN, RoundedBox, Track, least_lane};
 use crate::{ensure, vectorized, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A};
@@ -147,7 +149,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
         &self,
         pass: u32,
         limits: Limits,
-        visit: &mut Visit<'_, 'a>,
+        visit: &mut VisitCandidate<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
         with_simd!(simd => self.search((simd, &mut Room::<_, SIZE>::new()), pass, limits, visit))
     }
@@ -160,7 +162,7 @@ impl<'l, 'a> Sampled<'l, 'a> {
         (simd, room): (S, &mut Room<S, SIZE>),
         pass: u32,
         limits: Limits,
-        visit: &mut Visit<'_, 'a>,
+        visit: &mut VisitCandidate<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
         if self.passes > 1 {
             room.clear();
@@ -220,7 +222,7 @@ impl<'a, S: Simd> Pass<'_, 'a, S> {
         &self,
         packets: &[Packet],
         limits: Limits,
-        visit: &mut Visit<'_, 'a>,
+        visit: &mut VisitCandidate<'_, 'a>,
     ) -> Result<ControlFlow<()>> {
         let (&Self { simd, sampled, .. }, filter) = (self, limits.filter);
         let (listing, origin) = (sampled.listing, sampled.origin);
@@ -228,7 +230,7 @@ impl<'a, S: Simd> Pass<'_, 'a, S> {
         let looks_inside = self.pass == 0 || listing.scene.margin_count > 0;
         vectorized!(simd, {
             let (depth, reaches) = (Depth::Parts, listing.reaches(&filter));
-            let mut search = Search {
+            let mut search = PairSearch {
                 simd,
                 listing,
                 placed: self,
@@ -246,7 +248,7 @@ impl<'a, S: Simd> Pass<'_, 'a, S> {
     }
 }
 
-impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
+impl<S: Simd> PlacedMovers<S> for Pass<'_, '_, S> {
     type Placement = Poses<S>;
 
     #[inline(always)]
@@ -304,7 +306,7 @@ impl<S: Simd> Placed<S> for Pass<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16 {
+    fn proved(&self, table: &JointTable, first: u32, margin: f32) -> Lanes16 {
         table.proved(self.simd, margin, self.times, |frame| self.sampled.listing.path(first, frame))
     }
 }

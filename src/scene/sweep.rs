@@ -1,12 +1,12 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
-use super::contacts::BodyContact;
+use super::contacts::{BodyContact, Sign};
 use super::kept::{FEW_KEPT, KEPT, Room};
 use super::movers::Listing;
-use super::planes::{LIKELY, Planes, VERY_LIKELY, Waiter, Waiting};
+use super::planes::{LIKELY, Planes, SureHits, VERY_LIKELY, Waiter, Waiters};
 use super::rules::{BodyPair, Filter};
 use super::sampled::{Sampled, Sways};
-use super::search::{Limits, Visit};
+use super::search::{Limits, VisitCandidate};
 use super::work::{Stage, count};
 use super::{FEW_POSES, Scene, State};
 use crate::error::Result;
@@ -21,7 +21,12 @@ const RUN: u32 = 3;
 const PARTS: u32 = 4;
 
 /// `Sampled::search`, with its instruction set and its room.
-type SearchPass<'s> = dyn for<'a> FnMut(&Sampled<'_, 'a>, u32, Limits, &mut Visit<'_, 'a>) -> Result<ControlFlow<()>>
+type SearchPass<'s> = dyn for<'a> FnMut(
+        &Sampled<'_, 'a>,
+        u32,
+        Limits,
+        &mut VisitCandidate<'_, 'a>,
+    ) -> Result<ControlFlow<()>>
     + 's;
 
 impl Scene {
@@ -32,14 +37,13 @@ impl Scene {
         state: &State,
         filter: &Filter,
         sweep: &mut Sweep,
-        wants_contact: bool,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
         let has_few_poses = state.pose_paths.len() <= FEW_POSES;
-        if has_few_poses && !sweep.wants_first && !wants_contact {
+        if has_few_poses && !sweep.wants_first && !sweep.wants_contact {
             return self.sweep_for_any(state, filter, sweep);
         }
         // Each pass has a room of its own, which is off the stack when the contact is measured.
-        self.prove(state, filter, sweep, wants_contact, &mut |sampled, pass, limits, visit| {
+        self.prove(state, filter, sweep, &mut |sampled, pass, limits, visit| {
             if has_few_poses {
                 sampled.search_afresh::<KEPT>(pass, limits, visit)
             } else {
@@ -56,10 +60,10 @@ impl Scene {
         sweep: &mut Sweep,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
         with_simd!(simd => {
-            let (mut room, wants_contact) = (Room::new(), false);
+            let mut room = Room::new();
             match self.glance(simd, (state, filter), &mut room) {
                 Some(instant) => Ok(Some((time_of([0.0, 1.0], instant as u32), None))),
-                None => self.prove(state, filter, sweep, wants_contact, &mut |sampled, pass, limits, visit| {
+                None => self.prove(state, filter, sweep, &mut |sampled, pass, limits, visit| {
                     sampled.search((simd, &mut room), pass, limits, visit)
                 }),
             }
@@ -72,19 +76,18 @@ impl Scene {
         state: &State,
         filter: &Filter,
         sweep: &mut Sweep,
-        wants_contact: bool,
         search: &mut SearchPass,
     ) -> Result<Option<(f64, Option<BodyContact>)>> {
         let mut found = None;
         self.for_each_listing(state, &mut |listing| {
             let mut sways = Sways::new();
             let sampled = Sampled::new(listing, &mut sways)?;
-            let mut prover = Prover { sampled: &sampled, sweep, stop: None };
+            let mut prover = SweepProver { sampled: &sampled, sweep, stop: None };
             prover.run(filter, search)?;
             let Some((time, pair)) = &prover.stop else { return Ok(ControlFlow::Continue(())) };
 
             found = Some((*time, None));
-            if wants_contact {
+            if prover.sweep.wants_contact {
                 found = Some((*time, listing.contact_at(pair, *time)?));
             }
             Ok(ControlFlow::Break(()))
@@ -96,11 +99,11 @@ impl Scene {
 impl Listing<'_> {
     #[inline(never)]
     fn contact_at(&self, pair: &BodyPair, time: f64) -> Result<Option<BodyContact>> {
-        self.posed(time, |posed| posed.nearest_of(pair, f64::INFINITY, false))
+        self.posed(time, |posed| posed.nearest_of(pair, f64::INFINITY, Sign::Unsigned))
     }
 }
 
-struct Prover<'p, 'a> {
+struct SweepProver<'p, 'a> {
     sampled: &'p Sampled<'p, 'a>,
     sweep: &'p mut Sweep,
     /// The earliest so far.
@@ -125,7 +128,7 @@ fn runs(mut set: Lanes16, longest: u32) -> impl Iterator<Item = Range<u32>> {
     })
 }
 
-impl<'a> Prover<'_, 'a> {
+impl<'a> SweepProver<'_, 'a> {
     fn is_done(&self) -> bool {
         self.stop.is_some() && !self.sweep.wants_first
     }
@@ -139,7 +142,7 @@ impl<'a> Prover<'_, 'a> {
     /// Any contact is found soonest from the far end. For the first, each pass is settled in turn.
     fn run(&mut self, filter: &Filter, search: &mut SearchPass) -> Result<()> {
         let (sampled, wants_first) = (self.sampled, self.sweep.wants_first);
-        let mut waiting = Waiting::default();
+        let mut waiting = Waiters::default();
         for turn in 0..sampled.passes {
             let pass = if wants_first { turn } else { sampled.passes - 1 - turn };
             let (times, mut settled) = (sampled.times(pass), Ok(()));
@@ -169,7 +172,7 @@ impl<'a> Prover<'_, 'a> {
     }
 
     #[inline(never)]
-    fn settle(&mut self, waiting: &mut Waiting<'a>) -> Result<()> {
+    fn settle(&mut self, waiting: &mut Waiters<'a>) -> Result<()> {
         let wants_first = self.sweep.wants_first;
         let start = |it: &Waiter| time_of(it.times, it.candidate.verdict.open.trailing_zeros());
         let mut order = waiting
@@ -233,7 +236,8 @@ impl<'a> Prover<'_, 'a> {
             };
             with_simd!(simd => {
                 let placement = sampled.between(simd, candidate.movers, times);
-                Planes::new(simd, candidate, own, &placement).unproved(&mut *parts, bend, &mut stuck, !self.sweep.wants_first)
+                let hits = if self.sweep.wants_first { SureHits::Ignored } else { SureHits::Sought };
+                Planes::new(simd, candidate, own, &placement).unproved(&mut *parts, bend, &mut stuck, hits)
             })
         });
         failure?;

@@ -86,12 +86,7 @@ fn outcomes((scene, joints): &(Scene, [u32; 3]), filter: &Filter) -> [Outcome; 2
     COUNTS.take();
     [
         outcome(scene.hits(&state(0), filter).unwrap()),
-        outcome(
-            scene
-                .sweep(&state(1), filter, &mut Sweep::new(1e-7, false).unwrap(), false)
-                .unwrap()
-                .is_some(),
-        ),
+        outcome(scene.sweep(&state(1), filter, &mut Sweep::new(1e-7).unwrap()).unwrap().is_some()),
     ]
 }
 

@@ -6,7 +6,7 @@ use super::sight::{Ray, Sight};
 use super::{Cloud, Group, Mesh, Shape, Tree};
 use crate::convex::Primitive;
 use crate::math::{Pose, Tolerance, greater, lesser};
-use crate::tree::{Bundle, Length, Probe, RaySet, Slabs, WAVE};
+use crate::tree::{Bundle, Length, RaySet, SlabRay, Slabs, WAVE};
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -54,7 +54,7 @@ impl Aim {
     }
 }
 
-impl Probe for Aim {
+impl SlabRay for Aim {
     #[inline(always)]
     fn slabs(&self) -> &Slabs {
         &self.sight.slabs
@@ -70,7 +70,7 @@ impl Length for Aim {
 
 /// A posed tree that is no group.
 #[derive(Clone, Copy)]
-struct Target<'a, 'p> {
+struct RayTarget<'a, 'p> {
     tree: &'a Tree,
     pose: &'p Pose,
     /// Of the ball around the tree, in the world.
@@ -100,7 +100,7 @@ impl<'a> Caster<'a> {
     ) {
         let size = if tree.is_unbounded() { 0.0 } else { tree.diagonal };
         let graze = Tolerance::new(size, pose.position.abs().max_element() + tree.reach).touch;
-        let target = Target::new(tree, pose, label, graze);
+        let target = RayTarget::new(tree, pose, label, graze);
         let near = target.near(shots, set);
         if near.is_empty() {
             return;
@@ -111,13 +111,18 @@ impl<'a> Caster<'a> {
             Shape::Group(group) => self.group(group, &target, shots, near),
             Shape::Mesh(mesh) => {
                 if let Some(lids) = mesh.solid.as_ref().and_then(|solid| solid.caps.as_ref()) {
-                    let lids =
-                        Target { surface: Surface::Lid, ..Target::new(lids, pose, label, graze) };
+                    let lids = RayTarget {
+                        surface: Surface::Lid,
+                        ..RayTarget::new(lids, pose, label, graze)
+                    };
                     self.triangles(&lids, shots, lids.near(shots, near));
                 }
                 // A ray that leaves a solid first came in by a crack that was welded, and so has no lid.
                 for shot in self.triangles(&target, shots, near) {
-                    self.alone(&Target { graze: graze + WELD * size, ..target }, &mut shots[shot]);
+                    self.alone(
+                        &RayTarget { graze: graze + WELD * size, ..target },
+                        &mut shots[shot],
+                    );
                 }
             }
         }
@@ -125,7 +130,7 @@ impl<'a> Caster<'a> {
 
     /// Gives the shots that end where they leave a solid.
     #[inline(always)]
-    fn triangles(&mut self, target: &Target<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
+    fn triangles(&mut self, target: &RayTarget<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
         /// Fewer rays than this are quicker one by one.
         const FEW: u32 = 6;
         if set.len() >= FEW {
@@ -137,7 +142,7 @@ impl<'a> Caster<'a> {
     }
 
     #[inline(never)]
-    fn alone(&mut self, target: &Target<'a, '_>, shot: &mut Shot) -> bool {
+    fn alone(&mut self, target: &RayTarget<'a, '_>, shot: &mut Shot) -> bool {
         let (tree, mesh) = (target.tree, target.tree.as_mesh());
         with_simd!(simd => {
             let (ray, skipped) = target.shortened(&shot.ray);
@@ -158,7 +163,7 @@ impl<'a> Caster<'a> {
     }
 
     #[inline(never)]
-    fn together(&mut self, target: &Target<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
+    fn together(&mut self, target: &RayTarget<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
         let (tree, mesh, mut leaving) = (target.tree, target.tree.as_mesh(), RaySet::default());
         with_simd!(simd => {
             let mut aims = ArrayVec::<_, WAVE>::new();
@@ -192,7 +197,7 @@ impl<'a> Caster<'a> {
     #[inline(always)]
     fn ends_inside(
         &mut self,
-        target: &Target<'a, '_>,
+        target: &RayTarget<'a, '_>,
         (ray, skipped): (&Ray, f64),
         shot: &mut Shot,
     ) -> bool {
@@ -221,7 +226,7 @@ impl<'a> Caster<'a> {
     }
 
     #[inline(never)]
-    fn group(&mut self, group: &'a Group, target: &Target, shots: &mut [Shot], set: RaySet) {
+    fn group(&mut self, group: &'a Group, target: &RayTarget, shots: &mut [Shot], set: RaySet) {
         let mut visit = |item: u32, shots: &mut [Shot], set| {
             let member = &group.members[item as usize];
             let label = Label { shape: member.shape, ..target.label };
@@ -238,7 +243,7 @@ impl<'a> Caster<'a> {
     }
 }
 
-impl<'a, 'p> Target<'a, 'p> {
+impl<'a, 'p> RayTarget<'a, 'p> {
     #[inline(always)]
     fn new(tree: &'a Tree, pose: &'p Pose, label: Label, graze: f64) -> Self {
         Self {

@@ -37,7 +37,7 @@ pub use group::{Group, MAX_MEMBERS};
 pub use input::{MAX_PARTS, MeshInput, Points};
 pub use interface::Leaves;
 pub use mesh::{Leaf, Mesh, Tag};
-pub use patches::Piece;
+pub use patches::Subpatch;
 pub use ray_hit::{Label, RayHit, Surface};
 pub use sight::Ray;
 pub use solid::Solid;
@@ -162,6 +162,7 @@ impl Tree {
         if self.is_unbounded() {
             return Aabb::EVERYTHING;
         }
+        // 90 units of f64 rounding, which is more than the posing has.
         self.bounds.posed(pose).grown(DVec3::splat(1e-14 * self.reach)).to_aabb()
     }
 }

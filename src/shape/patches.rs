@@ -30,11 +30,11 @@ const BINS: usize = 16;
 pub struct Patch {
     pub hull: Polytope,
     /// Its halves, or its triangles, or nothing if those are many.
-    pub pieces: SmallVec<[Piece; 2]>,
+    pub pieces: SmallVec<[Subpatch; 2]>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Piece {
+pub enum Subpatch {
     /// By its place among the mesh's.
     Patch(u32),
     /// By its slot.
@@ -43,13 +43,13 @@ pub enum Piece {
 
 /// A triangle's vertices, and its box on the axes of the mesh's own.
 #[derive(Clone, Copy)]
-struct Face {
+struct BoxedTriangle {
     slot: u32,
     vertices: [u32; 3],
     bounds: Aabb,
 }
 
-struct Builder {
+struct PatchBuilder {
     positions: Vec<DVec3>,
     axes: DMat3,
     patches: Vec<Patch>,
@@ -63,7 +63,7 @@ impl Tree {
         match &self.shape {
             Shape::Mesh(mesh) if mesh.field.is_some() || mesh.count > MOST_FACES => {}
             Shape::Mesh(mesh) if mesh.patches.get().is_none() => {
-                let patches = Builder::patches(self, mesh)?;
+                let patches = PatchBuilder::patches(self, mesh)?;
                 mesh.patches.get_or_init(|| patches);
             }
             Shape::Group(group) => group.members.iter().try_for_each(|it| it.tree.add_patches())?,
@@ -82,8 +82,8 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn whole_piece(&self) -> Option<Piece> {
-        Some(Piece::Patch(self.patches().len().checked_sub(1)? as u32))
+    pub fn whole_piece(&self) -> Option<Subpatch> {
+        Some(Subpatch::Patch(self.patches().len().checked_sub(1)? as u32))
     }
 
     #[inline(always)]
@@ -146,7 +146,7 @@ pub(super) fn patch_bytes(patches: &Vec<Patch>) -> usize {
     bytes_of(patches) + patches.iter().map(|patch| patch.hull.bytes()).sum::<usize>()
 }
 
-impl Builder {
+impl PatchBuilder {
     /// None if some patch has no hull.
     fn patches(tree: &Tree, mesh: &Mesh) -> Result<Vec<Patch>> {
         let axes = DMat3::from_cols_array(&tree.root.axes.to_cols_array().map(f64::from));
@@ -164,7 +164,7 @@ impl Builder {
             });
             let local = |corner| axes.transpose_mul_vec3(corner - tree.centre) / tree.diagonal;
             let bounds = Aabb::around(corners.map(|it| Aabb::point(local(it).as_vec3a())));
-            faces.push(Face { slot, vertices, bounds });
+            faces.push(BoxedTriangle { slot, vertices, bounds });
         }
         let taken = filled(0, positions.len())?;
         let mut builder = Self { positions, axes, patches: Vec::new(), taken };
@@ -173,7 +173,7 @@ impl Builder {
     }
 
     /// Adds the patch of some faces after its halves, and gives the vertices that may be on its hull.
-    fn add(&mut self, faces: &mut [Face], levels: u32) -> Result<Option<Vec<u32>>> {
+    fn add(&mut self, faces: &mut [BoxedTriangle], levels: u32) -> Result<Option<Vec<u32>>> {
         let (mut vertices, mut pieces) = (Vec::new(), SmallVec::new());
         if let Some(cut) =
             (levels > 0 && faces.len() > FEWEST_FACES).then(|| halve(faces)).flatten()
@@ -182,14 +182,14 @@ impl Builder {
                 let Some(more) = self.add(half, levels - 1)? else { return Ok(None) };
                 vertices.try_reserve(more.len())?;
                 vertices.extend(more);
-                pieces.push(Piece::Patch(self.patches.len() as u32 - 1));
+                pieces.push(Subpatch::Patch(self.patches.len() as u32 - 1));
             }
         } else {
             vertices.try_reserve(3 * faces.len())?;
             vertices.extend(faces.iter().flat_map(|face| face.vertices));
             if faces.len() <= MOST_LISTED {
                 make_room(&mut pieces, faces.len())?;
-                pieces.extend(faces.iter().map(|face| Piece::Triangle(face.slot)));
+                pieces.extend(faces.iter().map(|face| Subpatch::Triangle(face.slot)));
             }
         }
         let mark = self.patches.len() as u32 + 1;
@@ -207,10 +207,10 @@ impl Builder {
 
 /// Puts the faces on two sides by the surface area heuristic (MacDonald and Booth, 1990), and gives the
 /// count of the first.
-fn halve(faces: &mut [Face]) -> Option<usize> {
+fn halve(faces: &mut [BoxedTriangle]) -> Option<usize> {
     let middles = Aabb::around(faces.iter().map(|face| Aabb::point(face.bounds.centre())));
     let scale = BINS as f32 / middles.size();
-    let bins = |face: &Face| {
+    let bins = |face: &BoxedTriangle| {
         ((face.bounds.centre() - middles.min) * scale).as_uvec3().min(UVec3::splat(BINS as u32 - 1))
     };
     let mut boxes = [[(Aabb::EMPTY, 0.0); BINS]; 3];

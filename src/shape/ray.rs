@@ -111,9 +111,11 @@ impl Ray {
         }
         let (sign, depth, is_edge_on) = (seen.sign(), seen.depth(), sure == DVec3::ZERO);
         let beyond = (-depth).max(depth - self.length);
+        // Far beyond either end, not even a graze matters.
         if beyond > 1e3 * self.graze && !is_edge_on {
             return None;
         }
+        // A crossing within rounding of an end may be on either side of it.
         let is_doubtful = beyond.abs() <= self.graze * 1e-6 || sure.cmpeq(DVec3::ZERO).any();
         let sign = if beyond < 0.0 { sign } else { 0 };
         let depth = if is_edge_on { f64::NAN } else { depth };

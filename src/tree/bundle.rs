@@ -51,15 +51,15 @@ pub trait Length {
     fn length(&self) -> f64;
 }
 
-type Column = [f32; WAVE];
+type RayColumn = [f32; WAVE];
 
 /// Up to `WAVE` rays, with their `Slabs` and lengths by column.
 pub struct Bundle<'r, R> {
     rays: &'r mut [R],
     all: RaySet,
-    paces: [Column; 3],
-    times: [[Column; 3]; 2],
-    lengths: Column,
+    paces: [RayColumn; 3],
+    times: [[RayColumn; 3]; 2],
+    lengths: RayColumn,
 }
 
 impl<'r, R: Length> Bundle<'r, R> {
@@ -168,7 +168,7 @@ impl<'r, R: Length> Bundle<'r, R> {
     }
 
     #[inline(always)]
-    fn lanes<L>(&self, load: impl Fn(&Column) -> L) -> RayLanes<L> {
+    fn lanes<L>(&self, load: impl Fn(&RayColumn) -> L) -> RayLanes<L> {
         let [early, late] = &self.times;
         RayLanes {
             paces: Vectors(three!(i => load(&self.paces[i]))),

@@ -21,7 +21,7 @@ const MIN_CHILDREN: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-struct Node {
+struct DynamicNode {
     children: Branch,
     parent: u32,
     height: u32,
@@ -30,7 +30,7 @@ struct Node {
 /// Items are small numbers that the caller chooses. Only `reserve` allocates.
 #[derive(Debug, Default)]
 pub struct BoxTree {
-    nodes: Vec<Node>,
+    nodes: Vec<DynamicNode>,
     free: Vec<u32>,
     root: Option<(u32, u32)>,
     /// For each item, the node that holds it.
@@ -176,7 +176,7 @@ impl BoxTree {
         }
     }
 
-    fn node(&mut self, index: u32) -> &mut Node {
+    fn node(&mut self, index: u32) -> &mut DynamicNode {
         &mut self.nodes[index as usize]
     }
 
@@ -197,7 +197,7 @@ impl BoxTree {
     }
 
     fn refresh(&mut self, node: u32) {
-        let Node { children, parent, .. } = &self.nodes[node as usize];
+        let DynamicNode { children, parent, .. } = &self.nodes[node as usize];
         if *parent != NONE {
             self.update(*parent, (node, children.bounds()));
         }
@@ -205,7 +205,7 @@ impl BoxTree {
 
     fn new_node(&mut self, height: u32, entries: &[Entry]) -> Entry {
         let (empty, node) = (
-            Node { children: Branch::EMPTY, parent: NONE, height },
+            DynamicNode { children: Branch::EMPTY, parent: NONE, height },
             self.free.pop().unwrap_or(self.nodes.len() as u32),
         );
         match self.nodes.get_mut(node as usize) {
@@ -229,7 +229,9 @@ impl BoxTree {
     /// Widens the boxes above a node to hold `bounds`.
     fn widen(&mut self, mut node: u32, bounds: Aabb) {
         let mut parent = self.node(node).parent;
-        while let Some(Node { children, parent: above, .. }) = self.nodes.get_mut(parent as usize) {
+        while let Some(DynamicNode { children, parent: above, .. }) =
+            self.nodes.get_mut(parent as usize)
+        {
             let lane = children.lane_of(node);
             children.set(lane, (node, children.entry(lane).1.union(bounds)));
             (node, parent) = (parent, *above);
@@ -257,7 +259,7 @@ impl BoxTree {
     }
 
     fn add_to(&mut self, node: u32, entry: Entry) {
-        let Node { children, parent, height } = self.node(node);
+        let DynamicNode { children, parent, height } = self.node(node);
         if children.count() < LANES {
             self.adopt(node, &[entry]);
             return self.widen(node, entry.1);
@@ -279,7 +281,7 @@ impl BoxTree {
     }
 
     fn take_out(&mut self, node: u32, child: u32) {
-        let Node { children, parent, height } = self.node(node);
+        let DynamicNode { children, parent, height } = self.node(node);
         children.remove(child);
         let (parent, height) = (*parent, *height);
         let fewest = if parent != NONE { MIN_CHILDREN } else { height.min(2) as usize };

@@ -10,6 +10,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
 
+/// Sixteen nodes. A list is read whole, so it loses to a tree as it grows.
 const MAX_BOXES: usize = 128;
 
 #[derive(Debug)]

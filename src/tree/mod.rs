@@ -23,7 +23,7 @@ pub use oriented::{AXIS_ERROR, Boxes, OrientedBox, OrientedNode, Placing};
 pub use search::{Nodes, search};
 pub use slabs::{Slabs, WAVE};
 pub use slack::SLACK;
-pub use wave::Probe;
+pub use wave::SlabRay;
 
 /// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.
 pub const MAX_HEIGHT: usize = 16;

@@ -15,12 +15,12 @@ use std::mem::take;
 const LANE: i32 = LANES as i32 - 1;
 const SPENT: i32 = i32::MAX;
 
-pub trait Probe: Length {
+pub trait SlabRay: Length {
     fn slabs(&self) -> &Slabs;
 }
 
 /// The children of a node that a lone ray has yet to open.
-struct Level<S: Simd> {
+struct Unopened<S: Simd> {
     keys: i32x8<S>,
     /// Of the keys, so that going back up waits for no lanes.
     least: i32,
@@ -29,7 +29,7 @@ struct Level<S: Simd> {
 }
 
 #[inline(always)]
-fn last_key(ray: &impl Probe) -> i32 {
+fn last_key(ray: &impl SlabRay) -> i32 {
     cutoff(ray.length()).to_bits() as i32 & i32::MAX | LANE
 }
 
@@ -37,14 +37,14 @@ impl Hierarchy {
     /// For each leaf that the ray meets within its length, visits the slots that `filter` gives.
     /// `visit` may shorten the ray.
     #[inline(always)]
-    pub fn cast_one<S: Simd, R: Probe>(
+    pub fn cast_one<S: Simd, R: SlabRay>(
         &self,
         simd: S,
         ray: &mut R,
         filter: impl Fn(&R, u32) -> LaneSet,
         mut visit: impl FnMut(&mut R, u32),
     ) {
-        let mut levels = ArrayVec::<Level<S>, MAX_HEIGHT>::new();
+        let mut levels = ArrayVec::<Unopened<S>, MAX_HEIGHT>::new();
         let (mut index, mut height, mut last) = (0, self.height, last_key(ray));
         if height == 0 {
             return;
@@ -64,7 +64,7 @@ impl Hierarchy {
                     }
                     let least = keys.reduce_min();
                     let rest = without(keys, least);
-                    levels.push(Level {
+                    levels.push(Unopened {
                         keys: rest,
                         least: rest.reduce_min(),
                         first: node.first,
@@ -92,7 +92,7 @@ impl Hierarchy {
 
     /// `cast_one` for up to `WAVE` rays.
     #[inline(always)]
-    pub fn cast<S: Simd, R: Probe>(
+    pub fn cast<S: Simd, R: SlabRay>(
         &self,
         simd: S,
         rays: &mut [R],

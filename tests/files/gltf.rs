@@ -3,13 +3,13 @@
 use crate::library::*;
 use crate::loading::*;
 use bpa::io::gltf;
-use bpa::io::mesh::Mesh;
+use bpa::io::mesh::LoadedMesh;
 
 const GLB: &[u8] = include_bytes!("../fuzz/seeds/wedges.glb");
 /// The length of the seeds' one buffer, with which the GLB ends.
 const BUFFER_BYTES: usize = 88;
 
-fn parse(bytes: impl AsRef<[u8]>) -> bpa::error::Result<Mesh> {
+fn parse(bytes: impl AsRef<[u8]>) -> bpa::error::Result<LoadedMesh> {
     gltf::parse(bytes.as_ref(), &|name| panic!("{name} was asked for"))
 }
 
@@ -47,7 +47,7 @@ fn the_scale_is_along_our_axes() {
 fn strips_and_mirrored_instances_wind_outwards() {
     for scale in ["[2, 2, 2]", "[-2, 2, 2]"] {
         let text = edited(&edited(WEDGES, "[0, 1, 3, 4]", "[1]"), "[2, 2, 2]", scale);
-        let Mesh { vertices, triangles } = parse(text).unwrap();
+        let LoadedMesh { vertices, triangles } = parse(text).unwrap();
         let volume = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|at| glam::DVec3::from(vertices[at as usize]) + 1.0);
             a.dot(b.cross(c)) / 6.0

@@ -3,7 +3,7 @@
 use bpa::error::{Error, Result, with_message};
 use bpa::ffi::*;
 use bpa::io::allowed::Allowed;
-use bpa::io::mesh::Mesh;
+use bpa::io::mesh::LoadedMesh;
 use bpa::io::paths::Finder;
 use bpa::io::{collada, gltf, obj, ply, stl, urdf};
 
@@ -36,7 +36,7 @@ pub fn run(bytes: &[u8]) {
 }
 
 /// Loading goes on to build the mesh, which may only be refused for a reason.
-fn check_build(mesh: &Mesh) {
+fn check_build(mesh: &LoadedMesh) {
     /// A small file can hold many instances, which take long to build.
     const MAX_TRIANGLES: usize = 1000;
     if mesh.triangles.len() > MAX_TRIANGLES {

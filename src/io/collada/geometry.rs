@@ -2,15 +2,15 @@
 
 use crate::error::Result;
 use crate::io::collect;
-use crate::io::mesh::Mesh;
+use crate::io::mesh::LoadedMesh;
 use crate::io::text::{number, whole_number};
 use crate::io::xml::{Element, Ids};
 use crate::memory::push;
 use crate::{ensure, fail};
 use glam::DVec3;
 
-pub fn read(geometry: Element) -> Result<Mesh> {
-    let mut mesh = Mesh::default();
+pub fn read(geometry: Element) -> Result<LoadedMesh> {
+    let mut mesh = LoadedMesh::default();
     if geometry.find("spline").is_some() {
         return Ok(mesh);
     }
@@ -32,7 +32,7 @@ pub fn read(geometry: Element) -> Result<Mesh> {
         if mesh.vertices.is_empty() {
             read_positions(element, &mut mesh)?;
         }
-        let layout = Layout::new(faces, mesh.vertices.len())?;
+        let layout = CornerLayout::new(faces, mesh.vertices.len())?;
         read_faces(faces, &layout, &mut mesh)?;
     }
     Ok(mesh)
@@ -47,7 +47,7 @@ fn input<'a>(parent: Element<'a>, semantic: &str) -> Result<Element<'a>> {
     Err(parent.blame(fail!(File, "no <input> has the semantic {semantic}")))
 }
 
-fn read_positions(element: Element, mesh: &mut Mesh) -> Result<()> {
+fn read_positions(element: Element, mesh: &mut LoadedMesh) -> Result<()> {
     if let Some(second) = element.all("vertices").nth(1) {
         return Err(second.blame(fail!(File, "a mesh may have only one")));
     }
@@ -106,13 +106,13 @@ fn axes(accessor: Element) -> Result<[usize; 3]> {
 }
 
 /// Where a position's index stands among the indices of a corner.
-struct Layout {
+struct CornerLayout {
     offset: usize,
     stride: usize,
     vertex_count: usize,
 }
 
-impl Layout {
+impl CornerLayout {
     fn new(faces: Element, vertex_count: usize) -> Result<Self> {
         let offset_of = |input: Element| input.parsed("offset", Some(0), whole_number);
         let mut stride = 1;
@@ -145,7 +145,7 @@ impl Layout {
     }
 }
 
-fn read_triangles(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+fn read_triangles(faces: Element, layout: &CornerLayout, mesh: &mut LoadedMesh) -> Result<()> {
     let corners = layout.corners(faces.all("p"))?;
     let (triangles, rest) = corners.as_chunks::<3>();
     let count = faces.parsed("count", Some(0), whole_number)?;
@@ -160,7 +160,7 @@ fn read_triangles(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()
     })
 }
 
-fn read_polylist(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+fn read_polylist(faces: Element, layout: &CornerLayout, mesh: &mut LoadedMesh) -> Result<()> {
     let corners = layout.corners(faces.all("p"))?;
     let counts = faces.child("vcount")?;
     counts.check(|| {
@@ -177,7 +177,7 @@ fn read_polylist(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()>
     })
 }
 
-fn read_polygons(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+fn read_polygons(faces: Element, layout: &CornerLayout, mesh: &mut LoadedMesh) -> Result<()> {
     for face in faces.children() {
         let mut corners = match face.name() {
             "p" => layout.corners([face])?,
@@ -194,10 +194,10 @@ fn read_polygons(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()>
     Ok(())
 }
 
-fn read_fans(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+fn read_fans(faces: Element, layout: &CornerLayout, mesh: &mut LoadedMesh) -> Result<()> {
     faces.all("p").try_for_each(|fan| mesh.add_fan(&layout.corners([fan])?))
 }
 
-fn read_strips(faces: Element, layout: &Layout, mesh: &mut Mesh) -> Result<()> {
+fn read_strips(faces: Element, layout: &CornerLayout, mesh: &mut LoadedMesh) -> Result<()> {
     faces.all("p").try_for_each(|strip| mesh.add_strip(&layout.corners([strip])?))
 }

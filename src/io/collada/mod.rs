@@ -2,15 +2,15 @@
 
 mod geometry;
 
-use super::instances::{Graph, Node, affine, check_depth};
-use super::mesh::Mesh;
+use super::instances::{Graph, InstanceNode, affine, check_depth};
+use super::mesh::LoadedMesh;
 use super::text::{decode, number, numbers, vector};
 use super::xml::{Document, Element, Ids};
 use crate::error::Result;
 use crate::{ensure, fail};
 use glam::{DAffine3, DMat4, DVec3};
 
-pub fn parse(bytes: &[u8]) -> Result<Mesh> {
+pub fn parse(bytes: &[u8]) -> Result<LoadedMesh> {
     let text = decode(bytes)?;
     let document = Document::parse(&text)?;
     let root = document.root("COLLADA")?;
@@ -36,15 +36,20 @@ fn metres_per_unit(root: Element) -> Result<f64> {
     })
 }
 
-fn read_node(element: Element, depth: usize, ids: &Ids, graph: &mut Graph<Mesh>) -> Result<usize> {
+fn read_node(
+    element: Element,
+    depth: usize,
+    ids: &Ids,
+    graph: &mut Graph<LoadedMesh>,
+) -> Result<usize> {
     let key = element.index;
     if graph.has(key) {
         return Ok(key);
     }
     element.check(|| check_depth(depth))?;
     let mut node = match element.name() {
-        "geometry" => Node::of(geometry::read(element)?)?,
-        _ => Node::default(),
+        "geometry" => InstanceNode::of(geometry::read(element)?)?,
+        _ => InstanceNode::default(),
     };
     for child in element.children() {
         let target = match child.name() {

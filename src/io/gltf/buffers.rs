@@ -119,7 +119,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// Positions if `kind` is `Vec3`, and else indices.
-    pub fn accessor(&self, index: Whole, kind: Type) -> Result<Accessor<'_>> {
+    pub fn accessor(&self, index: Whole, kind: Type) -> Result<AccessorData<'_>> {
         self.root.accessors.with("accessor", index, |accessor| {
             ensure!(accessor.r#type == kind, File, "its type is not {kind:?}");
             let layout = Layout::new(kind, accessor.component_type, accessor.count)?;
@@ -139,11 +139,11 @@ impl<'a> Buffers<'a> {
                 _ => None,
             };
             let (dense, sparse) = (dense.transpose()?, sparse.transpose()?);
-            Ok(Accessor { count: layout.count, dense, sparse, unit })
+            Ok(AccessorData { count: layout.count, dense, sparse, unit })
         })
     }
 
-    fn sparse(&self, sparse: &json::Sparse, layout: Layout) -> Result<SparseArray<'_>> {
+    fn sparse(&self, sparse: &json::Sparse, layout: Layout) -> Result<SparseValues<'_>> {
         let json::Sparse { count, indices, values } = sparse;
         let of_indices = Layout::new(Type::Scalar, indices.component_type, *count)?;
         let indices = self.array(indices.buffer_view, indices.byte_offset, of_indices)?;
@@ -157,7 +157,7 @@ impl<'a> Buffers<'a> {
             File,
             "its sparse indices do not rise, or pass its count"
         );
-        Ok(SparseArray { indices, values })
+        Ok(SparseValues { indices, values })
     }
 }
 
@@ -199,12 +199,12 @@ impl Array<'_> {
 }
 
 /// Values that replace those at rising indices.
-struct SparseArray<'a> {
+struct SparseValues<'a> {
     indices: Array<'a>,
     values: Array<'a>,
 }
 
-impl SparseArray<'_> {
+impl SparseValues<'_> {
     fn get(&self, item: usize, component: usize) -> Option<f64> {
         let (mut low, mut high) = (0, self.indices.count);
         while low < high {
@@ -219,16 +219,16 @@ impl SparseArray<'_> {
     }
 }
 
-pub struct Accessor<'a> {
+pub struct AccessorData<'a> {
     pub count: usize,
     /// Zeros if there is none.
     dense: Option<Array<'a>>,
-    sparse: Option<SparseArray<'a>>,
+    sparse: Option<SparseValues<'a>>,
     /// The integer that stands for 1, if it is normalised.
     unit: Option<f64>,
 }
 
-impl Accessor<'_> {
+impl AccessorData<'_> {
     /// `item` must be under `count`.
     pub fn get(&self, item: usize, component: usize) -> f64 {
         let replaced = self.sparse.as_ref().and_then(|sparse| sparse.get(item, component));

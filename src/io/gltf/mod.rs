@@ -5,20 +5,20 @@
 mod buffers;
 mod json;
 
-use super::instances::{Geometry, Graph, Node, affine, check_depth};
-use super::mesh::{Mesh, in_strip};
+use super::instances::{Graph, InstanceNode, Instanceable, affine, check_depth};
+use super::mesh::{LoadedMesh, in_strip};
 use super::text::decode;
 use crate::error::Result;
 use crate::memory::push;
 use crate::{ensure, fail};
-use buffers::{Accessor, Buffers, ReadFile};
+use buffers::{AccessorData, Buffers, ReadFile};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use json::{Root, Type, Whole};
 
 /// glTF fixes Y as up and ROS fixes Z. RViz, Drake and Blender make this same quarter turn about X.
 const Y_UP_TO_Z_UP: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y, DVec3::ZERO);
 
-pub fn parse(bytes: &[u8], read_file: ReadFile) -> Result<Mesh> {
+pub fn parse(bytes: &[u8], read_file: ReadFile) -> Result<LoadedMesh> {
     let (json, chunk) = buffers::split(bytes)?;
     let text = decode(json)?;
     let root = Root::parse(&text)?;
@@ -32,7 +32,7 @@ pub fn parse(bytes: &[u8], read_file: ReadFile) -> Result<Mesh> {
 struct Reader<'a> {
     root: &'a Root<'a>,
     buffers: &'a Buffers<'a>,
-    graph: Graph<Vec<Primitive<'a>>>,
+    graph: Graph<Vec<LazyPrimitive<'a>>>,
 }
 
 impl<'a> Reader<'a> {
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
             File,
             "the file has {count} scenes, and no \"scene\" to say which is meant"
         );
-        let mut top = Node::default();
+        let mut top = InstanceNode::default();
         for &child in &scenes.with("scene", scene.unwrap_or_default(), Ok)?.nodes.0 {
             let child = self.node(child, 1)?;
             self.graph.link(&mut top, child)?;
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
             return Ok(index.0);
         }
         check_depth(depth)?;
-        let mut node = Node::default();
+        let mut node = InstanceNode::default();
         for &child in &source.children.0 {
             let child = self.node(child, depth + 1)?;
             self.graph.link(&mut node, child)?;
@@ -88,11 +88,11 @@ impl<'a> Reader<'a> {
         let node = self.root.meshes.with("mesh", index, |mesh| {
             let mut primitives = Vec::new();
             for primitive in &mesh.primitives.0 {
-                if let Some(primitive) = Primitive::new(primitive, index, self.buffers)? {
+                if let Some(primitive) = LazyPrimitive::new(primitive, index, self.buffers)? {
                     push(&mut primitives, primitive)?;
                 }
             }
-            Node::of(primitives)
+            InstanceNode::of(primitives)
         })?;
         self.graph.insert(key, node)
     }
@@ -129,16 +129,16 @@ fn transform(node: &json::Node) -> Result<DAffine3> {
 }
 
 /// Read only when it is placed, and only at the vertices that it uses: many may share an accessor.
-struct Primitive<'a> {
+struct LazyPrimitive<'a> {
     mesh: usize,
-    positions: Accessor<'a>,
-    indices: Option<Accessor<'a>>,
+    positions: AccessorData<'a>,
+    indices: Option<AccessorData<'a>>,
     triangles: usize,
     /// Where a triangle's corners are among the indices.
     places: fn(usize) -> [usize; 3],
 }
 
-impl<'a> Primitive<'a> {
+impl<'a> LazyPrimitive<'a> {
     /// `None` if it draws no triangle.
     fn new(source: &json::Primitive, mesh: Whole, buffers: &'a Buffers) -> Result<Option<Self>> {
         // OpenGL's codes. Those below are points and lines.
@@ -177,13 +177,13 @@ impl<'a> Primitive<'a> {
     }
 }
 
-impl Geometry for Vec<Primitive<'_>> {
+impl Instanceable for Vec<LazyPrimitive<'_>> {
     fn counts(&self) -> (usize, usize) {
         let triangles = self.iter().fold(0, |sum, it| it.triangles.saturating_add(sum));
         (triangles.saturating_mul(3), triangles)
     }
 
-    fn append_to(&self, whole: &mut Mesh) -> Result<()> {
+    fn append_to(&self, whole: &mut LoadedMesh) -> Result<()> {
         for primitive in self {
             for places in (0..primitive.triangles).map(primitive.places) {
                 let mut corners = [0; 3];

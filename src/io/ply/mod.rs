@@ -2,7 +2,7 @@
 
 mod header;
 
-use super::mesh::Mesh;
+use super::mesh::LoadedMesh;
 use super::scalar::{Scalar, whole};
 use super::text::{Quoted, line_at, number};
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::{ensure, fail};
 use glam::DVec3;
 use header::{Element, Format, Header, Property};
 
-pub fn parse(bytes: &[u8]) -> Result<Mesh> {
+pub fn parse(bytes: &[u8]) -> Result<LoadedMesh> {
     let Header { format, elements, length } = Header::parse(bytes)?;
     let count = elements.iter().filter(|element| element.name == b"vertex").count();
     ensure!(count == 1, File, "the header has {count} vertex elements, not 1");
@@ -21,8 +21,8 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
         File,
         "the file has no faces; a point cloud goes to bpa_build_cloud"
     );
-    let mut body = Body { bytes, format, offset: length };
-    let mut mesh = Mesh::default();
+    let mut body = ValueCursor { bytes, format, offset: length };
+    let mut mesh = LoadedMesh::default();
     let mut ahead_of_vertices = Vec::new();
     for element in &elements {
         if element.name == b"vertex" {
@@ -45,7 +45,7 @@ pub fn parse(bytes: &[u8]) -> Result<Mesh> {
     Ok(mesh)
 }
 
-fn read_vertices(element: &Element, body: &mut Body, mesh: &mut Mesh) -> Result<()> {
+fn read_vertices(element: &Element, body: &mut ValueCursor, mesh: &mut LoadedMesh) -> Result<()> {
     let place = |name: &str| {
         let is_it =
             |it: &Property| it.name.eq_ignore_ascii_case(name.as_bytes()) && it.list.is_none();
@@ -69,7 +69,7 @@ fn is_corners(property: &Property) -> bool {
     property.list.is_some() && matches!(property.name, b"vertex_indices" | b"vertex_index")
 }
 
-fn read_faces(element: &Element, body: &mut Body, mesh: &mut Mesh) -> Result<()> {
+fn read_faces(element: &Element, body: &mut ValueCursor, mesh: &mut LoadedMesh) -> Result<()> {
     ensure!(
         element.count == 0 || element.properties.iter().any(is_corners),
         File,
@@ -103,13 +103,13 @@ fn read_faces(element: &Element, body: &mut Body, mesh: &mut Mesh) -> Result<()>
 
 /// A cursor over the values after the header.
 #[derive(Clone)]
-struct Body<'a> {
+struct ValueCursor<'a> {
     bytes: &'a [u8],
     format: Format,
     offset: usize,
 }
 
-impl<'a> Body<'a> {
+impl<'a> ValueCursor<'a> {
     fn for_each_row(
         &mut self,
         element: &Element,

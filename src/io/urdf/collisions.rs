@@ -29,12 +29,12 @@ const SHAPES: [&str; 12] = [
 ];
 
 #[derive(Debug)]
-pub enum Shape {
+pub enum CollisionShape {
     Primitive(Primitive),
     Mesh { file: String, scale: DVec3 },
 }
 
-pub fn read_collisions(link: Element) -> Result<Vec<(Pose, Shape)>> {
+pub fn read_collisions(link: Element) -> Result<Vec<(Pose, CollisionShape)>> {
     // Pinocchio's way to write a capsule: a cylinder whose <collision> is named here.
     let capsules = link.all("collision_checking").flat_map(|checking| checking.all("capsule"));
     let mut capsules = collect(capsules.map(|capsule| capsule.required("name")))?;
@@ -77,10 +77,10 @@ fn not_read(shape: Element) -> Error {
     shape.blame(fail!(File, "not a sphere, box, cylinder, capsule, ellipsoid or mesh"))
 }
 
-fn read_shape(kind: &str, shape: Element) -> Result<Shape> {
+fn read_shape(kind: &str, shape: Element) -> Result<CollisionShape> {
     let length = |value| check_length("it", value).map_err(as_file_error);
     let size = |name| shape.parsed(name, None, |word| length(number(word)?));
-    Ok(Shape::Primitive(match kind {
+    Ok(CollisionShape::Primitive(match kind {
         "sphere" => Primitive::sphere(size("radius")?),
         "box" => Primitive::cuboid(shape.parsed("size", None, |text| {
             let [x, y, z] = numbers(words(text))?;
@@ -91,7 +91,7 @@ fn read_shape(kind: &str, shape: Element) -> Result<Shape> {
         "ellipsoid" => Primitive::ellipsoid(DVec3::new(size("a")?, size("b")?, size("c")?)),
         "mesh" => {
             let file = shape.required("filename")?.trim().to_owned();
-            return Ok(Shape::Mesh {
+            return Ok(CollisionShape::Mesh {
                 file,
                 scale: shape.parsed("scale", Some(DVec3::ONE), scale)?,
             });

@@ -4,7 +4,7 @@ mod collisions;
 mod origin;
 mod xacro;
 
-pub use collisions::Shape;
+pub use collisions::CollisionShape;
 
 use super::collect;
 use super::text::{decode, number, vector, words};
@@ -35,7 +35,7 @@ pub struct Link {
     pub joint: Option<Joint>,
     /// On a floating or planar joint: it stays at its origin until a state gives it a pose.
     pub is_floating: bool,
-    pub collisions: Vec<(Pose, Shape)>,
+    pub collisions: Vec<(Pose, CollisionShape)>,
 }
 
 /// Calls `read` on the `<robot>` of a URDF or an SRDF.
@@ -100,7 +100,7 @@ impl<'a> Named<'a> {
 }
 
 /// A link's place in the tree.
-struct Place<'a> {
+struct LinkPlace<'a> {
     /// `None` for a `world` that only joints name.
     link: Option<Element<'a>>,
     /// The parent's place, and the joint to it.
@@ -108,7 +108,7 @@ struct Place<'a> {
 }
 
 /// Depth first, with branches in the order of their joints in the file.
-fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> {
+fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<LinkPlace<'a>>> {
     let count = links.elements.len();
     ensure!(count > 0, File, "the robot has no links");
     // The index `count` is for an undeclared `world`.
@@ -143,7 +143,7 @@ fn arrange<'a>(links: &Named<'a>, joints: &Named<'a>) -> Result<Vec<Place<'a>>> 
         waiting.extend(
             children[link].drain(..).rev().map(|(child, joint)| (child, Some((here, joint)))),
         );
-        push(&mut places, Place { link: links.elements.get(link).copied(), parent })?;
+        push(&mut places, LinkPlace { link: links.elements.get(link).copied(), parent })?;
     }
     ensure!(
         places.len() <= MAX_LINKS,
@@ -162,7 +162,7 @@ fn name_of(link: Option<Element>) -> Result<String> {
     link.map_or(Ok(WORLD.into()), |link| link.required("name")).map(Cow::into_owned)
 }
 
-fn read_link(place: &Place) -> Result<Link> {
+fn read_link(place: &LinkPlace) -> Result<Link> {
     let name = name_of(place.link)?;
     let read = || {
         let collisions = place.link.map(read_collisions).transpose()?.unwrap_or_default();
@@ -224,7 +224,7 @@ fn bound(word: &[u8]) -> Result<f64> {
 
 /// Each link's `<mimic>`. One that names no movable joint is dropped, as MoveIt drops it, which
 /// leaves a joint for the caller to set.
-fn read_mimics(places: &[Place], links: &[Link]) -> Result<Vec<Option<Mimic>>> {
+fn read_mimics(places: &[LinkPlace], links: &[Link]) -> Result<Vec<Option<Mimic>>> {
     collect(places.iter().zip(links).map(|(place, link)| {
         let mimic = place.parent.and_then(|(_, joint)| joint.find("mimic"));
         let (Some(mimic), Some(_)) = (mimic, &link.joint) else {

@@ -4,7 +4,7 @@
 //! or is no shorter than the best.
 
 use super::overlap::Overlap;
-use super::search::Search;
+use super::search::DepthSearch;
 use crate::error::Result;
 use glam::DVec3;
 
@@ -14,15 +14,16 @@ const GAIN: f64 = 1e-3;
 const MAX_LOOKS: usize = 4_000;
 /// Of the best move, the least that the first search takes in.
 const FIRST_SHARE: f64 = 0.03;
+/// How many balls of blocked moves are kept, to rule out cubes with no descent.
 const REMEMBERED: usize = 16;
 
 #[derive(Clone, Copy, Default)]
-struct Blocked {
+struct BlockedBall {
     centre: DVec3,
     radius: f64,
 }
 
-impl Blocked {
+impl BlockedBall {
     /// Whether it holds all of a cube that is within `reach` of the origin. A multiple of that bound
     /// is taken off its own, which leaves an error of the second order where the two spheres touch.
     fn holds(&self, middle: DVec3, half: f64, reach: f64) -> bool {
@@ -37,19 +38,23 @@ impl Blocked {
 }
 
 pub struct Cubes<'s, 'a> {
-    search: &'s mut Search<'a>,
+    search: &'s mut DepthSearch<'a>,
     overlap: &'a Overlap<'a>,
     radius: f64,
     /// Of the moves that are searched now.
     longest: f64,
     /// The first is of the ball where it is. The others are the latest.
-    blocked: [Blocked; REMEMBERED],
+    blocked: [BlockedBall; REMEMBERED],
     looks: usize,
 }
 
 impl<'s, 'a> Cubes<'s, 'a> {
     /// Shortens the best exit of a ball of this radius.
-    pub fn search(search: &'s mut Search<'a>, overlap: &'a Overlap<'a>, radius: f64) -> Result<()> {
+    pub fn search(
+        search: &'s mut DepthSearch<'a>,
+        overlap: &'a Overlap<'a>,
+        radius: f64,
+    ) -> Result<()> {
         // The work is limited, so the short moves go first.
         let first = (2.0 * search.at_least).max(FIRST_SHARE * search.to_beat());
         let blocked = Default::default();
@@ -86,7 +91,7 @@ impl<'s, 'a> Cubes<'s, 'a> {
     }
 
     /// What blocks a move. If nothing does, it is followed up.
-    fn look(&mut self, shift: DVec3) -> Result<Option<Blocked>> {
+    fn look(&mut self, shift: DVec3) -> Result<Option<BlockedBall>> {
         let place = if self.looks == 0 { 0 } else { 1 + self.looks % (REMEMBERED - 1) };
         self.looks += 1;
         let Some(stop) = self.overlap.deepest_stop(shift) else {
@@ -95,7 +100,7 @@ impl<'s, 'a> Cubes<'s, 'a> {
         };
         let depth = stop.wall.offset - stop.wall.normal.dot(shift);
         let centre = shift - stop.wall.normal * (self.radius - depth).max(0.0);
-        self.blocked[place] = Blocked { centre, radius: self.radius.max(depth) };
+        self.blocked[place] = BlockedBall { centre, radius: self.radius.max(depth) };
         Ok(Some(self.blocked[place]))
     }
 }

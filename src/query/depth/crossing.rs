@@ -1,7 +1,7 @@
 //! The way out that the faces which cross suggest, and the wall that lies that way.
 
 use super::lead::{Crossings, Lead};
-use super::overlap::{Faces, Overlap, Slide, Stop};
+use super::overlap::{Faces, Overlap, SlideEnd, Stop};
 use crate::walk::{Body, Pair, Share, for_each_pair};
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -71,7 +71,7 @@ impl Overlap<'_> {
             let [from, to] = [length, 0.5 * blocked].map(|length| shift + lead.direction * length);
             let leads = |pair: &Pair, slots, parts: &_, way| pair.leads(slots, parts, way);
             if !self.parts_hit_after(from, lead.direction, leads)
-                && let Slide::Stopped(_, stop) = self.slide(from, to, Faces::Leading)
+                && let SlideEnd::Stopped(_, stop) = self.slide(from, to, Faces::Leading)
             {
                 return Some(stop);
             }

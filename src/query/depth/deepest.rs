@@ -1,7 +1,7 @@
 //! The two parts that are deepest in each other. No move that parts the bodies is shorter than theirs.
 
 use super::overlap::{Overlap, Places, Stop};
-use super::walls::Wall;
+use super::walls::MoveWall;
 use crate::convex::{Core, Form, Goal, Part, Separation};
 use crate::query::nearest::gap_along;
 use crate::walk::{Pair, Slots, for_each_pair};
@@ -47,7 +47,7 @@ impl Overlap<'_> {
                 if let Some((slots, Separation { distance, normal, .. })) = found {
                     let (key, normal) = ((distance, pair.places(slots)), pair.outer(normal));
                     if distance <= reach && deepest.as_ref().is_none_or(|deepest| key < deepest.0) {
-                        let wall = Wall { normal, offset: normal.dot(shift) - distance };
+                        let wall = MoveWall { normal, offset: normal.dot(shift) - distance };
                         deepest = Some((key, pair.stop(slots, shift, wall)));
                     }
                 }

@@ -1,7 +1,7 @@
 //! The least move that parts two bodies' convex hulls. It always parts the bodies.
 
 use super::overlap::Overlap;
-use super::walls::Wall;
+use super::walls::MoveWall;
 use crate::convex::{Convex, Goal, LateralNormals, Part, Separation, signed_separate};
 use crate::math::Pose;
 use crate::shape::Tree;
@@ -41,7 +41,7 @@ impl Convex for ConvexHull<'_> {
 
 impl Overlap<'_> {
     /// Nothing where a group holds a half-space, and so has no hull.
-    pub fn hull_wall(&self) -> Option<Wall> {
+    pub fn hull_wall(&self) -> Option<MoveWall> {
         let (a, b) =
             (ConvexHull::new(self.a, &Pose::IDENTITY), ConvexHull::new(self.b, &self.placement));
         let plane = |hull: &ConvexHull| hull.part.and_then(|part| part.core.plane());
@@ -56,7 +56,7 @@ impl Overlap<'_> {
             let goal = Goal::measure(f64::INFINITY, self.tolerance.accuracy);
             signed_separate(&a, &b, between, goal, || [a.side(1.0), b.side(-1.0)])
         };
-        Some(Wall {
+        Some(MoveWall {
             normal: least.normal,
             offset: (a.radius() + b.radius() - least.distance).max(0.0),
         })

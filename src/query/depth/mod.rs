@@ -27,7 +27,7 @@ use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
 use ball::Cubes;
 use overlap::{Exit, Overlap, Stop};
-use search::Search;
+use search::DepthSearch;
 use slide::{shifted, skin};
 
 // Its memory should not stay on the stack of a caller that needs no depth.
@@ -118,7 +118,7 @@ impl Overlap<'_> {
         } else {
             4.0 * (self.a.diagonal + self.b.diagonal + self.run_on())
         };
-        let mut search = Search::new(self);
+        let mut search = DepthSearch::new(self);
         // The depth of a triangle in a primitive says much. That in another triangle or a voxel does not.
         let has_primitive =
             [self.a, self.b].into_iter().any(|tree| first_shape(tree).is_primitive());

@@ -3,8 +3,8 @@
 //! Each answer is a yes or no, or the best of all pairs of parts with ties broken by their places. So
 //! none depends on the order of a descent, or on the instruction set.
 
-use super::slide::{Meeting, meeting, shifted, skin};
-use super::walls::{Wall, Walls};
+use super::slide::{Impact, meeting, shifted, skin};
+use super::walls::{MoveWall, MoveWalls};
 use crate::convex::{Core, Part};
 use crate::math::{Pose, Tolerance};
 use crate::query::Contact;
@@ -44,7 +44,7 @@ pub struct Exit {
 /// Two parts that stop a move.
 #[derive(Clone, Copy)]
 pub struct Stop {
-    pub wall: Wall,
+    pub wall: MoveWall,
     /// Of the first body and of the second, before any move.
     pub parts: [Part; 2],
     pub shapes: [u32; 2],
@@ -52,7 +52,7 @@ pub struct Stop {
 }
 
 #[expect(clippy::large_enum_variant, reason = "a query allocates nothing")]
-pub enum Slide {
+pub enum SlideEnd {
     Blocked,
     /// After this share of the way.
     Stopped(f64, Stop),
@@ -95,7 +95,7 @@ impl Pair<'_> {
         [a, shifted(&b, -shift)]
     }
 
-    pub(super) fn stop(&self, slots: Slots, shift: DVec3, wall: Wall) -> Stop {
+    pub(super) fn stop(&self, slots: Slots, shift: DVec3, wall: MoveWall) -> Stop {
         let Contact { shapes, parts: indices, .. } =
             self.report(slots, 0.0, DVec3::ZERO, DVec3::ZERO);
         Stop { wall, parts: self.unmoved_parts(slots, shift), shapes, indices }
@@ -141,8 +141,8 @@ impl Overlap<'_> {
         RUN_ON * self.size() + self.lift()
     }
 
-    pub fn walls(&self) -> Walls {
-        Walls::new(self.lift(), self.run_on())
+    pub fn walls(&self) -> MoveWalls {
+        MoveWalls::new(self.lift(), self.run_on())
     }
 
     #[inline(always)]
@@ -186,7 +186,7 @@ impl Overlap<'_> {
     }
 
     /// The second body slides from one move to another.
-    pub fn slide(&self, from: DVec3, to: DVec3, faces: Faces) -> Slide {
+    pub fn slide(&self, from: DVec3, to: DVec3, faces: Faces) -> SlideEnd {
         let (way, mut first) = (to - from, None::<((f64, Places), Stop)>);
         let reach = way.length() + self.lift();
         let flow = self.with_bodies(from, |a, b| {
@@ -198,8 +198,8 @@ impl Overlap<'_> {
                     let parts = pair.parts(slots);
                     if faces == Faces::All || pair.leads(slots, &parts, -own_way) {
                         match meeting(&parts[0], &parts[1], own_way, best.0, self.tolerance) {
-                            Some(Meeting::AtOnce) => return ControlFlow::Break(()),
-                            Some(Meeting::After(time, normal))
+                            Some(Impact::AtOnce) => return ControlFlow::Break(()),
+                            Some(Impact::After(time, normal))
                                 if (time, pair.places(slots)) < best =>
                             {
                                 (best, found) = ((time, pair.places(slots)), Some((slots, normal)));
@@ -211,16 +211,16 @@ impl Overlap<'_> {
                 })?;
                 if let Some((slots, normal)) = found {
                     let normal = pair.outer(normal);
-                    let wall = Wall { normal, offset: normal.dot(from + way * best.0) };
+                    let wall = MoveWall { normal, offset: normal.dot(from + way * best.0) };
                     first = Some((best, pair.stop(slots, from, wall)));
                 }
                 ControlFlow::Continue(reach)
             })
         });
         match (flow, first) {
-            (ControlFlow::Break(()), _) => Slide::Blocked,
-            (_, Some(((time, _), stop))) => Slide::Stopped(time, stop),
-            (_, None) => Slide::Clear,
+            (ControlFlow::Break(()), _) => SlideEnd::Blocked,
+            (_, Some(((time, _), stop))) => SlideEnd::Stopped(time, stop),
+            (_, None) => SlideEnd::Clear,
         }
     }
 
@@ -228,9 +228,9 @@ impl Overlap<'_> {
     pub fn exit_from(&self, direction: DVec3, length: f64) -> Option<Exit> {
         let (run_on, clear_to) = (self.run_on(), length + self.run_on());
         let (length, stop) = match self.slide(direction * clear_to, DVec3::ZERO, Faces::All) {
-            Slide::Blocked => return None,
-            Slide::Stopped(time, stop) => ((1.0 - time) * clear_to, Some(stop)),
-            Slide::Clear => (0.0, None),
+            SlideEnd::Blocked => return None,
+            SlideEnd::Stopped(time, stop) => ((1.0 - time) * clear_to, Some(stop)),
+            SlideEnd::Clear => (0.0, None),
         };
         let is_inside = |length: f64| self.is_enclosed_after(direction * length);
         if length + 0.5 * run_on > clear_to {
@@ -242,6 +242,7 @@ impl Overlap<'_> {
         }
         // It went in through a hole, where only the inside test sees the end of the solid.
         let [mut inside, mut outside] = [length, clear_to - 0.5 * run_on];
+        // The share ends the halving where the lift is below the rounding.
         while outside - inside > self.lift() + 1e-12 * outside {
             let middle = 0.5 * (inside + outside);
             *(if is_inside(middle) { &mut inside } else { &mut outside }) = middle;
@@ -253,7 +254,7 @@ impl Overlap<'_> {
     pub fn exit_at(&self, target: DVec3, stop: &Stop) -> Option<Exit> {
         let ((direction, clear_to), [a, b]) = (target.normalize_and_length(), &stop.parts);
         let reach = 4.0 * self.lift();
-        let Some(Meeting::After(time, normal)) =
+        let Some(Impact::After(time, normal)) =
             meeting(a, &shifted(b, target), direction * -reach, 1.0, self.tolerance)
         else {
             return self.exit_from(direction, clear_to);
@@ -261,7 +262,7 @@ impl Overlap<'_> {
         // Any other walls that it is on are as far behind.
         let length = (clear_to - (time * reach).min(self.lift() - skin(self.tolerance))).max(0.0);
         let stop = Some(Stop {
-            wall: Wall { normal, offset: normal.dot(direction) * (clear_to - time * reach) },
+            wall: MoveWall { normal, offset: normal.dot(direction) * (clear_to - time * reach) },
             ..*stop
         });
         // The wall's own plane parts most that are near, and far sooner than a full test.

@@ -1,7 +1,7 @@
 //! The search for the shortest move that parts two bodies.
 
-use super::overlap::{Exit, Faces, Overlap, Slide, Stop};
-use super::probe::Probe;
+use super::overlap::{Exit, Faces, Overlap, SlideEnd, Stop};
+use super::probe::MoveProbe;
 use super::tangle::scatter;
 use crate::error::Result;
 use glam::{DVec2, DVec3};
@@ -38,9 +38,9 @@ const MAX_SCATTERED: u32 = 6_000;
 /// Probing starts again once the best is under this share of what it was.
 const MUCH_SHORTER: f64 = 0.8;
 
-pub struct Search<'a> {
+pub struct DepthSearch<'a> {
     overlap: &'a Overlap<'a>,
-    probe: Probe,
+    probe: MoveProbe,
     is_fine: bool,
     pub best: Option<Exit>,
     /// No move is shorter.
@@ -49,11 +49,11 @@ pub struct Search<'a> {
     hint: f64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> DepthSearch<'a> {
     pub fn new(overlap: &'a Overlap<'a>) -> Self {
         Self {
             overlap,
-            probe: Probe::default(),
+            probe: MoveProbe::default(),
             is_fine: overlap.has_ball(),
             best: None,
             at_least: 0.0,
@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
             let from = exit.direction * exit.clear_to.min(BEYOND * exit.length + overlap.run_on());
             let in_the_way = |target: DVec3| {
                 let past = target + target.normalize() * overlap.run_on();
-                if let Slide::Stopped(_, stop) = overlap.slide(from, past, Faces::All) {
+                if let SlideEnd::Stopped(_, stop) = overlap.slide(from, past, Faces::All) {
                     Some(stop)
                 } else {
                     None

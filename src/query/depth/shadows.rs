@@ -11,14 +11,14 @@ pub const AXES: usize = 14;
 /// Below this squared sine between two triangles' planes, or within one's corner, the axes are too few.
 const LEAST_SQUARED_SINE: f64 = 1e-8;
 
-type Row = [f64; AXES];
+type PerAxis = [f64; AXES];
 
 /// The parts meet after a move of the second that is between `low` and `high` along every axis.
 pub struct Shadows {
     /// By coordinate. They have any length.
-    axes: [Row; 3],
-    pub low: Row,
-    pub high: Row,
+    axes: [PerAxis; 3],
+    pub low: PerAxis,
+    pub high: PerAxis,
 }
 
 impl Shadows {
@@ -38,7 +38,7 @@ impl Shadows {
                 let (e, f) = (edges(corners), three!(i => pose.rotation.col(i)));
                 let axes = Self::with_axes(&e, &f, &[e[0].cross(e[1]), f[0], f[1], f[2]]);
                 let [x, y, z] = three!(i => axes.along(f[i] * half[i]));
-                let reach: Row = row(|axis| x[axis].abs() + y[axis].abs() + z[axis].abs());
+                let reach: PerAxis = row(|axis| x[axis].abs() + y[axis].abs() + z[axis].abs());
                 let mut spans =
                     [axes.span(corners, pose.position), [row(|axis| -reach[axis]), reach]];
                 if matches!(b.core, Core::Triangle(_)) {
@@ -60,18 +60,18 @@ impl Shadows {
     }
 
     #[inline(always)]
-    fn span(&self, corners: &[DVec3; 3], origin: DVec3) -> [Row; 2] {
+    fn span(&self, corners: &[DVec3; 3], origin: DVec3) -> [PerAxis; 2] {
         let [p, q, r] = three!(i => self.along(corners[i] - origin));
         [row(|i| lesser(lesser(p[i], q[i]), r[i])), row(|i| greater(greater(p[i], q[i]), r[i]))]
     }
 
     #[inline(always)]
-    fn between(self, [a, b]: [[Row; 2]; 2]) -> Self {
+    fn between(self, [a, b]: [[PerAxis; 2]; 2]) -> Self {
         Self { low: row(|i| a[0][i] - b[1][i]), high: row(|i| a[1][i] - b[0][i]), ..self }
     }
 
     #[inline(always)]
-    pub fn along(&self, vector: DVec3) -> Row {
+    pub fn along(&self, vector: DVec3) -> PerAxis {
         let [x, y, z] = &self.axes;
         row(|i| x[i] * vector.x + y[i] * vector.y + z[i] * vector.z)
     }
@@ -82,7 +82,7 @@ impl Shadows {
     }
 
     #[inline(always)]
-    pub fn lengths(&self) -> Row {
+    pub fn lengths(&self) -> PerAxis {
         row(|place| self.axis(place).length())
     }
 
@@ -105,7 +105,7 @@ fn askew(u: DVec3, v: DVec3) -> Option<DVec3> {
 }
 
 #[inline(always)]
-fn row(value: impl Fn(usize) -> f64) -> Row {
+fn row(value: impl Fn(usize) -> f64) -> PerAxis {
     let mut row = [0.0; AXES];
     for (axis, place) in row.iter_mut().enumerate() {
         *place = value(axis);

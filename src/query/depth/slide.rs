@@ -10,7 +10,7 @@ use glam::DVec3;
 const MAX_STEPS: usize = 40;
 
 #[derive(Clone, Copy)]
-pub enum Meeting {
+pub enum Impact {
     AtOnce,
     /// After this much of the way, with a plane between them that has this normal towards the visitor.
     After(f64, DVec3),
@@ -30,7 +30,7 @@ pub fn meeting(
     way: DVec3,
     limit: f64,
     tolerance: Tolerance,
-) -> Option<Meeting> {
+) -> Option<Impact> {
     match Shadows::new(host, visitor) {
         Some(shadows) => by_axes(&shadows, way, limit, skin(tolerance)),
         None => by_advancement(host, visitor, way, limit, tolerance),
@@ -39,7 +39,7 @@ pub fn meeting(
 
 /// Each axis leaves a window of time open (Eberly, 2001).
 #[inline(always)]
-fn by_axes(shadows: &Shadows, way: DVec3, limit: f64, skin: f64) -> Option<Meeting> {
+fn by_axes(shadows: &Shadows, way: DVec3, limit: f64, skin: f64) -> Option<Impact> {
     let (speeds, lengths) = (shadows.along(way), shadows.lengths());
     let (mut entries, mut closes) = ([0.0; AXES], limit);
     for axis in 0..AXES {
@@ -54,8 +54,8 @@ fn by_axes(shadows: &Shadows, way: DVec3, limit: f64, skin: f64) -> Option<Meeti
         return None;
     }
     let last = entries.iter().position(|&entry| entry == opens).filter(|_| opens > 0.0);
-    Some(last.map_or(Meeting::AtOnce, |axis| {
-        Meeting::After(opens, shadows.axis(axis) / lengths[axis].copysign(-speeds[axis]))
+    Some(last.map_or(Impact::AtOnce, |axis| {
+        Impact::After(opens, shadows.axis(axis) / lengths[axis].copysign(-speeds[axis]))
     }))
 }
 
@@ -66,9 +66,9 @@ fn by_advancement(
     way: DVec3,
     limit: f64,
     tolerance: Tolerance,
-) -> Option<Meeting> {
+) -> Option<Impact> {
     let (skin, goal) = (skin(tolerance), Goal::measure(f64::INFINITY, 0.5 * tolerance.accuracy));
-    let (mut time, mut meeting) = (0.0, Meeting::AtOnce);
+    let (mut time, mut meeting) = (0.0, Impact::AtOnce);
     for _ in 0..MAX_STEPS {
         let apart = host.separation(&shifted(visitor, way * time), goal);
         if apart.lower <= 1.5 * skin + tolerance.accuracy {
@@ -78,7 +78,7 @@ fn by_advancement(
         if time > limit {
             return None;
         }
-        meeting = Meeting::After(time, apart.normal);
+        meeting = Impact::After(time, apart.normal);
     }
     Some(meeting)
 }

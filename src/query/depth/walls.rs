@@ -5,7 +5,7 @@ use glam::DVec3;
 
 /// Near a contact, the moves that part two parts are those with `normal . move >= offset`.
 #[derive(Clone, Copy, Debug)]
-pub struct Wall {
+pub struct MoveWall {
     pub normal: DVec3,
     pub offset: f64,
 }
@@ -14,29 +14,29 @@ pub struct Wall {
 const LEAST_SINE: f64 = 1e-7;
 
 /// The walls that the shortest move past all so far ends on.
-pub struct Walls {
-    active: ArrayVec<Wall, 3>,
+pub struct MoveWalls {
+    active: ArrayVec<MoveWall, 3>,
     /// A move ends this far past a wall, or by `run_on` more if going on would take it back through.
     lift: f64,
     run_on: f64,
 }
 
-impl Walls {
+impl MoveWalls {
     pub fn new(lift: f64, run_on: f64) -> Self {
         Self { active: ArrayVec::new(), lift, run_on }
     }
 
     /// Adds a wall that the last move did not get past, and gives the new move, which ends on it.
     /// Nothing if there is none.
-    pub fn add(&mut self, Wall { normal, offset }: Wall) -> Option<DVec3> {
+    pub fn add(&mut self, MoveWall { normal, offset }: MoveWall) -> Option<DVec3> {
         let lift = self.lift + if offset < 0.0 { self.run_on } else { 0.0 };
-        let new = Wall { normal, offset: offset + lift };
-        let mut best: Option<(DVec3, ArrayVec<Wall, 3>)> = None;
+        let new = MoveWall { normal, offset: offset + lift };
+        let mut best: Option<(DVec3, ArrayVec<MoveWall, 3>)> = None;
         for subset in (0..1u8 << self.active.len()).filter(|subset| subset.count_ones() < 3) {
             let old = (0..).zip(&self.active).filter(|(place, _)| subset >> place & 1 == 1);
-            let walls: ArrayVec<Wall, 3> = old.map(|(_, &wall)| wall).chain([new]).collect();
+            let walls: ArrayVec<MoveWall, 3> = old.map(|(_, &wall)| wall).chain([new]).collect();
             let Some(point) = nearest_on(&walls) else { continue };
-            let is_past = |wall: &Wall| wall.normal.dot(point) >= wall.offset - 0.5 * self.lift;
+            let is_past = |wall: &MoveWall| wall.normal.dot(point) >= wall.offset - 0.5 * self.lift;
             if self.active.iter().all(is_past)
                 && best.as_ref().is_none_or(|best| point.length_squared() < best.0.length_squared())
             {
@@ -50,7 +50,7 @@ impl Walls {
 }
 
 /// The shortest move that ends on all the walls, by Gram and Schmidt.
-fn nearest_on(walls: &[Wall]) -> Option<DVec3> {
+fn nearest_on(walls: &[MoveWall]) -> Option<DVec3> {
     let (mut point, mut axes) = (DVec3::ZERO, ArrayVec::<DVec3, 3>::new());
     for wall in walls {
         let rest = axes.iter().fold(wall.normal, |rest, &axis| rest.reject_from_normalized(axis));

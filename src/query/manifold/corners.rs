@@ -4,7 +4,7 @@
 
 use super::facet::{COMPASS, Facet, WAYS};
 use super::survey::{FLAT_SINE, FLAT_SLOPE, Survey};
-use super::window::{Scores, Window};
+use super::window::{ContactWindow, Scores};
 use crate::convex::{Convex, Core, Separation};
 use crate::query::Contact;
 use crate::shape::{Leaves, Tree};
@@ -21,7 +21,7 @@ const PLANE_COSINE: f32 = 0.9999;
 
 pub type Corners = ArrayVec<Contact, WAYS>;
 
-struct Outline<'o> {
+struct CornerSearch<'o> {
     survey: &'o Survey<'o>,
     site: &'o Contact,
     /// The widest gap of a corner.
@@ -38,7 +38,7 @@ impl Survey<'_> {
         let reach = highest.max(-site.distance) + self.tie;
         // Short of the site, so that it is found again if it is a corner.
         let scores = Cell::new([-2.0 * self.tie; WAYS]);
-        let mut outline = Outline { survey: self, site, reach, corners: [None; WAYS], scores };
+        let mut outline = CornerSearch { survey: self, site, reach, corners: [None; WAYS], scores };
         let [a, b] = self.bodies;
         let _ = for_each_pair(a, b, self.tolerance, reach, |pair| {
             let [a, b] = pair.ordered([pair.host, pair.visitor]);
@@ -56,7 +56,7 @@ impl Survey<'_> {
     }
 }
 
-impl Outline<'_> {
+impl CornerSearch<'_> {
     /// The host is the smaller.
     fn of_members(&mut self, pair: &Pair) {
         let (survey, site, pose) = (self.survey, self.site, pair.host.pose);
@@ -73,7 +73,7 @@ impl Outline<'_> {
         }
         // A corner's two points may be this far from each other, across the site's normal.
         let (lean, top) = (FLAT_SINE * self.reach + survey.tie, reach(normal));
-        let window = Window {
+        let window = ContactWindow {
             origin: origin + normal * site.distance,
             back: normal,
             depths: [-FLAT_SLOPE * survey.size, survey.margin - site.distance + top + survey.tie],
@@ -160,7 +160,7 @@ fn plane_corners(
 ) -> [DVec3; WAYS] {
     let (scores, mut corners, endless) =
         (Cell::new([0.0; WAYS]), [origin; WAYS], [f64::INFINITY; WAYS]);
-    let window = Window {
+    let window = ContactWindow {
         origin,
         back: face,
         depths: [-tie, tie],

@@ -8,6 +8,7 @@ use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 use std::f64::consts::FRAC_1_SQRT_2 as HALF_ROOT;
 
+/// The directions in which corners are sought, 45 degrees apart.
 pub const WAYS: usize = 8;
 /// Even directions of a plane.
 pub const COMPASS: [DVec2; WAYS] = [

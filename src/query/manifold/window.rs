@@ -19,7 +19,7 @@ pub type Scores = [f64; WAYS];
 
 /// A prism, with heights and extents that count from a point.
 #[derive(Clone, Copy)]
-pub struct Window {
+pub struct ContactWindow {
     pub origin: DVec3,
     /// The way in which points are set back, and the least and the most that they may be.
     pub back: DVec3,
@@ -36,9 +36,9 @@ pub struct Window {
 }
 
 /// The least and the greatest along an axis.
-type Span<S> = [Lanes<S>; 2];
+type Projection<S> = [Lanes<S>; 2];
 
-impl Window {
+impl ContactWindow {
     /// In the frame that has this pose.
     pub fn within(&self, pose: &Pose) -> Self {
         let (origin, back) = (pose.unapply(self.origin), pose.unrotate(self.back));
@@ -114,7 +114,7 @@ impl Window {
         &self,
         best: &Cell<Scores>,
         slack: f32,
-        span: impl Fn(Vec3A) -> Span<S>,
+        span: impl Fn(Vec3A) -> Projection<S>,
     ) -> Lanes<S> {
         let ([front, back], best) = (span(self.back.as_vec3a()), best.get());
         let mut outside = (front - self.depths[1] as f32).max(-back + self.depths[0] as f32);

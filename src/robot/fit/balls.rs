@@ -1,12 +1,12 @@
 //! Chooses a mesh's balls: a greedy cover of its cells by balls that stand out little.
 
-use super::grid::{Cell, Grid, index_of, places};
+use super::grid::{Cell, FitGrid, index_of, places};
 use crate::convex::Block;
 use crate::error::Result;
 use crate::math::{Vectors, WIDE, Wide};
 use crate::memory::{collected, filled, push, reserved};
 use crate::robot::ball::Ball;
-use crate::robot::cover::{CLUSTER, Cluster, MAX_BALLS};
+use crate::robot::geometry::{CLUSTER, Cluster, MAX_BALLS};
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
@@ -20,14 +20,14 @@ const STRAYS: usize = 50;
 /// What six views along the axes see of the mesh. Depth is measured from that, so that buried faces
 /// do not keep balls from its middle.
 struct Skin<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a FitGrid<'a>,
     points: Vec<Block>,
     /// For each cell, along how many axes it lies between two that were seen.
     hidden: Vec<u8>,
 }
 
 impl<'a> Skin<'a> {
-    fn new(grid: &'a Grid) -> Result<Self> {
+    fn new(grid: &'a FitGrid) -> Result<Self> {
         let (mut points, mut hidden) = (Vec::new(), filled(0, grid.cells.len())?);
         for (axis, along) in UVec3::AXES.into_iter().enumerate() {
             for start in places(grid.counts * (1 - along) + along) {
@@ -58,6 +58,7 @@ impl<'a> Skin<'a> {
             }
             least.reduce_min()
         });
+        // A point spread evenly over a cell has a variance of a twelfth of its squared diagonal.
         (squared - self.grid.step.length_squared() / 12.0).max(0.0).sqrt()
     }
 
@@ -78,11 +79,11 @@ fn extreme(cell: &Cell, direction: Vec3A) -> Vec3A {
 }
 
 /// Sixteen cells, each by its points that are farthest along the eight diagonals.
-type Corners = [Block; 8];
+type CellExtremes = [Block; 8];
 
 /// How far each cell stands out from the inner ball.
 #[inline(always)]
-fn excess<S: Simd>(simd: S, cells: &Corners, ball: &Ball) -> Wide<S> {
+fn excess<S: Simd>(simd: S, cells: &CellExtremes, ball: &Ball) -> Wide<S> {
     let mut most = Wide::splat(simd, 0.0);
     for block in cells {
         let offsets = block.load(simd) - Vectors::broadcast(simd, &ball.centre);
@@ -92,11 +93,11 @@ fn excess<S: Simd>(simd: S, cells: &Corners, ball: &Ball) -> Wide<S> {
 }
 
 /// The balls, whose inner radii are only rough, and their mean overshoot.
-pub fn fit(grid: &Grid, size: f32) -> Result<(ArrayVec<Ball, MAX_BALLS>, f32)> {
+pub fn fit(grid: &FitGrid, size: f32) -> Result<(ArrayVec<Ball, MAX_BALLS>, f32)> {
     let skin = Skin::new(grid)?;
     let mut cells = reserved(grid.cells.len())?;
     cells.extend(grid.cells_in(&(UVec3::ZERO..grid.counts)));
-    let corners: Vec<Corners> = collected(cells.chunks(WIDE).map(|cells| {
+    let corners: Vec<CellExtremes> = collected(cells.chunks(WIDE).map(|cells| {
         let mut diagonals = places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5);
         std::array::from_fn(|_| {
             let diagonal = diagonals.next().unwrap_or_default();
@@ -127,6 +128,7 @@ pub fn fit(grid: &Grid, size: f32) -> Result<(ArrayVec<Ball, MAX_BALLS>, f32)> {
     let chosen = loop {
         match greedy_cover(&excesses, corners.len(), overshoot)? {
             Some(chosen) => break chosen,
+            // Small steps end within a fifth of the least overshoot that serves.
             None => overshoot *= 1.2,
         }
     };
@@ -179,7 +181,7 @@ fn greedy_cover(
 }
 
 /// For each cell, the ball that it stands out from least.
-fn owners(corners: &[Corners], balls: &[Ball]) -> Result<Vec<usize>> {
+fn owners(corners: &[CellExtremes], balls: &[Ball]) -> Result<Vec<usize>> {
     let mut owners = reserved(corners.len() * WIDE)?;
     with_simd!(simd => for cells in corners {
         let (mut least, mut owner) = (Wide::splat(simd, f32::INFINITY), Wide::splat(simd, 0.0));

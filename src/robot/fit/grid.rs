@@ -34,7 +34,7 @@ pub struct Cell {
 }
 
 /// Its coordinates are taken from the centre of the mesh's bounds.
-pub struct Grid<'a> {
+pub struct FitGrid<'a> {
     pub tree: &'a Tree,
     pub counts: UVec3,
     pub step: Vec3A,
@@ -59,12 +59,13 @@ pub fn index_of(place: UVec3, counts: UVec3) -> usize {
     (place.x + counts.x * (place.y + counts.y * place.z)) as usize
 }
 
-impl<'a> Grid<'a> {
+impl<'a> FitGrid<'a> {
     pub fn new(tree: &'a Tree, most_cells: usize) -> Result<Self> {
         let overlap = (OVERLAP * tree.diagonal) as f32;
         let half = tree.bounds.half().as_vec3a() + 3.0 * overlap;
         // Even counts put corners on the middle planes, where the best centres of balls tend to be.
         let counts_for = |side: f32| 2 * (half / side).round().as_uvec3().max(UVec3::ONE);
+        // From 64 cells along the longest axis, in steps that lose at most a seventh of the count.
         let mut side = half.max_element() / 32.0;
         while counts_for(side).element_product() as usize > most_cells {
             side *= 1.05;

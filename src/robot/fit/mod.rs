@@ -5,9 +5,8 @@ mod grid;
 mod pieces;
 
 use super::ball::{Ball, Balls, HOLLOW};
-use super::cover::{
-    CLUSTER, Cluster, Cover, Geometry, LinkCover, MAX_BALLS, MAX_SEEDS, TruePoints,
-};
+use super::cover::Cover;
+use super::geometry::{CLUSTER, Cluster, Geometry, LinkCover, MAX_BALLS, MAX_SEEDS, TruePoints};
 use super::piece::Piece;
 use super::rounded_box::{Outline, RoundedBox};
 use crate::error::Result;
@@ -18,7 +17,7 @@ use crate::query::surface_distance;
 use crate::shape::{Leaves, Mesh, Tree};
 use arrayvec::ArrayVec;
 use glam::{DVec3, UVec3, Vec3A};
-use grid::Grid;
+use grid::FitGrid;
 use smallvec::SmallVec;
 
 /// A larger group is better served by its own tree of members.
@@ -189,7 +188,7 @@ impl Geometry {
 
     /// About the centre of the mesh's bounds.
     fn of_mesh(tree: &Tree, mesh: &Mesh, effort: Effort) -> Result<Self> {
-        let grid = Grid::new(tree, effort.cells)?;
+        let grid = FitGrid::new(tree, effort.cells)?;
         let has_lids = tree.solid().is_some_and(|solid| solid.caps.is_some());
         let pad = grid.pad + slack(tree);
         let deepened = |ball: Ball| {

@@ -1,7 +1,7 @@
 //! Cuts a mesh into convex pieces: blocks of cells, halved where the hull is farthest from the solid.
 
 use super::Effort;
-use super::grid::{Grid, places};
+use super::grid::{FitGrid, places};
 use crate::convex::Block;
 use crate::error::Result;
 use crate::math::{Aabb, GOLDEN, WIDE};
@@ -26,7 +26,8 @@ struct Draft {
 }
 
 /// `slack` is added to each pad.
-pub fn fit(grid: &Grid, effort: Effort, slack: f32) -> Result<Piece> {
+pub fn fit(grid: &FitGrid, effort: Effort, slack: f32) -> Result<Piece> {
+    // A link of under a tenth of its robot is fitted more closely, to keep its shape.
     let goal = effort.pad * effort.size.min(10.0 * grid.tree.diagonal as f32);
     let draft = |block: Range<UVec3>| {
         let (points, pad) = hull(&extreme_points(grid, &block)?, goal)?;
@@ -56,7 +57,7 @@ fn assemble(drafts: &[Draft], index: usize) -> Piece {
 }
 
 /// A block's points, less those that a wall within it made: they lie between others.
-fn extreme_points(grid: &Grid, block: &Range<UVec3>) -> Result<Vec<Vec3A>> {
+fn extreme_points(grid: &FitGrid, block: &Range<UVec3>) -> Result<Vec<Vec3A>> {
     let mut points = Vec::new();
     for cell in grid.cells_in(block) {
         let within = (0..3).fold(0, |walls, axis| {
@@ -138,6 +139,7 @@ fn hull(points: &[Vec3A], goal: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32
             } else if is_done {
                 pad = distance;
             } else if distance < 0.8 * next {
+                // Nearly the farthest point will do, which saves measuring the rest again.
                 waiting.push((distance.to_bits(), index));
             } else {
                 hull.add(points[index]);
@@ -148,7 +150,8 @@ fn hull(points: &[Vec3A], goal: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32
 }
 
 /// How far from the solid the middles of some scattered pairs of the points are.
-fn dent(grid: &Grid, points: &[Vec3A]) -> Result<f32> {
+fn dent(grid: &FitGrid, points: &[Vec3A]) -> Result<f32> {
+    /// A sample is enough, since the dent only steers the cuts.
     const PAIRS: u32 = 32;
     let pick = |turn: u32| {
         points[((u64::from(turn.wrapping_mul(GOLDEN)) * points.len() as u64) >> 32) as usize]
@@ -165,7 +168,7 @@ fn dent(grid: &Grid, points: &[Vec3A]) -> Result<f32> {
 }
 
 /// Cuts a block at the wall that leaves the least in the boxes of its two sides.
-fn halve(grid: &Grid, block: &Range<UVec3>) -> Result<Option<[Range<UVec3>; 2]>> {
+fn halve(grid: &FitGrid, block: &Range<UVec3>) -> Result<Option<[Range<UVec3>; 2]>> {
     let mut slices = filled([Aabb::EMPTY; 3], grid.counts.max_element() as usize)?;
     for cell in grid.cells_in(block) {
         let around = Aabb::around(cell.points.iter().map(|point| Aabb::point(point.position)));

@@ -1,6 +1,6 @@
 //! What a search hands on.
 
-use crate::robot::{Geometry, Lanes16, Parts, RoundedBox, Slack, Verdict};
+use crate::robot::{BallVerdict, Geometry, Lanes16, Parts, RoundedBox, Slack};
 use crate::scene::rules::{BodyPair, Filter};
 use crate::shape::Tree;
 use glam::{Affine3A, DVec3};
@@ -19,7 +19,7 @@ pub enum Other<'a> {
 pub struct Candidate<'a> {
     pub pair: BodyPair<'a>,
     /// Its gap is between the bodies, with no margin or padding.
-    pub verdict: Verdict,
+    pub verdict: BallVerdict,
     /// The viewer, and the mover.
     pub movers: [u32; 2],
     /// The places of the mover's link in its cover, and of the shape in that link.
@@ -46,4 +46,5 @@ pub enum Depth {
     Parts,
 }
 
-pub type Visit<'v, 'a> = dyn FnMut(&Candidate<'a>, &Parts, &mut Limits) -> ControlFlow<()> + 'v;
+pub type VisitCandidate<'v, 'a> =
+    dyn FnMut(&Candidate<'a>, &Parts, &mut Limits) -> ControlFlow<()> + 'v;

@@ -8,8 +8,8 @@ mod shapes;
 mod sieve;
 mod slack;
 
-pub(super) use candidate::{Candidate, Depth, Limits, Other, Visit};
-pub(super) use placed::{Placed, STEPS_PER_RADIAN, Stray};
+pub(super) use candidate::{Candidate, Depth, Limits, Other, VisitCandidate};
+pub(super) use placed::{PlacedMovers, STEPS_PER_RADIAN, Stray};
 
 use super::NONE;
 use super::broad_phase::{Meet, Packet};
@@ -17,7 +17,7 @@ use super::movers::{Listing, Load};
 use super::rules::{BodyPair, Party};
 use crate::math::rounding::{LAST_STEPS, STEP, VAST, far_rounding};
 use crate::math::{Pose, lesser};
-use crate::robot::{Cover, Lanes16, Obstacle, Parts, Placement, Verdict, View};
+use crate::robot::{BallVerdict, Cover, Lanes16, Obstacle, Parts, Placement, View};
 use crate::shape::Tree;
 use crate::vectorized;
 use arrayvec::ArrayVec;
@@ -28,7 +28,7 @@ use std::ops::ControlFlow;
 /// An arm in clutter has about five pairs waiting.
 const MAX_WAITING: usize = 32;
 
-pub(super) struct Search<'s, 'a, 'f, S, P> {
+pub(super) struct PairSearch<'s, 'a, 'f, S, P> {
     pub simd: S,
     pub listing: &'s Listing<'a>,
     pub placed: &'s P,
@@ -40,7 +40,7 @@ pub(super) struct Search<'s, 'a, 'f, S, P> {
     pub depth: Depth,
     /// Whether the first instant is the one at which to look for movers inside solid meshes.
     pub looks_inside: bool,
-    pub visit: &'s mut Visit<'s, 'a>,
+    pub visit: &'s mut VisitCandidate<'s, 'a>,
     /// Slots of what rests, each with a near mover and its open intervals.
     pub waiting: ArrayVec<(u32, u32, Lanes16), MAX_WAITING>,
 }
@@ -68,7 +68,7 @@ struct Meeting<'m> {
     is_self: bool,
 }
 
-impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+impl<'a, S: Simd, P: PlacedMovers<S>> PairSearch<'_, 'a, '_, S, P> {
     #[inline(always)]
     fn party(&self, viewer: Viewer, link: u32) -> Party<'a> {
         match viewer {
@@ -279,7 +279,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
     /// Hands on a mover that skips its balls.
     #[inline(always)]
     fn meet_whole(&mut self, viewer: Viewer, mover: u32, open: Lanes16) -> ControlFlow<()> {
-        let verdict = Verdict { open, gap: 0.0, ..Verdict::CLEAR };
+        let verdict = BallVerdict { open, gap: 0.0, ..BallVerdict::CLEAR };
         self.hand_on(viewer, (mover, 0), verdict, f64::NEG_INFINITY)
     }
 
@@ -289,7 +289,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
         &mut self,
         viewer: Viewer,
         (mover, link): (u32, u32),
-        verdict: Verdict,
+        verdict: BallVerdict,
         least: f64,
     ) -> ControlFlow<()> {
         let parties = [self.party(viewer, 0), self.listing.party(mover, link)];
@@ -317,7 +317,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
 
 /// A verdict on one shape of a meeting's mover.
 struct Found<'a> {
-    verdict: Verdict,
+    verdict: BallVerdict,
     shape: [usize; 2],
     viewer_link: u32,
     other: Other<'a>,
@@ -326,7 +326,7 @@ struct Found<'a> {
 
 impl<'a> Found<'a> {
     #[inline(always)]
-    fn at_obstacle(verdict: Verdict, shape: [usize; 2], other: Other<'a>) -> Self {
+    fn at_obstacle(verdict: BallVerdict, shape: [usize; 2], other: Other<'a>) -> Self {
         Self { verdict, shape, viewer_link: 0, other, overshoot: 0.0 }
     }
 }

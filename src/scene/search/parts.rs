@@ -1,11 +1,11 @@
 //! A mover's cover against a mesh or a cloud.
 
-use super::{Found, Meeting, Other, Placed, Search, Viewer};
+use super::{Found, Meeting, Other, PairSearch, PlacedMovers, Viewer};
 use crate::math::Poses;
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::{FEW, LAST_STEPS, STEP, VAST};
 use crate::robot::{
-    AmongParts, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, Verdict, View,
+    AmongParts, BallVerdict, LinkCover, Obstacle, Parts, Placement, STARTS, Slack, View,
 };
 use crate::scene::broad_phase::Packet;
 use crate::scene::work::{Stage, count};
@@ -15,7 +15,7 @@ use fearless_simd::Simd;
 use glam::{Affine3A, DVec3, Vec3A};
 use std::ops::ControlFlow;
 
-impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+impl<'a, S: Simd, P: PlacedMovers<S>> PairSearch<'_, 'a, '_, S, P> {
     /// Whether some movers of a packet all stay outside a mesh or a cloud, by more than `reach`.
     /// That is usual in a room, where it saves a descent and a ray for each.
     #[inline(never)]
@@ -86,7 +86,7 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
                 for (place, own) in ours.geometries.iter().enumerate() {
                     loop {
                         count(Stage::Balls, 1);
-                        let (mut verdict, mut parts) = (Verdict::CLEAR, Parts::default());
+                        let (mut verdict, mut parts) = (BallVerdict::CLEAR, Parts::default());
                         let live = meeting.live & self.limits.live;
                         for (is_lids, among) in [false, true].into_iter().zip(&near) {
                             let Some(among) = among.as_ref().filter(|_| verdict.hit == 0) else {

@@ -2,7 +2,7 @@
 
 use crate::math::rounding::{LAST_STEPS, STEP};
 use crate::math::{Pose, Poses};
-use crate::robot::{Ball, Lanes16, Placement, RoundedBox, Table};
+use crate::robot::{Ball, JointTable, Lanes16, Placement, RoundedBox};
 use fearless_simd::Simd;
 use glam::Mat3A;
 
@@ -28,7 +28,7 @@ impl Stray {
 }
 
 /// The movers, at one instant or along sixteen. `NONE` as a viewer is the world.
-pub trait Placed<S: Simd> {
+pub trait PlacedMovers<S: Simd> {
     type Placement: Placement<S>;
 
     /// About the listing's origin. One that is not at hand is put in `room`.
@@ -57,5 +57,5 @@ pub trait Placed<S: Simd> {
     ) -> (Lanes16, usize);
     /// Likewise of another mover's.
     fn near_mover(&self, movers: [u32; 2], radius: f32) -> Lanes16;
-    fn proved(&self, table: &Table, first: u32, margin: f32) -> Lanes16;
+    fn proved(&self, table: &JointTable, first: u32, margin: f32) -> Lanes16;
 }

@@ -1,9 +1,9 @@
 //! Looks for a deep hit with each near mover, before any is taken through a near miss.
 
-use super::{Placed, Search, Viewer};
+use super::{PairSearch, PlacedMovers, Viewer};
 use crate::math::lanes::LaneSet;
 use crate::math::rounding::FEW;
-use crate::robot::{AmongParts, Obstacle, Placement, Prober, Verdict, View, bits};
+use crate::robot::{AmongParts, BallVerdict, Obstacle, Placement, Prober, View, bits};
 use crate::scene::NONE;
 use crate::scene::movers::Load;
 use crate::scene::work::{Stage, count};
@@ -11,7 +11,7 @@ use crate::vectorized;
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
 
-impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
+impl<S: Simd, P: PlacedMovers<S>> PairSearch<'_, '_, '_, S, P> {
     /// At one instant of a motion, unless a glance has.
     #[inline(always)]
     pub(super) fn probe(
@@ -34,7 +34,7 @@ impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
             Some(link) => self.hand_on(
                 Viewer::Resting(slot),
                 (mover, link),
-                Verdict::hit(1 << instant),
+                BallVerdict::hit(1 << instant),
                 margin,
             ),
             None => ControlFlow::Continue(()),
@@ -65,7 +65,12 @@ impl<S: Simd, P: Placed<S>> Search<'_, '_, '_, S, P> {
                     margin as f32 * (1.0 - FEW) - self.rounding(mover, cover) - obstacle.rounding();
                 count(Stage::Probe, 1);
                 if let Some((hits, link)) = cover.dive(&among, reach, live) {
-                    self.hand_on(Viewer::Resting(slot), (mover, link), Verdict::hit(hits), margin)?;
+                    self.hand_on(
+                        Viewer::Resting(slot),
+                        (mover, link),
+                        BallVerdict::hit(hits),
+                        margin,
+                    )?;
                 }
             }
             ControlFlow::Continue(())

@@ -1,6 +1,6 @@
 //! A mover's cover against another cover, a primitive or a group.
 
-use super::{Depth, Found, Meeting, Other, Placed, Search, Viewer};
+use super::{Depth, Found, Meeting, Other, PairSearch, PlacedMovers, Viewer};
 use crate::math::Aabb;
 use crate::math::rounding::FEW;
 use crate::robot::{Cover, Obstacle, Parts, Placement, View};
@@ -11,7 +11,7 @@ use fearless_simd::Simd;
 use glam::DVec3;
 use std::ops::ControlFlow;
 
-impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+impl<'a, S: Simd, P: PlacedMovers<S>> PairSearch<'_, 'a, '_, S, P> {
     /// What a robot holds is always near the links that may touch it, so its rules come before its balls.
     #[inline(always)]
     fn is_let_touch(&self, meeting: &Meeting, links: [u32; 2]) -> bool {

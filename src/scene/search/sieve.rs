@@ -1,6 +1,6 @@
 //! The quick tests that a pair from the broad phase must pass before it is worth a meeting.
 
-use super::{Depth, Placed, Search};
+use super::{Depth, PairSearch, PlacedMovers};
 use crate::math::lanes::{LANES, LaneSet, out_of_line};
 use crate::math::rounding::FEW;
 use crate::robot::{Placement, bits};
@@ -10,7 +10,7 @@ use crate::scene::work::{Stage, count};
 use fearless_simd::Simd;
 use std::ops::ControlFlow;
 
-impl<S: Simd, P: Placed<S>> Meet for Search<'_, '_, '_, S, P> {
+impl<S: Simd, P: PlacedMovers<S>> Meet for PairSearch<'_, '_, '_, S, P> {
     const IS_INSTANT: bool = P::Placement::ENDS == 1;
 
     #[inline(always)]

@@ -1,9 +1,9 @@
 //! What margins, paddings, bends and rounding add to the radii of balls.
 
-use super::{Meeting, Placed, Search, Stray, Viewer};
+use super::{Meeting, PairSearch, PlacedMovers, Stray, Viewer};
 use crate::math::rounding::{FEW, VAST, far_rounding};
 use crate::math::{greater, lesser};
-use crate::robot::{Cover, Slack, Table};
+use crate::robot::{Cover, JointTable, Slack};
 use crate::scene::NONE;
 use crate::scene::bodies::Stored;
 use crate::scene::movers::Listing;
@@ -31,7 +31,7 @@ impl Meeting<'_> {
     }
 }
 
-impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
+impl<'a, S: Simd, P: PlacedMovers<S>> PairSearch<'_, 'a, '_, S, P> {
     #[inline(always)]
     fn slot(&self, viewer: Viewer, link: u32) -> u32 {
         match viewer {
@@ -58,14 +58,14 @@ impl<'a, S: Simd, P: Placed<S>> Search<'_, 'a, '_, S, P> {
 
     /// The largest margin of the pairs that a table of a mover's robot speaks for.
     #[inline(always)]
-    pub(super) fn table_margin(&self, table: &Table, mover: u32) -> f32 {
+    pub(super) fn table_margin(&self, table: &JointTable, mover: u32) -> f32 {
         let (listing, filter) = (self.listing, &self.limits.filter);
         if listing.scene.margin_count == 0 {
             return filter.self_margin as f32;
         }
         let margins = table.links.iter().map(|&[a, b]| {
             let own = listing.own_margin(listing.slot_of(mover, a), (mover, b));
-            own.map_or(filter.self_margin, |own| filter.own_margin(own, true))
+            own.filter(|_| !filter.is_uniform).unwrap_or(filter.self_margin)
         });
         margins.fold(0.0, greater) as f32
     }
