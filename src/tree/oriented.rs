@@ -6,7 +6,7 @@ use crate::math::lanes::{LANES, Lanes, splat};
 use crate::math::{Aabb, Arrangement, Both, Floats, Vectors, Wide};
 use crate::three;
 use fearless_simd::{f32x4, i32x16, prelude::*, u32x16};
-use glam::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
+use glam::{Mat3A, Vec3A};
 
 const UNIT: f32 = i16::MAX as f32;
 
@@ -37,9 +37,15 @@ pub struct Placing {
 impl Placing {
     /// All but the shift.
     #[inline(always)]
-    pub fn rotated(&self, [x, y, z]: [f32; 3]) -> Vec3A {
-        let Mat3A { x_axis, y_axis, z_axis } = self.rotation;
-        (x_axis * x + y_axis * y + z_axis * z) * self.scale
+    pub fn rotated<S: Simd>(&self, simd: S, [x, y, z]: [f32; 3]) -> Vec3A {
+        let [a, b, c] = self.columns(simd);
+        bytemuck::cast((c.mul_add(z, b.mul_add(y, a * x)) * self.scale).to_array())
+    }
+
+    #[inline(always)]
+    fn columns<S: Simd>(&self, simd: S) -> [f32x4<S>; 3] {
+        let columns: &[[f32; 4]; 3] = bytemuck::cast_ref(&self.rotation);
+        three!(i => f32x4::load_array_ref(simd, &columns[i]))
     }
 
     /// Takes a box that has the scale already.
@@ -193,28 +199,26 @@ impl OrientedNode {
     /// One of its boxes, placed. The centre and the axes are turned together, each in a quarter of
     /// the lanes.
     #[inline(always)]
-    pub fn child<S: Simd>(&self, simd: S, lane: usize, placing: &Placing) -> OrientedBox {
+    pub fn child<S: Simd>(&self, simd: S, lane: usize, placing: &Placing) -> [Vec3A; 5] {
         // Both halves of each 32 bits get the lane's two bytes.
         let bytes = u32x16::splat(simd, lane as u32 * 0x0202_0202 + 0x0100_0100).to_bytes();
         let [x, y, z] = three!(i => {
             let rows = i32x16::load_array(simd, bytemuck::cast(self.vectors[i]));
             simd.cvt_f32_i32x16(rows.swizzle_dyn_within_blocks(bytes) >> 16)
         });
-        let columns = three!(i => Wide::block_splat(f32x4::load_array(simd, placing.rotation.col(i).xyzz().into())));
-        let rotated = z.mul_add(columns[2], y.mul_add(columns[1], x * columns[0]));
-        let (step, axes) = (self.step * placing.scale, rotated * (1.0 / UNIT));
-        OrientedBox {
-            centre: quarter(rotated, CENTRE) * step
-                + (placing.rotated(self.origin) + placing.shift),
-            axes: Mat3A::from_cols(quarter(axes, 1), quarter(axes, 2), quarter(axes, 3)),
-            half: Vec3A::from(three!(i => f32::from(self.half[i][lane]))) * step,
-        }
+        let [a, b, c] = placing.columns(simd);
+        let [a, b, c] = [Wide::block_splat(a), Wide::block_splat(b), Wide::block_splat(c)];
+        let step = self.step * placing.scale;
+        let is_centre = fearless_simd::mask32x16::from_bitmask(simd, 0xf);
+        let units = is_centre.select(Wide::splat(simd, step), Wide::splat(simd, 1.0 / UNIT));
+        let mut origin = [Vec3A::ZERO; 4];
+        origin[CENTRE] = placing.rotated(simd, self.origin) + placing.shift;
+        let origin = Wide::load_array(simd, bytemuck::cast(origin));
+        let placed = z.mul_add(c, y.mul_add(b, x * a)).mul_add(units, origin);
+        let half = Vec3A::from(three!(i => f32::from(self.half[i][lane]))) * step;
+        let [centre, x, y, z] = bytemuck::cast(placed.to_array());
+        [centre, x, y, z, half]
     }
-}
-
-#[inline(always)]
-fn quarter<S: Simd>(lanes: Wide<S>, place: usize) -> Vec3A {
-    Vec3A::from_vec4(Vec4::from_slice(&lanes.as_slice()[4 * place..]))
 }
 
 #[inline(always)]

@@ -23,6 +23,7 @@ struct Row {
     first: Step,
     live: LaneSet,
     swaps: LaneSet,
+    /// The nearest of all its lanes. To wait for the live ones would take longer than it saves.
     likeliest: u8,
 }
 
@@ -52,8 +53,9 @@ impl Stack<'_> {
     fn pop(&mut self) -> Option<Step> {
         let row = self.rows.get_mut(self.count.wrapping_sub(1))?;
         let from = u32::from(row.likeliest);
-        let lane = (row.live.0.rotate_right(from).trailing_zeros() + from) % LANES as u32;
-        row.live.0 &= !(1 << lane);
+        let twice = u32::from(row.live.0) * 0x101;
+        let lane = ((twice >> from).trailing_zeros() + from) % LANES as u32;
+        row.live.0 &= !(1u32 << lane) as u8;
         self.count -= usize::from(row.live.is_empty());
         Some(row.step(lane))
     }
@@ -65,10 +67,11 @@ pub fn dive<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> W
     if gauge.are_roots_apart() {
         return Walked::Apart;
     }
+    // From memory, a side is picked by its address and not by a branch.
     outcome(out_of_line(
         simd,
         #[inline(always)]
-        || Meshes::new(gauge).dive(visit),
+        || black_box(&Meshes::new(gauge)).dive(visit),
     ))
 }
 
@@ -102,14 +105,19 @@ impl<S: Simd> Meshes<'_, '_, Lanes<S>, TOUCHING> {
     #[inline(always)]
     fn row<const KIND: Kind>(&self, step: Step) -> Row {
         // From memory, filling the lanes with a number takes no arithmetic unit.
-        let fetched = self.fetch::<KIND>(step);
-        let tested = self.test::<KIND>([black_box(&fetched); 2]);
-        let live = tested.lanes[0].within(tested.gaps, self.gauge.cutoff);
+        let (kept, fetched) = (self.place::<KIND>(step.kept), self.fetch::<KIND>(step));
+        let tested = self.test::<KIND, _>(
+            [black_box(&kept); 2],
+            [&fetched; 2],
+            #[inline(always)]
+            |squared| fetched.lanes.about_least(squared),
+        );
+        let live = fetched.lanes.within(tested.gaps, self.gauge.cutoff);
         Row {
             first: fetched.first,
             live,
             swaps: LaneSet(tested.swaps.to_bitmask() as u8),
-            likeliest: live.about_least(tested.offsets.dot(tested.offsets)),
+            likeliest: tested.order,
         }
     }
 }

@@ -5,8 +5,8 @@
 use super::frame::{Frame, slack_of};
 use super::gauge::Gauge;
 use super::steps::{
-    BOX_LEAF, BOX_NODE, Fetched, Kind, MAX_DEPTH, Meshes, Place, Step, TRIANGLE_LEAF,
-    TRIANGLE_NODE, TWO_TRIANGLES,
+    BOX_LEAF, BOX_NODE, Kind, MAX_DEPTH, Meshes, Place, Step, TRIANGLE_LEAF, TRIANGLE_NODE,
+    TWO_TRIANGLES,
 };
 use super::triangles::{edge_gap, face_gaps};
 use super::visit::{Visit, outcome};
@@ -204,19 +204,25 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
     /// Takes the steps of one kind, whose places in the round are `steps`.
     #[inline(always)]
     fn open<const KIND: Kind>(&mut self, mut steps: u64) {
-        let (meshes, mut fetched) = (&self.meshes, ArrayVec::<Fetched, MAX_ROUND>::new());
+        let (meshes, mut fetched) = (&self.meshes, ArrayVec::<_, MAX_ROUND>::new());
         while let Some(place) = take_lowest(&mut steps) {
-            fetched.push(meshes.fetch::<KIND>(self.step(place)));
+            let step = self.step(place);
+            fetched.push((meshes.place::<KIND>(step.kept), meshes.fetch::<KIND>(step)));
         }
         let numbers = u32x8::load_array(meshes.gauge.simd, [0, 1, 2, 3, 4, 5, 6, 7]);
         for ways in fetched.chunks(L::WAYS) {
-            let (a, b) = (&ways[0], &ways[ways.len() - 1]);
-            let tested = meshes.test::<KIND>([a, b]);
-            let (gaps, lanes) = (tested.gaps, tested.lanes.map(|lanes| u64::from(lanes.0)));
+            let ((first, a), (second, b)) = (&ways[0], &ways[ways.len() - 1]);
+            let tested = meshes.test::<KIND, _>(
+                [first, second],
+                [a, b],
+                #[inline(always)]
+                |squared| squared.sqrt(),
+            );
+            let (gaps, lanes) = (tested.gaps, [a, b].map(|it| u64::from(it.lanes.0)));
             let live = (lanes[0] | lanes[1] << LANES)
                 & first_lanes::<L>(ways.len() * LANES)
                 & !gaps.simd_gt(meshes.gauge.cutoff).to_bitmask();
-            let guesses = (tested.offsets.length() - gaps).max(0.0).mul_add(LOOSENESS[KIND], gaps);
+            let guesses = (tested.order - gaps).max(0.0).mul_add(LOOSENESS[KIND], gaps);
             let kept = meshes.each([a, b].map(|it| f32::from_bits(it.first.kept.0)));
             let children = L::joined([
                 (numbers + a.first.opened.0).bitcast(),

@@ -92,22 +92,29 @@ impl Step {
     }
 }
 
-/// A step with its loose ends looked up.
-pub struct Fetched {
-    /// A box's centre, axes and half sides; or a triangle's corners, its slack, and `Gauge::normal`.
-    vectors: [Vec3A; 5],
+/// A box's centre, axes and half sides; or a triangle's corners, its slack, and `Gauge::normal`.
+pub type PlacedVectors = [Vec3A; 5];
+
+/// A step with what it opens looked up.
+#[derive(Clone, Copy)]
+pub struct Fetched<'a> {
     /// The kept one, and the first that the opened one holds.
     pub first: Step,
-    /// The opened one's, among the nodes or the leaves.
-    index: usize,
+    pub lanes: LaneSet,
+    holder: Holder<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Holder<'a> {
+    Node(&'a OrientedNode),
+    Leaf(&'a Leaf),
 }
 
 /// What a step finds of each thing that it opened up.
-pub struct Tested<L: Floats> {
-    pub lanes: Both<LaneSet>,
+pub struct Tested<L: Floats, T> {
     pub gaps: L,
-    /// From the kept one's centre to its own.
-    pub offsets: Vectors<L>,
+    /// What the caller made of their centres' distances.
+    pub order: T,
     /// Where it is to be kept next, and the kept one opened.
     pub swaps: L::Mask,
 }
@@ -178,14 +185,26 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     }
 
     #[inline(always)]
-    pub fn fetch<const KIND: Kind>(&self, Step { kept, opened }: Step) -> Fetched {
-        let parent = self.sides[opened.side()].nodes.get(opened.slot() / LANES);
+    pub fn fetch<const KIND: Kind>(&self, Step { kept, opened }: Step) -> Fetched<'a> {
+        let PlacedMesh { nodes, oriented, mesh, leaves, .. } = self.sides[opened.side()];
+        let parent = nodes.get(opened.slot() / LANES);
         let index = parent.map_or(0, |node| node.first as usize + opened.slot() % LANES);
+        let (lanes, holder) = if KIND == BOX_NODE || KIND == TRIANGLE_NODE {
+            (nodes[index].children, Holder::Node(&oriented[index]))
+        } else {
+            (mesh.lanes(index as u32), Holder::Leaf(&leaves[index]))
+        };
+        Fetched { first: Step { kept, opened: opened.first_child(index) }, lanes, holder }
+    }
+
+    /// In the other mesh's frame.
+    #[inline(always)]
+    pub fn place<const KIND: Kind>(&self, kept: Place) -> PlacedVectors {
         let (PlacedMesh { oriented, placing, .. }, frame) =
             (&self.sides[kept.side()], &self.gauge.frame);
-        let vectors = if KIND >= TRIANGLE_NODE {
+        if KIND >= TRIANGLE_NODE {
             let corners = self.corners(kept.side(), kept.slot());
-            let [a, b, c] = three!(i => placing.rotated(corners[i]));
+            let [a, b, c] = three!(i => placing.rotated(self.gauge.simd, corners[i]));
             let slack = a.abs().max(b.abs()).max(c.abs()).max_element() * PART_SLACK;
             let mut normal = Vec3A::ZERO;
             if MODE != TOUCHING && KIND == TRIANGLE_LEAF {
@@ -194,14 +213,18 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
             }
             [a + placing.shift, b + placing.shift, c + placing.shift, Vec3A::splat(slack), normal]
         } else {
-            let OrientedBox { centre, axes, half } = match oriented.get(kept.slot() / LANES) {
+            match oriented.get(kept.slot() / LANES) {
                 Some(parent) => parent.child(self.gauge.simd, kept.slot() % LANES, placing),
-                None if kept.side() == 1 => frame.visitor_root,
-                None => placing.moved(&frame.host_root),
-            };
-            [centre, axes.x_axis, axes.y_axis, axes.z_axis, half]
-        };
-        Fetched { vectors, first: Step { kept, opened: opened.first_child(index) }, index }
+                None => {
+                    let OrientedBox { centre, axes, half } = if kept.side() == 1 {
+                        frame.visitor_root
+                    } else {
+                        placing.moved(&frame.host_root)
+                    };
+                    [centre, axes.x_axis, axes.y_axis, axes.z_axis, half]
+                }
+            }
+        }
     }
 
     /// Each way filled with its value.
@@ -212,15 +235,19 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
         if L::WAYS > 1 { self.second_way.select(L::splat(simd, second), first) } else { first }
     }
 
-    /// Takes a step in each way.
+    /// Takes a step in each way. `order` gets the squared distances between the centres, and comes
+    /// before the gaps so that its own wait is hidden behind them.
     #[inline(always)]
-    pub fn test<const KIND: Kind>(&self, [a, b]: Both<&Fetched>) -> Tested<L> {
+    pub fn test<const KIND: Kind, T>(
+        &self,
+        kept: Both<&PlacedVectors>,
+        fetched: Both<&Fetched>,
+        order: impl FnOnce(L) -> T,
+    ) -> Tested<L, T> {
         #[cfg(test)]
         super::frame::WORK.set(super::frame::WORK.get() + 1);
         let (gauge, simd, scale) = (&self.gauge, self.gauge.simd, self.gauge.frame.placing.scale);
-        let sides = [&self.sides[a.first.opened.side()], &self.sides[b.first.opened.side()]];
-        let vector =
-            |place: usize| -> [&[f32; 3]; 2] { [a, b].map(|it| it.vectors[place].as_ref()) };
+        let vector = |place: usize| -> [&[f32; 3]; 2] { kept.map(|it| it[place].as_ref()) };
         macro_rules! kept {
             ($place:expr) => {
                 Vectors(three!(axis => self.each([vector($place)[0][axis], vector($place)[1][axis]])))
@@ -234,34 +261,34 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
             radius: zero,
         };
         let (triangle, own_slack): (Triangles<L>, L) = (three!(i => kept!(i)), kept!(3).0[0]);
+        let centre = if KIND >= TRIANGLE_NODE { centroid(&triangle) } else { one.centre };
         let (all, none) = (L::Mask::from_bitmask(simd, u64::MAX), L::Mask::from_bitmask(simd, 0));
 
         if KIND == BOX_NODE || KIND == TRIANGLE_NODE {
-            let lanes = [sides[0].nodes[a.index].children, sides[1].nodes[b.index].children];
-            let nodes = [&sides[0].oriented[a.index], &sides[1].oriented[b.index]];
-            let boxes = OrientedNode::boxes::<L>(simd, nodes, scale);
+            let [Holder::Node(first), Holder::Node(second)] = fetched.map(|it| it.holder) else {
+                unreachable!("its kind opens nodes")
+            };
+            let boxes = OrientedNode::boxes::<L>(simd, [first, second], scale);
+            let offsets = boxes.centre - centre;
+            let order = order(offsets.dot(offsets));
             if KIND == TRIANGLE_NODE {
                 let gaps = gauge.open_gaps(&boxes, false, &Content::Triangles(triangle, own_slack));
-                return Tested {
-                    lanes,
-                    gaps,
-                    offsets: boxes.centre - centroid(&triangle),
-                    swaps: none,
-                };
+                return Tested { gaps, order, swaps: none };
             }
             let swaps = stoutness(one.half.0).simd_gt(stoutness(boxes.half.0));
-            let gaps = gauge.box_gaps(&one, false, &boxes);
-            return Tested { lanes, gaps, offsets: boxes.centre - one.centre, swaps };
+            return Tested { gaps: gauge.box_gaps(&one, false, &boxes), order, swaps };
         }
 
-        let lanes = [sides[0].mesh.lanes(a.index as u32), sides[1].mesh.lanes(b.index as u32)];
-        let first = sides[0].leaves[a.index].triangles(simd);
-        let second = sides[1].leaves[b.index].triangles(simd);
+        let [Holder::Leaf(first), Holder::Leaf(second)] = fetched.map(|it| it.holder) else {
+            unreachable!("its kind opens leaves")
+        };
+        let (first, second) = (first.triangles(simd), second.triangles(simd));
         let others = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
-        let slack = slack_of(&others);
+        let offsets = centroid(&others) - centre;
+        let (order, slack) = (order(offsets.dot(offsets)), slack_of(&others));
         if KIND == BOX_LEAF {
             let gaps = gauge.open_gaps(&one, false, &Content::Triangles(others, slack));
-            return Tested { lanes, gaps, offsets: centroid(&others) - one.centre, swaps: all };
+            return Tested { gaps, order, swaps: all };
         }
         let gaps = if MODE == TOUCHING {
             may_touch(&triangle, &others, zero, slack + own_slack + gauge.cutoff)
@@ -270,6 +297,6 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
             let along = gap_along(kept!(4), &triangle, &others).scaled;
             along.max(face_gaps(&triangle, &others)) - (slack + own_slack)
         };
-        Tested { lanes, gaps, offsets: centroid(&others) - centroid(&triangle), swaps: all }
+        Tested { gaps, order, swaps: all }
     }
 }
