@@ -18,15 +18,15 @@ use fearless_simd::Simd;
 use glam::{DVec2, DVec3};
 
 #[derive(Clone, Copy)]
-enum Kind<'a> {
+enum HullSource<'a> {
     Mesh(&'a ConvexMesh),
     Primitive(&'a Primitive),
 }
 
 /// A body, with the position that it has when the first of its pair is at the origin.
 #[derive(Clone, Copy)]
-struct Member<'a> {
-    kind: Kind<'a>,
+struct ConvexBody<'a> {
+    kind: HullSource<'a>,
     body: Body<'a>,
     position: DVec3,
 }
@@ -38,12 +38,12 @@ enum Layer {
     Outer,
 }
 
-impl<'a> Member<'a> {
+impl<'a> ConvexBody<'a> {
     #[inline(always)]
     fn new(body: Body<'a>, origin: DVec3) -> Option<Self> {
         let kind = match body.tree.as_primitive() {
-            Some(primitive) => Kind::Primitive(primitive),
-            None => Kind::Mesh(body.tree.convex()?),
+            Some(primitive) => HullSource::Primitive(primitive),
+            None => HullSource::Mesh(body.tree.convex()?),
         };
         Some(Self { kind, body, position: body.pose.position - origin })
     }
@@ -56,22 +56,22 @@ impl<'a> Member<'a> {
     /// What its core is grown by.
     #[inline(always)]
     fn radius(&self) -> f64 {
-        if let Kind::Primitive(primitive) = self.kind { primitive.radius } else { 0.0 }
+        if let HullSource::Primitive(primitive) = self.kind { primitive.radius } else { 0.0 }
     }
 
     #[inline(always)]
     fn slack(&self) -> f64 {
-        if let Kind::Mesh(mesh) = self.kind { mesh.slack } else { 0.0 }
+        if let HullSource::Mesh(mesh) = self.kind { mesh.slack } else { 0.0 }
     }
 
     #[inline(always)]
     fn core<S: Simd>(&self, simd: S, layer: Layer) -> Hull<'a, S> {
         match self.kind {
-            Kind::Mesh(mesh) => {
+            HullSource::Mesh(mesh) => {
                 let scale = if layer == Layer::Inner { mesh.inner_scale } else { 1.0 };
                 Hull::Polytope(mesh.hull.at(simd, &self.body.pose.rotation, self.position, scale))
             }
-            Kind::Primitive(Primitive { form, half, .. }) => Hull::Primitive(Placed {
+            HullSource::Primitive(Primitive { form, half, .. }) => Hull::Primitive(Placed {
                 centre: self.position,
                 ..Placed::new(*form, half, self.body.pose)
             }),
@@ -80,15 +80,19 @@ impl<'a> Member<'a> {
 
     fn side(&self, sign: f64) -> LateralNormals {
         match self.kind {
-            Kind::Mesh(_) => LateralNormals { axes: self.body.pose.rotation, slope: DVec2::X },
-            Kind::Primitive(primitive) => primitive.at(self.pose()).core.side(sign),
+            HullSource::Mesh(_) => {
+                LateralNormals { axes: self.body.pose.rotation, slope: DVec2::X }
+            }
+            HullSource::Primitive(primitive) => primitive.at(self.pose()).core.side(sign),
         }
     }
 
     /// The part at a point of the hull that is a sum of `vertices`, where the hull faces `normal`.
     #[inline(always)]
     fn foot(&self, vertices: [u32; 3], point: DVec3, normal: DVec3, accuracy: f64) -> Option<Foot> {
-        let Kind::Mesh(mesh) = self.kind else { return Some(Foot { slot: 0, distance: 0.0 }) };
+        let HullSource::Mesh(mesh) = self.kind else {
+            return Some(Foot { slot: 0, distance: 0.0 });
+        };
         match mesh.slot_with(vertices) {
             Some(slot) => Some(Foot { slot, distance: 0.0 }),
             None => {
@@ -121,8 +125,8 @@ pub(super) enum Signed {
 
 #[derive(Clone, Copy)]
 pub(super) struct ConvexPair<'a> {
-    a: Member<'a>,
-    b: Member<'a>,
+    a: ConvexBody<'a>,
+    b: ConvexBody<'a>,
     tolerance: Tolerance,
 }
 
@@ -130,12 +134,9 @@ impl<'a> ConvexPair<'a> {
     /// Nothing for two primitives, which need no hulls.
     #[inline(always)]
     pub fn new(a: Body<'a>, b: Body<'a>, tolerance: Tolerance) -> Option<Self> {
-        let (a, b) = (Member::new(a, a.pose.position)?, Member::new(b, a.pose.position)?);
-        (!matches!((a.kind, b.kind), (Kind::Primitive(_), Kind::Primitive(_)))).then_some(Self {
-            a,
-            b,
-            tolerance,
-        })
+        let (a, b) = (ConvexBody::new(a, a.pose.position)?, ConvexBody::new(b, a.pose.position)?);
+        (!matches!((a.kind, b.kind), (HullSource::Primitive(_), HullSource::Primitive(_))))
+            .then_some(Self { a, b, tolerance })
     }
 
     #[inline(always)]
@@ -157,10 +158,10 @@ impl<'a> ConvexPair<'a> {
 
     /// Whether the bodies are within `margin`, unless only their triangles can tell.
     pub fn are_within(&self, margin: f64) -> Option<bool> {
-        let has_axes = |member: Member| {
+        let has_axes = |member: ConvexBody| {
             matches!(
                 member.kind,
-                Kind::Primitive(Primitive { form: Form::Box | Form::Cylinder, .. })
+                HullSource::Primitive(Primitive { form: Form::Box | Form::Cylinder, .. })
             )
         };
         // Their separating axes make the descent quicker, unless a margin rounds them off.

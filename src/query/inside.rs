@@ -7,7 +7,7 @@ use crate::math::lanes::{LANES, Lanes, greatest};
 use crate::math::{Pose, Vectors};
 use crate::shape::{Leaves, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, OrientedBox, SLACK, search};
-use crate::walk::{Body, Pair, Slots, for_each_pair, tolerance};
+use crate::walk::{Body, Pair, Role, Slots, for_each_pair, tolerance};
 use crate::{three, with_simd};
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3A};
@@ -15,7 +15,7 @@ use std::ops::ControlFlow;
 
 /// A part of one body, and a point of it, in the host's frame, that is inside the other.
 pub(super) struct Enclosed {
-    is_visitor: bool,
+    role: Role,
     slot: u32,
     point: DVec3,
 }
@@ -38,7 +38,7 @@ impl Pair<'_> {
                 &mut |slot, point| {
                     let point = placement.apply(point);
                     if host.encloses(point) {
-                        visit(Enclosed { is_visitor: true, slot, point })
+                        visit(Enclosed { role: Role::Visitor, slot, point })
                     } else {
                         ControlFlow::Continue(())
                     }
@@ -48,7 +48,7 @@ impl Pair<'_> {
         if let Some(solid) = visitor.solid_that_fits(host) {
             seeds_near(host, (visitor, solid), placement, rounding, &mut |slot, point| {
                 if visitor.encloses(placement.unapply(point)) {
-                    visit(Enclosed { is_visitor: false, slot, point })
+                    visit(Enclosed { role: Role::Host, slot, point })
                 } else {
                     ControlFlow::Continue(())
                 }
@@ -59,11 +59,12 @@ impl Pair<'_> {
 
     /// The solid has no one part that holds the point, so it reports its part 0.
     pub(super) fn enclosed_contact(&self, inner: &Enclosed) -> Contact {
-        let slots: Slots = if inner.is_visitor { [0, inner.slot] } else { [inner.slot, 0] };
+        let slots: Slots =
+            if inner.role == Role::Visitor { [0, inner.slot] } else { [inner.slot, 0] };
         let between = self.placement.apply(self.visitor.tree.bounds.centre())
             - self.host.tree.bounds.centre();
         let mut contact = self.report(slots, 0.0, inner.point, between.normalize_or(DVec3::Z));
-        contact.parts[usize::from(inner.is_visitor == self.is_swapped)] = 0;
+        contact.parts[usize::from((inner.role == Role::Visitor) == self.is_swapped)] = 0;
         contact
     }
 }

@@ -8,7 +8,7 @@ use super::closeup::Closeup;
 use crate::convex::{Goal, Part, Primitive, Separation, separate};
 use crate::math::{Pose, Tolerance};
 use crate::motion::{Motion, Snapshot, Swept, TaylorModel};
-use crate::walk::{Body, Pair, Walked, for_each_pair};
+use crate::walk::{Body, Bottom, Pair, Role, Walked, for_each_pair};
 use std::ops::ControlFlow;
 
 /// Newton's method needs few steps. Where it has not ended by then, the interval is halved.
@@ -93,39 +93,38 @@ impl Interval<'_> {
         Attempt { proof, tests }: &mut Attempt,
     ) -> ControlFlow<(), Walked> {
         let (taylor, touch) = (self.taylor.in_frame(pair.host.pose), self.tolerance.touch);
-        let visitor_moves = (self.mover == 1) != pair.is_swapped;
+        let bottom = if self.allowance == 0 { Bottom::Roots } else { Bottom::Parts };
+        let mover = pair.ordered([Role::Host, Role::Visitor])[self.mover];
         // Half of `touch`, so that a start which is only just clear can still be proved to move away.
         let goal = Goal::decide(margin + taylor.bend() + 0.5 * touch, 0.1 * touch);
-        let walked =
-            pair.walk_swept(margin, &taylor, visitor_moves, self.allowance == 0, &mut |slots| {
-                let mut parts = pair.ordered(pair.parts(slots));
-                if let Some(side) = seeds_of {
-                    let tree = pair.ordered([pair.host.tree, pair.visitor.tree])[side];
-                    if !tree.is_seed(pair.ordered(slots)[side]) {
-                        return ControlFlow::Continue(margin.into());
-                    }
-                    parts[side] = Primitive::sphere(0.0).at(Pose::at(parts[side].seed_point()));
-                }
-                if *tests >= self.allowance.max(1) {
-                    return ControlFlow::Break(());
-                }
-                *tests += 1;
-                if swept_gap(&parts[1 - self.mover], &parts[self.mover], &taylor, goal) > goal.far {
+        let walked = pair.walk_swept(margin, &taylor, mover, bottom, &mut |slots| {
+            let mut parts = pair.ordered(pair.parts(slots));
+            if let Some(side) = seeds_of {
+                let tree = pair.ordered([pair.host.tree, pair.visitor.tree])[side];
+                if !tree.is_seed(pair.ordered(slots)[side]) {
                     return ControlFlow::Continue(margin.into());
                 }
-                if let Some(closeup) = self.closeup {
-                    let frame = self.bodies[1 - self.mover].pose.relative(pair.host.pose);
-                    let [still, moving] =
-                        [1 - self.mover, self.mover].map(|i| parts[i].moved(&frame));
-                    if closeup.keeps_apart(&still, &moving, margin + 0.5 * touch, touch) {
-                        return ControlFlow::Continue(margin.into());
-                    }
+                parts[side] = Primitive::sphere(0.0).at(Pose::at(parts[side].seed_point()));
+            }
+            if *tests >= self.allowance.max(1) {
+                return ControlFlow::Break(());
+            }
+            *tests += 1;
+            if swept_gap(&parts[1 - self.mover], &parts[self.mover], &taylor, goal) > goal.far {
+                return ControlFlow::Continue(margin.into());
+            }
+            if let Some(closeup) = self.closeup {
+                let frame = self.bodies[1 - self.mover].pose.relative(pair.host.pose);
+                let [still, moving] = [1 - self.mover, self.mover].map(|i| parts[i].moved(&frame));
+                if closeup.keeps_apart(&still, &moving, margin + 0.5 * touch, touch) {
+                    return ControlFlow::Continue(margin.into());
                 }
-                let parts =
-                    [0, 1].map(|i| parts[i].moved(&self.bodies[i].pose.relative(pair.host.pose)));
-                *proof = Proof::Blocked(Blocker { parts, margin });
-                ControlFlow::Break(())
-            });
+            }
+            let parts =
+                [0, 1].map(|i| parts[i].moved(&self.bodies[i].pose.relative(pair.host.pose)));
+            *proof = Proof::Blocked(Blocker { parts, margin });
+            ControlFlow::Break(())
+        });
         if walked != Walked::Stopped {
             return ControlFlow::Continue(walked);
         }

@@ -17,12 +17,12 @@ pub type Triangles<L> = [Vectors<L>; 3];
 
 /// A box about the origin, or the form within it. A cylinder's or a cone's z is the first axis.
 #[derive(Clone, Copy)]
-pub struct Solid<L> {
+pub struct BoxedForm<L> {
     pub form: Form,
     pub half: Vectors<L>,
 }
 
-impl<L: Floats> Solid<L> {
+impl<L: Floats> BoxedForm<L> {
     /// From the solid's nearest point to `point`. It need only be about right.
     #[inline(always)]
     fn outward(self, point: Vectors<L>) -> Vectors<L> {
@@ -175,7 +175,7 @@ impl<L: Floats> SeenBoxes<L> {
 
     /// Along one step of alternating projection towards the nearest points.
     #[inline(always)]
-    pub fn near_gap(&self, solid: Solid<L>) -> Gap<L> {
+    pub fn near_gap(&self, solid: BoxedForm<L>) -> Gap<L> {
         let within = (-solid.outward(self.centre)).along(&self.axes).max(-self.half).min(self.half);
         let axis = solid.outward(within.combine_onto(&self.axes, self.centre));
         Gap {
@@ -187,7 +187,7 @@ impl<L: Floats> SeenBoxes<L> {
     }
 
     #[inline(always)]
-    pub fn gaps(&self, solid: Solid<L>) -> L {
+    pub fn gaps(&self, solid: BoxedForm<L>) -> L {
         if solid.form == Form::Point {
             let gaps = self.own_centre.abs() - self.half;
             return gaps.positive().length() + greatest(gaps.0).min(gaps.filled(0.0));
@@ -264,12 +264,12 @@ impl<L: Floats> SeenTriangles<L> {
     }
 
     #[inline(always)]
-    fn gap_along(&self, axis: Vectors<L>, solid: Solid<L>) -> Gap<L> {
+    fn gap_along(&self, axis: Vectors<L>, solid: BoxedForm<L>) -> Gap<L> {
         Gap { scaled: least(axis.along(&self.corners).0) - solid.reach(axis), axis }
     }
 
     #[inline(always)]
-    pub fn face_gap(&self, solid: Solid<L>) -> Gap<L> {
+    pub fn face_gap(&self, solid: BoxedForm<L>) -> Gap<L> {
         self.gap_along(
             self.normal * solid.half.filled(1.0).copysign(self.normal.dot(self.corners[0])),
             solid,
@@ -278,7 +278,7 @@ impl<L: Floats> SeenTriangles<L> {
 
     /// Along one step of alternating projection between the solid and the triangles' edges.
     #[inline(always)]
-    pub fn near_gap(&self, solid: Solid<L>) -> Gap<L> {
+    pub fn near_gap(&self, solid: BoxedForm<L>) -> Gap<L> {
         let middle = centroid(&self.corners);
         let from = middle - solid.outward(middle);
         let (zero, one) = (from.filled(0.0), from.filled(1.0));
@@ -290,7 +290,7 @@ impl<L: Floats> SeenTriangles<L> {
     }
 
     #[inline(always)]
-    pub fn gaps(&self, solid: Solid<L>) -> L {
+    pub fn gaps(&self, solid: BoxedForm<L>) -> L {
         let (faces, _, (crossed, longest)) = self.coarse_gaps(solid.half);
         self.near_gap(solid).or(self.face_gap(solid).or(faces.max(crossed / (longest + TINY))))
     }

@@ -6,8 +6,8 @@ use super::content::Content;
 use super::frame::Frame;
 use super::gauge::Gauge;
 use super::side::{Opened, Side};
-use super::visit::{Visit, outcome};
-use super::{Mode, SLIDING, TOUCHING, Walked, shrinks};
+use super::visit::{Bottom, Visit, outcome};
+use super::{Mode, Role, SLIDING, TOUCHING, Walked, shrinks};
 use crate::math::Arrangement::{Picked, Repeated, Spread};
 use crate::math::lanes::{LANES, LaneSet, Lanes, out_of_line, splat, with_lane};
 use crate::math::{Both, Floats};
@@ -21,17 +21,14 @@ pub fn descend<S: Simd, const MODE: Mode>(
     simd: S,
     frame: Frame,
     cutoff: f64,
-    is_round: bool,
-    is_glance: bool,
+    bottom: Bottom,
     visit: &mut Visit,
 ) -> Walked {
     // Two ways pay only where many children survive, as they do in a distance between two trees.
     if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.visitor_form.is_none() {
-        Descent::<f32x16<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff, is_round), visit }
-            .run(is_glance)
+        Descent::<f32x16<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff), visit }.run(bottom)
     } else {
-        Descent::<Lanes<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff, is_round), visit }
-            .run(is_glance)
+        Descent::<Lanes<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff), visit }.run(bottom)
     }
 }
 
@@ -51,20 +48,20 @@ struct Descent<'a, 'v, L: Floats, const MODE: Mode> {
 
 impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
     #[inline(always)]
-    fn run(&mut self, is_glance: bool) -> Walked {
+    fn run(&mut self, bottom: Bottom) -> Walked {
         let (simd, frame) = (self.gauge.simd, &self.gauge.frame);
         if self.gauge.are_roots_apart() {
             return Walked::Apart;
         }
-        if is_glance {
+        if bottom == Bottom::Roots {
             return Walked::Stopped;
         }
         let visitor_root = Boxes::<L>::splat(simd, &frame.visitor_root, frame.visitor_radius);
-        let height = frame.height(true);
+        let height = frame.height(Role::Visitor);
         let (content, [(live, first), _]) = if height == 0 {
             (Content::Boxes(visitor_root), [(LaneSet::first(1), 0); 2])
         } else {
-            frame.open(simd, true, [0; 2], height)
+            frame.open(simd, Role::Visitor, [0; 2], height)
         };
         let (size, gaps) =
             (frame.visitor_root.half.length_squared(), splat(simd, f32::NEG_INFINITY));
@@ -76,12 +73,12 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             way: 0,
             first,
             height,
-            is_visitor: true,
+            role: Role::Visitor,
         };
         // The host's root is entered as the only child of a node above it.
         let content = &Content::Boxes(Boxes::splat(simd, &frame.host_root, 0.0));
-        let height = frame.height(false) + 1;
-        let above = Opened { content, first: 0, height, is_visitor: false, ..visitor };
+        let height = frame.height(Role::Host) + 1;
+        let above = Opened { content, first: 0, height, role: Role::Host, ..visitor };
         outcome(self.enter(&above, [0; 2], &visitor, [live; 2], [&gaps; 2]))
     }
 
@@ -103,18 +100,15 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         kept_gaps: Both<&Lanes<L::Simd>>,
     ) -> ControlFlow<()> {
         vectorized!(self.gauge.simd, {
-            let (around, is_visitor, height) =
-                (parent.boxes(), parent.is_visitor, parent.height - 1);
-            let is_primitive = kept.is_visitor && self.gauge.frame.visitor_form.is_some();
+            let (around, role, height) = (parent.boxes(), parent.role, parent.height - 1);
+            let is_primitive =
+                kept.role == Role::Visitor && self.gauge.frame.visitor_form.is_some();
             let indices = children.map(|child| parent.first + child as u32);
             let sizes = around.half.dot(around.half);
             let (content, [(lanes, first), (more_lanes, second)]) =
-                self.gauge.frame.open(self.gauge.simd, is_visitor, indices, height);
-            let gaps = self.gauge.gaps(
-                &kept.around.rearranged(Spread(kept.lane)),
-                kept.is_visitor,
-                &content,
-            );
+                self.gauge.frame.open(self.gauge.simd, role, indices, height);
+            let gaps =
+                self.gauge.gaps(&kept.around.rearranged(Spread(kept.lane)), kept.role, &content);
             let more_lanes = LaneSet(if children[0] == children[1] { 0 } else { more_lanes.0 });
             let lives = LaneSet::each_within([lanes, more_lanes], gaps, self.gauge.cutoff);
             let gaps = [gaps.way(0), gaps.way(1)];
@@ -131,7 +125,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                     way,
                     first,
                     height,
-                    is_visitor,
+                    role,
                 };
                 let mut own = Side { at: &at, live: lives[way], gaps: &gaps[way] };
                 let mut other = Side { at: kept, live: survivors[way], gaps: kept_gaps[way] };
@@ -201,8 +195,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             (children.centre - kept.at.around.centre.rearranged(Spread(kept.at.lane))).length();
         let pace = if MODE == SLIDING { self.gauge.frame.pace } else { 1.0 };
         let mut order = nearest + ahead.way(opened.at.way) * (0.3 * pace);
-        if MODE != SLIDING && self.gauge.frame.parts_strays(opened.at.is_visitor, opened.at.height)
-        {
+        if MODE != SLIDING && self.gauge.frame.parts_strays(opened.at.role, opened.at.height) {
             // The strays' box may hold the other body and yet be empty near it, so it waits unless
             // the rest is far off for its size.
             order = with_lane(order, 1, 4.0 * children.half.lane(opened.at.place(0)).length());
@@ -227,7 +220,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         let (mut waiting, mut live, mut nearest) = (rows.live, rows.live, rows.nearest);
         while let Some(lanes) = waiting.take_ways::<L>() {
             let picked = opened.boxes().rearranged(Picked(lanes.map(|lane| opened.place(lane))));
-            let gaps = self.gauge.gaps(&picked, opened.is_visitor, &content);
+            let gaps = self.gauge.gaps(&picked, opened.role, &content);
             let near = LaneSet::each_within([kept.live; 2], gaps, self.gauge.cutoff);
             for way in 0..L::WAYS {
                 let lane = lanes[way] % LANES;
@@ -268,7 +261,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 (Content::Triangles(one, slack), Content::Triangles(others, slacks)) => {
                     self.gauge.triangle_gaps(
                         &three!(i => one[i].rearranged(picked)),
-                        singles.at.is_visitor,
+                        singles.at.role,
                         &three!(i => others[i].rearranged(repeated)),
                         picked.of(slack) + repeated.of(slacks),
                         L::joined([live.only(splat(self.gauge.simd, 0.0)); 2]),
@@ -276,7 +269,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                 }
                 (Content::Boxes(boxes), content) => self.gauge.gaps(
                     &boxes.rearranged(picked),
-                    singles.at.is_visitor,
+                    singles.at.role,
                     &content.rearranged(repeated),
                 ),
                 (Content::Triangles(..), Content::Boxes(_)) => {
@@ -318,7 +311,8 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
             let own = leaf.first + live.take_least(gaps) as u32;
             #[cfg(test)]
             super::frame::WORK.set(super::frame::WORK.get() + 1);
-            let cutoff = (self.visit)(if leaf.is_visitor { [slot, own] } else { [own, slot] })?;
+            let cutoff =
+                (self.visit)(if leaf.role == Role::Visitor { [slot, own] } else { [own, slot] })?;
             if shrinks(MODE) {
                 self.gauge.lower(cutoff);
             }

@@ -7,7 +7,7 @@
 use super::frame::Frame;
 use super::gauge::Gauge;
 use super::steps::{
-    BOX_LEAF, BOX_NODE, Kind, MAX_DEPTH, Meshes, Place, Step, TRIANGLE_LEAF, TRIANGLE_NODE,
+    BOX_LEAF, BOX_NODE, MAX_DEPTH, Meshes, Place, Step, StepKind, TRIANGLE_LEAF, TRIANGLE_NODE,
 };
 use super::visit::{Visit, outcome};
 use super::{TOUCHING, Walked};
@@ -63,7 +63,7 @@ impl Stack<'_> {
 
 #[inline(always)]
 pub fn dive<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> Walked {
-    let gauge = &mut Gauge::<Lanes<S>, TOUCHING>::new(simd, frame, cutoff, false);
+    let gauge = &mut Gauge::<Lanes<S>, TOUCHING>::new(simd, frame, cutoff);
     if gauge.are_roots_apart() {
         return Walked::Apart;
     }
@@ -103,7 +103,7 @@ impl<S: Simd> Meshes<'_, '_, Lanes<S>, TOUCHING> {
     }
 
     #[inline(always)]
-    fn row<const KIND: Kind>(&self, step: Step) -> Row {
+    fn row<const KIND: StepKind>(&self, step: Step) -> Row {
         // From memory, filling the lanes with a number takes no arithmetic unit.
         let (kept, fetched) = (self.place::<KIND>(step.kept), self.fetch::<KIND>(step));
         let tested = self.test::<KIND, _>(

@@ -5,7 +5,7 @@ use super::bounds::Triangles;
 use super::content::Content;
 use super::fence::Fence;
 use super::swept::gap_at;
-use super::{Mode, Pair, SLIDING};
+use super::{Mode, Pair, Role, SLIDING};
 use crate::convex::Form;
 use crate::math::lanes::{LANES, LaneSet, greatest, load};
 use crate::math::{Both, Floats, Vectors};
@@ -47,19 +47,19 @@ pub struct Movement {
     bend: f64,
     /// The farthest that a point goes.
     swing: f64,
-    visitor_moves: bool,
+    mover: Role,
 }
 
 impl Movement {
     #[inline(always)]
-    pub fn of_model(taylor: &TaylorModel, origin: DVec3, visitor_moves: bool) -> Self {
+    pub fn of_model(taylor: &TaylorModel, origin: DVec3, mover: Role) -> Self {
         let bend = taylor.bend();
         Self {
             travel: taylor.velocity_at(origin) * taylor.half,
             turn: taylor.angular * taylor.half,
             bend,
             swing: taylor.top_speed() * taylor.half + bend,
-            visitor_moves,
+            mover,
         }
     }
 
@@ -71,7 +71,7 @@ impl Movement {
             turn: DVec3::ZERO,
             bend: room,
             swing: travel.length() + room,
-            visitor_moves: true,
+            mover: Role::Visitor,
         }
     }
 }
@@ -94,16 +94,18 @@ pub struct Frame<'a> {
     pub turn: Vec3A,
     /// The time in which `travel` goes one unit.
     pub pace: f32,
-    pub visitor_moves: bool,
+    pub mover: Role,
     /// In the host's frame.
     pub fences: &'a [Fence],
+    /// See `Pair::is_round`. Only a motion asks.
+    pub is_round: bool,
 }
 
 impl<'a> Frame<'a> {
     #[inline(always)]
     pub fn new(pair: &Pair<'a>, movement: Movement, halved: u32) -> Self {
         let (host, visitor, placement) = (pair.host.tree, pair.visitor.tree, &pair.placement);
-        let Movement { travel, turn, bend, swing, visitor_moves } = movement;
+        let Movement { travel, turn, bend, swing, mover } = movement;
         let mut shift = placement.apply(visitor.origin) - host.origin;
         let (mut visitor_root, mut visitor_span) = (visitor.root, visitor.span);
         if visitor.is_unbounded() {
@@ -124,7 +126,7 @@ impl<'a> Frame<'a> {
         let (in_cutoff, in_root) =
             if primitive.is_some() { (visitor_span, 0.0) } else { (0.0, visitor_span) };
         // The velocity of a point rounds by its distance from the origin, times the turn.
-        let lever = if visitor_moves { shift.length() + visitor_span } else { host.span };
+        let lever = if mover == Role::Visitor { shift.length() + visitor_span } else { host.span };
         let reach = shift.length() + in_cutoff + swing + 2.0 * lever * turn.abs().element_sum();
         let slack = SLACK * reach + LEAST_SLACK / EXTENT * extent + pair.tolerance.touch + bend;
         let rotation = Mat3A::from(placement.rotation.as_mat3());
@@ -141,20 +143,21 @@ impl<'a> Frame<'a> {
             travel: (travel * scale).as_vec3a(),
             turn: turn.as_vec3a(),
             pace: (1.0 / (swing * scale + LEAST_SLACK)) as f32,
-            visitor_moves,
+            mover,
             fences: &[],
+            is_round: false,
         }
     }
 
     #[inline(always)]
-    pub fn height(&self, is_visitor: bool) -> u32 {
-        self.trees[usize::from(is_visitor)].hierarchy.height
+    pub fn height(&self, role: Role) -> u32 {
+        self.trees[role as usize].hierarchy.height
     }
 
     /// Whether a node of this height is a root whose second child holds strays.
     #[inline(always)]
-    pub fn parts_strays(&self, is_visitor: bool, height: u32) -> bool {
-        let hierarchy = &self.trees[usize::from(is_visitor)].hierarchy;
+    pub fn parts_strays(&self, role: Role, height: u32) -> bool {
+        let hierarchy = &self.trees[role as usize].hierarchy;
         hierarchy.has_strays && hierarchy.height == height
     }
 
@@ -170,12 +173,12 @@ impl<'a> Frame<'a> {
         &self,
         mut gaps: L,
         one: &Boxes<L>,
-        is_visitor: bool,
+        role: Role,
         content: &Content<L>,
     ) -> L {
         for fence in self.fences {
             let fence = fence.about(self.trees[0].origin);
-            let fence = if is_visitor { fence.swapped() } else { fence };
+            let fence = if role == Role::Visitor { fence.swapped() } else { fence };
             gaps = fence
                 .shuts_out(one, content, self.placing.scale)
                 .select(gaps.filled(f32::INFINITY), gaps);
@@ -194,21 +197,24 @@ impl<'a> Frame<'a> {
     pub fn open<L: Floats>(
         &self,
         simd: L::Simd,
-        is_visitor: bool,
+        role: Role,
         [a, b]: Both<u32>,
         height: u32,
     ) -> (Content<L>, Both<(LaneSet, u32)>) {
         #[cfg(test)]
         WORK.set(WORK.get() + 1 + usize::from(L::WAYS > 1 && a != b));
-        let (scale, tree) = (self.placing.scale, self.trees[usize::from(is_visitor)]);
+        let (scale, tree) = (self.placing.scale, self.trees[role as usize]);
         let (zero, slots) = (L::splat(simd, 0.0), [a, b].map(|leaf| leaf * LANES as u32));
         let (mut boxes, lanes) = match tree.leaves() {
             Some(Leaves::Triangles(mesh)) if height == 0 => {
                 let (first, second) = (mesh.corners(simd, a), mesh.corners(simd, b));
                 let corners = three!(i => Vectors::<L>::joined([first[i], second[i]]) * scale);
                 let slack = slack_of(&corners);
-                let corners =
-                    if is_visitor { three!(i => self.place(corners[i])) } else { corners };
+                let corners = if role == Role::Visitor {
+                    three!(i => self.place(corners[i]))
+                } else {
+                    corners
+                };
                 return (
                     Content::Triangles(corners, slack),
                     [(mesh.lanes(a), slots[0]), (mesh.lanes(b), slots[1])],
@@ -238,11 +244,11 @@ impl<'a> Frame<'a> {
                     OrientedNode::boxes(simd, [&oriented[a as usize], &oriented[b as usize]], scale)
                 };
                 let shown =
-                    if height <= self.halved && !is_visitor { 0b0101_0101 } else { u8::MAX };
+                    if height <= self.halved && role == Role::Host { 0b0101_0101 } else { u8::MAX };
                 (boxes, [first, second].map(|node| (LaneSet(node.children.0 & shown), node.first)))
             }
         };
-        if is_visitor {
+        if role == Role::Visitor {
             boxes.centre = self.place(boxes.centre);
             boxes.axes = three!(i => boxes.axes[i].combine(&self.columns(simd)));
         }

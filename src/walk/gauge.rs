@@ -1,11 +1,11 @@
 //! The kernels that each mode of a descent measures gaps with.
 
-use super::bounds::{SURE, SeenBoxes, SeenTriangles, Solid, Triangles};
+use super::bounds::{BoxedForm, SURE, SeenBoxes, SeenTriangles, Triangles};
 use super::content::Content;
 use super::frame::Frame;
 use super::swept::Passage;
 use super::triangles::{edge_gap, face_gaps, gap_along, may_touch};
-use super::{APART, Cutoff, Mode, SLIDING, TOUCHING};
+use super::{APART, Cutoff, Mode, Role, SLIDING, TOUCHING};
 use crate::convex::Form;
 use crate::math::lanes::all_past;
 use crate::math::{Floats, Vectors};
@@ -19,13 +19,12 @@ pub struct Gauge<'a, L: Floats, const MODE: Mode> {
     pub cutoff: f32,
     /// See `Cutoff`.
     pub normal: Vec3A,
-    pub is_round: bool,
 }
 
 impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
     #[inline(always)]
-    pub fn new(simd: L::Simd, frame: Frame<'a>, cutoff: f64, is_round: bool) -> Self {
-        Self { simd, cutoff: frame.cutoff::<MODE>(cutoff), frame, normal: Vec3A::ZERO, is_round }
+    pub fn new(simd: L::Simd, frame: Frame<'a>, cutoff: f64) -> Self {
+        Self { simd, cutoff: frame.cutoff::<MODE>(cutoff), frame, normal: Vec3A::ZERO }
     }
 
     /// Takes what a visit gave back.
@@ -39,56 +38,56 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
     pub fn are_roots_apart(&self) -> bool {
         let host = Boxes::splat(self.simd, &self.frame.host_root, 0.0);
         let visitor = Boxes::splat(self.simd, &self.frame.visitor_root, self.frame.visitor_radius);
-        self.box_gaps(&visitor, true, &host).lane(0) > self.cutoff
+        self.box_gaps(&visitor, Role::Visitor, &host).lane(0) > self.cutoff
     }
 
     #[inline(always)]
-    fn solid(&self, one: &Boxes<L>, is_visitor: bool) -> Solid<L> {
-        let form = self.frame.visitor_form.filter(|_| is_visitor && MODE != TOUCHING);
-        Solid { form: form.unwrap_or(Form::Box), half: one.half }
+    fn solid(&self, one: &Boxes<L>, role: Role) -> BoxedForm<L> {
+        let form = self.frame.visitor_form.filter(|_| role == Role::Visitor && MODE != TOUCHING);
+        BoxedForm { form: form.unwrap_or(Form::Box), half: one.half }
     }
 
     #[inline(always)]
-    fn passage(&self, one_is_visitor: bool) -> Passage<L, MODE> {
+    fn passage(&self, role: Role) -> Passage<L, MODE> {
         Passage {
             travel: Vectors::uniform(self.simd, self.frame.travel),
             turn: Vectors::uniform(self.simd, self.frame.turn),
-            one_moves: one_is_visitor == self.frame.visitor_moves,
+            one_moves: role == self.frame.mover,
             cutoff: if MODE == SLIDING { self.frame.room(0.0) } else { self.cutoff },
             latest: self.cutoff,
-            is_round: self.is_round,
+            is_round: self.frame.is_round,
         }
     }
 
     /// Lower bounds from a box of one side to the content of the other.
     #[inline(always)]
-    pub fn gaps(&self, one: &Boxes<L>, is_visitor: bool, content: &Content<L>) -> L {
-        let gaps = self.open_gaps(one, is_visitor, content);
-        if MODE == APART { self.frame.fenced(gaps, one, is_visitor, content) } else { gaps }
+    pub fn gaps(&self, one: &Boxes<L>, role: Role, content: &Content<L>) -> L {
+        let gaps = self.open_gaps(one, role, content);
+        if MODE == APART { self.frame.fenced(gaps, one, role, content) } else { gaps }
     }
 
     /// Likewise, with no regard to fences.
     #[inline(always)]
-    pub fn open_gaps(&self, one: &Boxes<L>, is_visitor: bool, content: &Content<L>) -> L {
+    pub fn open_gaps(&self, one: &Boxes<L>, role: Role, content: &Content<L>) -> L {
         let (triangles, slack) = match content {
-            Content::Boxes(boxes) => return self.box_gaps(one, is_visitor, boxes),
+            Content::Boxes(boxes) => return self.box_gaps(one, role, boxes),
             Content::Triangles(triangles, slack) => (triangles, *slack),
         };
-        let solid = self.solid(one, is_visitor);
+        let solid = self.solid(one, role);
         match MODE {
             TOUCHING => SeenTriangles::new(one, triangles).overlaps(one.half, slack, self.cutoff),
             APART => SeenTriangles::new(one, triangles).gaps(solid) * SURE - (one.radius + slack),
-            _ => self.passage(is_visitor).box_and_triangles(one, solid.form, triangles, slack),
+            _ => self.passage(role).box_and_triangles(one, solid.form, triangles, slack),
         }
     }
 
     #[inline(always)]
-    pub fn box_gaps(&self, one: &Boxes<L>, is_visitor: bool, boxes: &Boxes<L>) -> L {
-        let solid = self.solid(one, is_visitor);
+    pub fn box_gaps(&self, one: &Boxes<L>, role: Role, boxes: &Boxes<L>) -> L {
+        let solid = self.solid(one, role);
         match MODE {
             TOUCHING => SeenBoxes::new(one, boxes).overlaps(one.half),
             APART => SeenBoxes::new(one, boxes).gaps(solid) * SURE - (one.radius + boxes.radius),
-            _ => self.passage(is_visitor).boxes(one, solid.form, boxes),
+            _ => self.passage(role).boxes(one, solid.form, boxes),
         }
     }
 
@@ -97,7 +96,7 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
     pub fn triangle_gaps(
         &self,
         one: &Triangles<L>,
-        is_visitor: bool,
+        role: Role,
         others: &Triangles<L>,
         slack: L,
         spent: L,
@@ -107,7 +106,7 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
             APART => {
                 let normal = Vectors::uniform(
                     self.simd,
-                    if is_visitor { -self.normal } else { self.normal },
+                    if role == Role::Visitor { -self.normal } else { self.normal },
                 );
                 let along = spent.max(gap_along(normal, one, others).scaled - slack);
                 if all_past(along, self.cutoff) {
@@ -120,7 +119,7 @@ impl<'a, L: Floats, const MODE: Mode> Gauge<'a, L, MODE> {
                     edge_gap(one, others).or(gaps + slack) - slack
                 }
             }
-            _ => self.passage(is_visitor).triangles(one, others, slack, spent),
+            _ => self.passage(role).triangles(one, others, slack, spent),
         }
     }
 }

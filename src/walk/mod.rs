@@ -24,8 +24,8 @@ mod visit;
 
 pub use fence::Fence;
 pub use order::Share;
-pub use pair::{Body, Pair, for_each_pair, tolerance};
-pub use visit::{Cutoff, Slots, Walked};
+pub use pair::{Body, Pair, Role, for_each_pair, tolerance};
+pub use visit::{Bottom, Cutoff, Slots, Walked};
 
 /// Which lower bounds a descent spends time on.
 type Mode = u8;

@@ -4,8 +4,8 @@ use super::descent::descend;
 use super::dive::dive;
 use super::frame::{Frame, Movement};
 use super::rounds::rounds;
-use super::visit::{Cutoff, Slots, Visit, Walked, outcome};
-use super::{APART, Fence, Mode, Pair, SLIDING, SWEPT, TOUCHING};
+use super::visit::{Bottom, Cutoff, Slots, Visit, Walked, outcome};
+use super::{APART, Fence, Mode, Pair, Role, SLIDING, SWEPT, TOUCHING};
 use crate::motion::TaylorModel;
 use crate::with_simd;
 use glam::DVec3;
@@ -29,8 +29,7 @@ struct Scope<'a> {
     movement: Movement,
     share: Share,
     fences: &'a [Fence],
-    /// It stops rather than open a tree.
-    is_glance: bool,
+    bottom: Bottom,
 }
 
 impl Pair<'_> {
@@ -94,20 +93,19 @@ impl Pair<'_> {
     }
 
     /// Likewise over an interval in which either body moves, in the host's frame.
-    /// A glance stops rather than open a tree.
     pub fn walk_swept(
         &self,
         cutoff: f64,
         taylor: &TaylorModel,
-        visitor_moves: bool,
-        is_glance: bool,
+        mover: Role,
+        bottom: Bottom,
         visit: &mut Visit,
     ) -> Walked {
         if self.host.tree.hierarchy.height == 0 {
             return outcome(visit([0, 0]).map_continue(drop));
         }
-        let movement = Movement::of_model(taylor, self.host.tree.origin, visitor_moves);
-        self.descend::<SWEPT>(cutoff, Scope { movement, is_glance, ..Scope::default() }, visit)
+        let movement = Movement::of_model(taylor, self.host.tree.origin, mover);
+        self.descend::<SWEPT>(cutoff, Scope { movement, bottom, ..Scope::default() }, visit)
     }
 
     /// Visits the parts that may come within `room` as the visitor slides by `way`, roughly the first
@@ -136,13 +134,13 @@ impl Pair<'_> {
     }
 
     fn descend<const MODE: Mode>(&self, cutoff: f64, scope: Scope, visit: &mut Visit) -> Walked {
-        let Scope { movement, share, fences, is_glance } = scope;
+        let Scope { movement, share, fences, bottom } = scope;
         with_simd!(simd => {
             let halved = self.host.tree.hierarchy.height.saturating_sub(share.whole_levels).min(share.most_halvings);
             let mut frame = Frame::new(self, if MODE < SWEPT { Movement::default() } else { movement }, halved);
             frame.fences = fences;
-            let is_round = self.is_round(if MODE == SLIDING { 0.0 } else { cutoff });
-            descend::<_, MODE>(simd, frame, cutoff, is_round, is_glance, visit)
+            frame.is_round = self.is_round(if MODE == SLIDING { 0.0 } else { cutoff });
+            descend::<_, MODE>(simd, frame, cutoff, bottom, visit)
         })
     }
 }

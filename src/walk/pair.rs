@@ -31,6 +31,14 @@ pub fn tolerance(a: Body, b: Body) -> Result<Tolerance> {
     Ok(Tolerance::new(diagonal, position + greater(a.tree.reach, b.tree.reach)))
 }
 
+/// Which of a pair's two trees.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Host,
+    Visitor,
+}
+
 /// Two trees that are not groups. All work is done in the host's frame; a primitive is the visitor.
 pub struct Pair<'a> {
     pub host: Body<'a>,

@@ -5,7 +5,7 @@
 use super::frame::{Frame, slack_of};
 use super::gauge::Gauge;
 use super::steps::{
-    BOX_LEAF, BOX_NODE, Kind, MAX_DEPTH, Meshes, Place, Step, TRIANGLE_LEAF, TRIANGLE_NODE,
+    BOX_LEAF, BOX_NODE, MAX_DEPTH, Meshes, Place, Step, StepKind, TRIANGLE_LEAF, TRIANGLE_NODE,
     TWO_TRIANGLES,
 };
 use super::triangles::{edge_gap, face_gaps};
@@ -55,9 +55,9 @@ struct Rounds<'a, 'f, 'v, L: Floats> {
 #[inline(always)]
 pub fn rounds<S: Simd>(simd: S, frame: Frame, cutoff: f64, visit: &mut Visit) -> Walked {
     if const { S::f32s::LEN > LANES } {
-        start(&mut Gauge::<Wide<S>, APART>::new(simd, frame, cutoff, true), visit)
+        start(&mut Gauge::<Wide<S>, APART>::new(simd, frame, cutoff), visit)
     } else {
-        start(&mut Gauge::<Lanes<S>, APART>::new(simd, frame, cutoff, true), visit)
+        start(&mut Gauge::<Lanes<S>, APART>::new(simd, frame, cutoff), visit)
     }
 }
 
@@ -203,7 +203,7 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
 
     /// Takes the steps of one kind, whose places in the round are `steps`.
     #[inline(always)]
-    fn open<const KIND: Kind>(&mut self, mut steps: u64) {
+    fn open<const KIND: StepKind>(&mut self, mut steps: u64) {
         let (meshes, mut fetched) = (&self.meshes, ArrayVec::<_, MAX_ROUND>::new());
         while let Some(place) = take_lowest(&mut steps) {
             let step = self.step(place);

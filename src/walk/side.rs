@@ -1,5 +1,6 @@
 //! Where each of the two trees is in a descent.
 
+use super::Role;
 use super::content::Content;
 use crate::math::Floats;
 use crate::math::lanes::{LANES, LaneSet, Lanes};
@@ -17,7 +18,7 @@ pub struct Opened<'a, L> {
     /// The first child, or a leaf's first slot.
     pub first: u32,
     pub height: u32,
-    pub is_visitor: bool,
+    pub role: Role,
 }
 
 /// One tree's place in the descent.

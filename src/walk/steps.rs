@@ -7,7 +7,7 @@ use super::content::Content;
 use super::frame::{Frame, PART_SLACK, slack_of};
 use super::gauge::Gauge;
 use super::triangles::{face_gaps, gap_along, may_touch};
-use super::{Mode, Slots, TOUCHING};
+use super::{Mode, Role, Slots, TOUCHING};
 use crate::math::lanes::{LANES, LaneSet};
 use crate::math::{Both, Floats, Vectors};
 use crate::shape::{Leaf, MAX_PARTS, Mesh};
@@ -27,7 +27,9 @@ pub const MAX_DEPTH: usize = 2 * (MAX_HEIGHT + 1);
 pub struct Place(pub u32);
 
 impl Place {
+    /// Above the slots of `MAX_PARTS`.
     const VISITOR: u32 = 1 << 27;
+    /// One level.
     const LEVEL: u32 = 1 << 28;
 
     #[inline(always)]
@@ -56,13 +58,13 @@ impl Place {
 const _: () = assert!(MAX_PARTS <= Place::VISITOR as usize);
 
 /// What a step keeps, and what it opens.
-pub type Kind = usize;
-pub const BOX_NODE: Kind = 0;
-pub const BOX_LEAF: Kind = 1;
-pub const TRIANGLE_NODE: Kind = 2;
-pub const TRIANGLE_LEAF: Kind = 3;
+pub type StepKind = usize;
+pub const BOX_NODE: StepKind = 0;
+pub const BOX_LEAF: StepKind = 1;
+pub const TRIANGLE_NODE: StepKind = 2;
+pub const TRIANGLE_LEAF: StepKind = 3;
 /// The end of the way down.
-pub const TWO_TRIANGLES: Kind = 4;
+pub const TWO_TRIANGLES: StepKind = 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Step {
@@ -72,8 +74,8 @@ pub struct Step {
 
 impl Step {
     #[inline(always)]
-    pub fn kind(self) -> Kind {
-        (2 * u32::from(self.kept.level() == 0) + 2 - self.opened.level().min(2)) as Kind
+    pub fn kind(self) -> StepKind {
+        (2 * u32::from(self.kept.level() == 0) + 2 - self.opened.level().min(2)) as StepKind
     }
 
     #[inline(always)]
@@ -169,7 +171,8 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     pub fn roots(&self) -> Step {
         let frame = &self.gauge.frame;
         let [kept, opened] = [0, 1].map(|side| {
-            let (slot, height) = (self.sides[side].nodes.len() * LANES, frame.height(side == 1));
+            let (slot, height) =
+                (self.sides[side].nodes.len() * LANES, frame.trees[side].hierarchy.height);
             Place((height + 1) * Place::LEVEL + side as u32 * Place::VISITOR + slot as u32)
         });
         let [host, visitor] =
@@ -185,7 +188,7 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     }
 
     #[inline(always)]
-    pub fn fetch<const KIND: Kind>(&self, Step { kept, opened }: Step) -> Fetched<'a> {
+    pub fn fetch<const KIND: StepKind>(&self, Step { kept, opened }: Step) -> Fetched<'a> {
         let PlacedMesh { nodes, oriented, mesh, leaves, .. } = self.sides[opened.side()];
         let parent = nodes.get(opened.slot() / LANES);
         let index = parent.map_or(0, |node| node.first as usize + opened.slot() % LANES);
@@ -199,7 +202,7 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
 
     /// In the other mesh's frame.
     #[inline(always)]
-    pub fn place<const KIND: Kind>(&self, kept: Place) -> PlacedVectors {
+    pub fn place<const KIND: StepKind>(&self, kept: Place) -> PlacedVectors {
         let (PlacedMesh { oriented, placing, .. }, frame) =
             (&self.sides[kept.side()], &self.gauge.frame);
         if KIND >= TRIANGLE_NODE {
@@ -238,7 +241,7 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
     /// Takes a step in each way. `order` gets the squared distances between the centres, and comes
     /// before the gaps so that its own wait is hidden behind them.
     #[inline(always)]
-    pub fn test<const KIND: Kind, T>(
+    pub fn test<const KIND: StepKind, T>(
         &self,
         kept: Both<&PlacedVectors>,
         fetched: Both<&Fetched>,
@@ -272,11 +275,12 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
             let offsets = boxes.centre - centre;
             let order = order(offsets.dot(offsets));
             if KIND == TRIANGLE_NODE {
-                let gaps = gauge.open_gaps(&boxes, false, &Content::Triangles(triangle, own_slack));
+                let gaps =
+                    gauge.open_gaps(&boxes, Role::Host, &Content::Triangles(triangle, own_slack));
                 return Tested { gaps, order, swaps: none };
             }
             let swaps = stoutness(one.half.0).simd_gt(stoutness(boxes.half.0));
-            return Tested { gaps: gauge.box_gaps(&one, false, &boxes), order, swaps };
+            return Tested { gaps: gauge.box_gaps(&one, Role::Host, &boxes), order, swaps };
         }
 
         let [Holder::Leaf(first), Holder::Leaf(second)] = fetched.map(|it| it.holder) else {
@@ -287,7 +291,7 @@ impl<'a, 'f, L: Floats, const MODE: Mode> Meshes<'a, 'f, L, MODE> {
         let offsets = centroid(&others) - centre;
         let (order, slack) = (order(offsets.dot(offsets)), slack_of(&others));
         if KIND == BOX_LEAF {
-            let gaps = gauge.open_gaps(&one, false, &Content::Triangles(others, slack));
+            let gaps = gauge.open_gaps(&one, Role::Host, &Content::Triangles(others, slack));
             return Tested { gaps, order, swaps: all };
         }
         let gaps = if MODE == TOUCHING {

@@ -4,7 +4,7 @@
 //! The result stands in for a gap: infinite if they stay apart, else negative and earliest least.
 
 use super::bounds::{
-    Gap, SeenBoxes, SeenTriangles, Shadow, Solid, Triangles, across, edges, length_across,
+    BoxedForm, Gap, SeenBoxes, SeenTriangles, Shadow, Triangles, across, edges, length_across,
 };
 use super::{Mode, SLIDING};
 use crate::convex::Form;
@@ -146,7 +146,11 @@ impl<L: Floats, const MODE: Mode> Passage<L, MODE> {
         window.narrow(crossed, across(seen.axes[0], travel), room);
         if self.is_round {
             seen.centre = seen.centre + travel * window.middle();
-            window.test(seen.near_gap(Solid { form, half: one.half }), travel, room + slide.swing);
+            window.test(
+                seen.near_gap(BoxedForm { form, half: one.half }),
+                travel,
+                room + slide.swing,
+            );
         }
         window.gaps()
     }
@@ -178,7 +182,7 @@ impl<L: Floats, const MODE: Mode> Passage<L, MODE> {
             window.narrow(Shadow::between(low, high, reach), across(edge, travel), room * length_across(edge));
         });
         if self.is_round {
-            let (solid, shift) = (Solid { form, half: one.half }, travel * window.middle());
+            let (solid, shift) = (BoxedForm { form, half: one.half }, travel * window.middle());
             seen.corners = three!(i => seen.corners[i] + shift);
             let (face, near) = (seen.face_gap(solid), seen.near_gap(solid));
             window.test(near, travel, swung);

@@ -190,7 +190,13 @@ fn assert_reached(a: &Tree, b: &Tree, pose: &Pose, random: &mut Rng) {
     let point = least.point_a + least.normal * gap;
     taylor.velocity = -least.normal * gap - taylor.velocity_at(point);
     assert_eq!(
-        apart.walk_swept(0.0, &taylor, true, false, &mut stop_at_wanted),
+        apart.walk_swept(
+            0.0,
+            &taylor,
+            super::Role::Visitor,
+            super::Bottom::Parts,
+            &mut stop_at_wanted
+        ),
         Walked::Stopped,
         "swept"
     );

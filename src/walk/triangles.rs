@@ -6,6 +6,11 @@ use crate::math::{Floats, Vectors};
 use crate::three;
 use fearless_simd::prelude::*;
 
+/// Covers products of three lengths that underflow. `LEAST_SLACK` cubed is far more.
+const UNDERFLOW: f32 = 1e-20;
+/// Keeps an edge of no length from dividing by zero, even when two such are multiplied.
+const LEAST_SQUARE: f32 = 1e-18;
+
 /// Infinite where a plane or a pair of edges shows the two to be more than `cutoff` apart, else 0.
 /// Lanes where `spent` is infinite do not matter.
 ///
@@ -36,7 +41,7 @@ pub fn may_touch<L: Floats>(one: &Triangles<L>, others: &Triangles<L>, spent: L,
         (offset + third_b[i].min(zero) - third_a[j].max(zero)).max(third_a[j].min(zero) - third_b[i].max(zero) - offset)
     })));
     (greatest(gaps) - longest_a.sqrt() * longest_b.sqrt() * cutoff)
-        .simd_gt(1e-20)
+        .simd_gt(UNDERFLOW)
         .select(infinity, by_planes)
 }
 
@@ -60,8 +65,8 @@ pub fn face_gaps<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> L {
 pub fn edge_gap<L: Floats>(one: &Triangles<L>, others: &Triangles<L>) -> Gap<L> {
     let (zero, unit) = (one[0].filled(0.0), one[0].filled(1.0));
     let (e, f) = (edges(one), edges(others));
-    // An edge of no length must not divide by zero.
-    let (ee, ff) = (three!(i => e[i].dot(e[i]) + 1e-18), three!(j => f[j].dot(f[j]) + 1e-18));
+    let (ee, ff) =
+        (three!(i => e[i].dot(e[i]) + LEAST_SQUARE), three!(j => f[j].dot(f[j]) + LEAST_SQUARE));
     let (over_ee, over_ff) = (three!(i => unit / ee[i]), three!(j => unit / ff[j]));
     // The nearest points of two segments (Lumelsky, 1985).
     let axis = shortest(three!(i => shortest(three!(j => {

@@ -22,6 +22,15 @@ impl From<f64> for Cutoff {
     }
 }
 
+/// How far down a descent may go.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Bottom {
+    #[default]
+    Parts,
+    /// It stops rather than open a tree.
+    Roots,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Walked {
     /// The outermost boxes are apart, so neither body holds the other.
