@@ -8,9 +8,11 @@ use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes};
 use crate::math::{Aabb, Vectors};
 use crate::memory::{bytes_of, collected};
-use crate::with_simd;
+use crate::{three, with_simd};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
+use glam::Vec3A;
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 const NONE: u32 = u32::MAX;
@@ -18,6 +20,8 @@ const NONE: u32 = u32::MAX;
 const UNBOUNDED: u32 = NONE - 1;
 /// A node with fewer children is dissolved, which keeps the height logarithmic.
 const MIN_CHILDREN: usize = 3;
+/// A node splits at this many.
+const OVERFULL: usize = LANES + 1;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -265,10 +269,10 @@ impl BoxTree {
             return self.widen(node, entry.1);
         }
         let (parent, height) = (*parent, *height);
-        let mut entries: ArrayVec<Entry, { LANES + 1 }> =
-            children.entries().chain([entry]).collect();
+        let entries =
+            std::array::from_fn(|lane| if lane < LANES { children.entry(lane) } else { entry });
         *children = Branch::EMPTY;
-        let cut = best_cut(&mut entries);
+        let (entries, cut) = best_cut(&entries);
         self.adopt(node, &entries[..cut]);
         self.refresh(node);
         let sibling = self.new_node(height, &entries[cut..]);
@@ -309,29 +313,37 @@ fn girths<S: Simd>(boxes: Aabbs<S>) -> Lanes<S> {
     size.dot(Vectors([y, z, x])) + size.dot(size) * 0.01
 }
 
-/// Sorts the entries of an overfull node along the best axis, and says where to part them.
-fn best_cut(entries: &mut [Entry]) -> usize {
-    let sort = |entries: &mut [Entry], axis: usize| {
-        entries.sort_unstable_by(|a, b| a.1.centre()[axis].total_cmp(&b.1.centre()[axis]))
-    };
-    let cuts = MIN_CHILDREN..=entries.len() - MIN_CHILDREN;
-    let mut best = (f32::INFINITY, 0, entries.len() / 2);
-    for axis in 0..3 {
-        sort(entries, axis);
+/// The entries of an overfull node in order along the best axis, and where to part them.
+fn best_cut(entries: &[Entry; OVERFULL]) -> ([Entry; OVERFULL], usize) {
+    // Counting ranks takes no branch, unlike a sort.
+    let (centres, mut ranks) = (entries.map(|entry| entry.1.centre()), [Vec3A::ZERO; OVERFULL]);
+    for later in 1..OVERFULL {
+        for earlier in 0..later {
+            let is_behind = Vec3A::from(centres[later].cmplt(centres[earlier]));
+            ranks[earlier] += is_behind;
+            ranks[later] += 1.0 - is_behind;
+        }
+    }
+    let mut sorted = [*entries; 3];
+    for (entry, ranks) in entries.iter().zip(ranks) {
+        three!(axis => sorted[axis][ranks[axis] as usize] = *entry);
+    }
+    let cuts = MIN_CHILDREN..OVERFULL + 1 - MIN_CHILDREN;
+    let mut best = (f32::INFINITY, 0, OVERFULL / 2);
+    for (axis, entries) in sorted.iter().enumerate() {
         let mut sides = Branch::EMPTY;
-        for side in cuts.clone().flat_map(|cut| [&entries[..cut], &entries[cut..]]) {
-            sides.push((0, Aabb::around(side.iter().map(|entry| entry.1))));
+        for cut in cuts.clone() {
+            for side in [&entries[..cut], &entries[cut..]] {
+                sides.push((0, Aabb::around(side.iter().map(|entry| entry.1))));
+            }
         }
         let costs = with_simd!(simd => girths(sides.boxes(simd)).to_array());
         for (cut, costs) in cuts.clone().zip(costs.chunks(2)) {
-            let total = costs[0] * cut as f32 + costs[1] * (entries.len() - cut) as f32;
-            if total < best.0 {
-                best = (total, axis, cut);
-            }
+            let total = costs[0] * cut as f32 + costs[1] * (OVERFULL - cut) as f32;
+            best = select_unpredictable(total < best.0, (total, axis, cut), best);
         }
     }
-    sort(entries, best.1);
-    best.2
+    (sorted[best.1], best.2)
 }
 
 impl Nodes for BoxTree {
