@@ -18,7 +18,7 @@ pub use angle::{sin_cos, sine_and_versine, sines_and_cosines};
 pub use doubles::{DoubleVectors, Doubles, by_axis};
 pub use floats::{Arrangement, Both, Floats};
 pub use pose::Pose;
-pub use poses::{Poses, WIDE, Wide};
+pub use poses::{Poses, WIDE, Wide, least_lane};
 pub use tolerance::{MAX_COORDINATE, Tolerance, check_length, check_point};
 pub use vectors::Vectors;
 

@@ -9,6 +9,11 @@ use glam::{Affine3A, Mat3A, Vec3A};
 pub const WIDE: usize = 16;
 pub type Wide<S> = f32x16<S>;
 
+#[inline(always)]
+pub fn least_lane<S: Simd>(values: Wide<S>) -> usize {
+    values.simd_eq(values.reduce_min()).to_bitmask().trailing_zeros() as usize % WIDE
+}
+
 #[derive(Clone, Copy)]
 pub struct Poses<S: Simd> {
     pub axes: [Vectors<Wide<S>>; 3],

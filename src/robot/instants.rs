@@ -4,7 +4,7 @@ use super::ball::{Ball, Balls};
 use super::geometry::{CLUSTER, Cluster, Geometry};
 use super::placement::{BallVerdict, Lanes16, Placement, Slack, bits};
 use super::rounded_box::RoundedBox;
-use crate::math::{Poses, Vectors, WIDE, Wide};
+use crate::math::{Poses, Vectors, WIDE, Wide, least_lane};
 use crate::three;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
@@ -58,11 +58,6 @@ impl<S: Simd> Track<S> {
 #[inline(always)]
 fn not_positive<S: Simd>(clearance: Wide<S>) -> Lanes16 {
     !clearance.simd_gt(0.0).to_bitmask() as Lanes16 & STARTS
-}
-
-#[inline(always)]
-pub fn least_lane<S: Simd>(values: Wide<S>) -> usize {
-    values.simd_eq(values.reduce_min()).to_bitmask().trailing_zeros() as usize % WIDE
 }
 
 /// The square of a radius, with its sign: a negative one reaches nothing.

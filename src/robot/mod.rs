@@ -40,7 +40,7 @@ pub use description::{Description, Joint, JointKind, Link, MAX_LINKS, Mimic};
 pub use fit::Effort;
 pub use geometry::{Geometry, LinkCover};
 pub use instant::Instant;
-pub use instants::{INTERVALS, STARTS, Track, least_lane};
+pub use instants::{INTERVALS, STARTS, Track};
 pub use model::{Chain, Model, RigidFrame};
 pub use obstacle::{Obstacle, View};
 pub use parts::{AmongParts, Parts, Target};

@@ -5,10 +5,10 @@ use super::gjk::separating_direction;
 use super::rounded_box::RoundedBox;
 use crate::convex::Block;
 use crate::math::rounding::FEW;
-use crate::math::{Vectors, WIDE};
+use crate::math::{Vectors, WIDE, Wide, least_lane};
 use crate::{three, with_simd};
 use arrayvec::ArrayVec;
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x16};
 use glam::{Affine3A, Vec2, Vec3A};
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
@@ -25,6 +25,27 @@ pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
         Block::highest(blocks, Vectors::uniform(simd, direction), MAX_POINTS as u32 - 1);
     let index = best.reduce_max().to_bits() as usize % MAX_POINTS;
     blocks[index / WIDE].point(index)
+}
+
+/// The lanes keep their own lowest through all the poses, so that only one point is picked out.
+#[inline(always)]
+fn lowest_of_points<S: Simd>(
+    simd: S,
+    blocks: &[Block],
+    poses: &[Affine3A],
+    direction: Vec3A,
+) -> Vec3A {
+    let (mut least, mut places) = (Wide::splat(simd, f32::INFINITY), u32x16::splat(simd, 0));
+    for (first, pose) in (0..).step_by(MAX_POINTS).zip(poses) {
+        let local = Vectors::uniform(simd, pose.matrix3.transpose_mul_vec3a(-direction));
+        let [tops, _] = Block::highest(blocks, local, MAX_POINTS as u32 - 1);
+        let heights = -tops + pose.translation.dot(direction);
+        places =
+            heights.simd_lt(least).select(tops.to_bits() & (MAX_POINTS as u32 - 1) | first, places);
+        least = least.min(heights);
+    }
+    let place = places.as_slice()[least_lane(least)] as usize;
+    poses[place / MAX_POINTS].transform_point3a(blocks[place % MAX_POINTS / WIDE].point(place))
 }
 
 #[derive(Clone, Debug)]
@@ -143,6 +164,23 @@ impl Piece {
         }
     }
 
+    /// The point of the core that is least far along `direction`, at any of `poses`.
+    #[inline(always)]
+    fn lowest<S: Simd>(&self, simd: S, poses: &[Affine3A], direction: Vec3A) -> Vec3A {
+        if let (PieceCore::Points(blocks), [_, _, ..]) = (&self.core, poses) {
+            return lowest_of_points(simd, blocks, poses, direction);
+        }
+        let (mut lowest, mut least) = (Vec3A::NAN, f32::INFINITY);
+        for pose in poses {
+            let local = pose.matrix3.transpose_mul_vec3a(-direction);
+            let point = pose.transform_point3a(self.support(simd, local));
+            let height = point.dot(direction);
+            lowest = std::hint::select_unpredictable(height < least, point, lowest);
+            least = least.min(height);
+        }
+        lowest
+    }
+
     /// A guess at the way from this to `point`.
     #[inline(always)]
     pub fn towards(&self, point: Vec3A) -> Vec3A {
@@ -166,17 +204,7 @@ impl Piece {
     ) -> Option<Vec3A> {
         separating_direction(
             #[inline(always)]
-            |direction| {
-                let (mut lowest, mut least) = (Vec3A::NAN, f32::INFINITY);
-                for pose in poses {
-                    let local = pose.matrix3.transpose_mul_vec3a(-direction);
-                    let point = pose.transform_point3a(moving.support(simd, local));
-                    let height = point.dot(direction);
-                    lowest = std::hint::select_unpredictable(height < least, point, lowest);
-                    least = least.min(height);
-                }
-                lowest - self.support(simd, direction)
-            },
+            |direction| moving.lowest(simd, poses, direction) - self.support(simd, direction),
             gap + self.pad + moving.pad,
             direction,
             steps,

@@ -1,13 +1,12 @@
 //! A cover's probes against an obstacle.
 
 use super::cover::Cover;
-use super::instants::least_lane;
 use super::obstacle::Obstacle;
 use super::parts::AmongParts;
 use super::placement::Lanes16;
 use super::rounded_box::RoundedBox;
 use crate::math::rounding::FEW;
-use crate::math::{Poses, Vectors, WIDE, Wide};
+use crate::math::{Poses, Vectors, WIDE, Wide, least_lane};
 use fearless_simd::prelude::*;
 use glam::Mat3A;
 

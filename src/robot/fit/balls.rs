@@ -3,11 +3,12 @@
 use super::grid::{Cell, FitGrid, index_of, places};
 use crate::convex::Block;
 use crate::error::Result;
+use crate::math::lanes::{LANES, splat};
 use crate::math::{Vectors, WIDE, Wide};
 use crate::memory::{collected, filled, push, reserved};
 use crate::robot::ball::Ball;
 use crate::robot::geometry::{CLUSTER, Cluster, MAX_BALLS};
-use crate::with_simd;
+use crate::{three, with_simd};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use glam::{UVec3, Vec3A};
@@ -81,15 +82,34 @@ fn extreme(cell: &Cell, direction: Vec3A) -> Vec3A {
 /// Sixteen cells, each by its points that are farthest along the eight diagonals.
 type CellExtremes = [Block; 8];
 
+fn diagonal_extremes(cell: &Cell) -> [Vec3A; LANES] {
+    with_simd!(simd => {
+        let diagonals = Vectors::gather(simd, #[inline(always)] |lane| three!(i => (lane >> i & 1) as f32 - 0.5).into());
+        let (mut best, mut most) = (Vectors::splat(simd, Vec3A::ZERO), splat(simd, f32::NEG_INFINITY));
+        for point in &cell.points {
+            let point = Vectors::broadcast(simd, &point.position);
+            let heights = point.dot(diagonals);
+            (best, most) = (Vectors::select(heights.simd_gt(most), point, best), most.max(heights));
+        }
+        std::array::from_fn(|lane| best.lane(lane))
+    })
+}
+
 /// How far each cell stands out from the inner ball.
 #[inline(always)]
 fn excess<S: Simd>(simd: S, cells: &CellExtremes, ball: &Ball) -> Wide<S> {
+    farthest(simd, cells, &ball.centre).sqrt() - ball.inner
+}
+
+/// Each lane's greatest squared distance from `centre`.
+#[inline(always)]
+fn farthest<S: Simd>(simd: S, blocks: &[Block], centre: &Vec3A) -> Wide<S> {
     let mut most = Wide::splat(simd, 0.0);
-    for block in cells {
-        let offsets = block.load(simd) - Vectors::broadcast(simd, &ball.centre);
+    for block in blocks {
+        let offsets = block.load(simd) - Vectors::broadcast(simd, centre);
         most = most.max(offsets.dot(offsets));
     }
-    most.sqrt() - ball.inner
+    most
 }
 
 /// The balls, whose inner radii are only rough, and their mean overshoot.
@@ -98,13 +118,14 @@ pub fn fit(grid: &FitGrid, size: f32) -> Result<(ArrayVec<Ball, MAX_BALLS>, f32)
     let mut cells = reserved(grid.cells.len())?;
     cells.extend(grid.cells_in(&(UVec3::ZERO..grid.counts)));
     let corners: Vec<CellExtremes> = collected(cells.chunks(WIDE).map(|cells| {
-        let mut diagonals = places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5);
-        std::array::from_fn(|_| {
-            let diagonal = diagonals.next().unwrap_or_default();
-            let mut block = Block::splat(extreme(cells[0], diagonal));
-            (1..cells.len()).for_each(|lane| block.set(lane, extreme(cells[lane], diagonal)));
-            block
-        })
+        let mut blocks = diagonal_extremes(cells[0]).map(Block::splat);
+        for (lane, cell) in cells.iter().enumerate().skip(1) {
+            blocks
+                .iter_mut()
+                .zip(diagonal_extremes(cell))
+                .for_each(|(block, it)| block.set(lane, it));
+        }
+        blocks
     }))?;
 
     let mut candidates = Vec::new();
@@ -141,7 +162,7 @@ pub fn fit(grid: &FitGrid, size: f32) -> Result<(ArrayVec<Ball, MAX_BALLS>, f32)
             points.try_reserve(8)?;
             points.extend(corners[cell / WIDE].iter().map(|block| block.point(cell)));
         }
-        settle(ball, &points, &skin);
+        settle(ball, &collected(Block::pack(&points))?, &skin);
         ball.outer = -1.0;
     }
     for (cell, owner) in cells.iter().zip(owners(&corners, &balls)?) {
@@ -166,18 +187,25 @@ fn greedy_cover(
         covered.push(Wide::load_array_ref(simd, cells).simd_le(overshoot).to_bitmask() as u16);
     });
     let (mut left, mut chosen) = (filled(u16::MAX, width)?, ArrayVec::new());
-    let count = |left: &[u16], row: &[u16]| -> u32 {
-        with_simd!(_simd => left.iter().zip(row).map(|(left, row)| (left & row).count_ones()).sum())
-    };
-    while chosen.is_empty() || count(&left, &left) as usize > width * WIDE / STRAYS {
-        let rows = covered.chunks(width).enumerate();
-        let Some((best, row)) = rows.max_by_key(|(_, row)| count(&left, row)) else { break };
+    while chosen.is_empty() || common(&left, &left) as usize > width * WIDE / STRAYS {
+        let mut best = (0, 0);
+        with_simd!(_simd => for (index, row) in covered.chunks(width).enumerate() {
+            best = best.max((common(&left, row), index));
+        });
+        let (_, best) = best;
+        let Some(row) = covered.chunks(width).nth(best) else { break };
         if chosen.try_push(best).is_err() {
             return Ok(None);
         }
         left.iter_mut().zip(row).for_each(|(left, row)| *left &= !row);
     }
     Ok(Some(chosen))
+}
+
+/// How many bits are set in both.
+#[inline(always)]
+fn common(a: &[u16], b: &[u16]) -> u32 {
+    a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum()
 }
 
 /// For each cell, the ball that it stands out from least.
@@ -196,10 +224,9 @@ fn owners(corners: &[CellExtremes], balls: &[Ball]) -> Result<Vec<usize>> {
 }
 
 /// Moves a ball off the grid, to where its points stand out less.
-fn settle(ball: &mut Ball, points: &[Vec3A], skin: &Skin) {
-    let radius = |centre: Vec3A| {
-        points.iter().map(|point| point.distance_squared(centre)).fold(0.0, f32::max).sqrt()
-    };
+fn settle(ball: &mut Ball, points: &[Block], skin: &Skin) {
+    let radius =
+        |centre: Vec3A| with_simd!(simd => farthest(simd, points, &centre).reduce_max()).sqrt();
     let mut least = radius(ball.centre) - ball.inner;
     for share in [0.5, 0.5, 0.25, 0.125] {
         let step = share * skin.grid.step.max_element();
