@@ -87,7 +87,7 @@ impl Ray {
                     budget.spend();
                     for slot in sight.triangles(simd, mesh, leaf).map(|lane| leaf * LANES as u32 + lane as u32) {
                         if picks(mesh.tag(slot))
-                            && let Some(crossing) = self.cross(&sight.seen(tree, mesh, slot))
+                            && let Some(crossing) = self.cross(&sight.seen(tree, mesh, slot), sight.handedness())
                             && !visit(mesh.tag(slot), crossing)
                         {
                             return ControlFlow::Break(());
@@ -101,7 +101,7 @@ impl Ray {
     }
 
     #[inline(always)]
-    fn cross(&self, seen: &Seen) -> Option<Crossing> {
+    fn cross(&self, seen: &Seen, handedness: i32) -> Option<Crossing> {
         let (sure, depths) = (seen.sure(), seen.depths());
         if is_aside(sure)
             || depths.max_element() < -self.graze
@@ -117,7 +117,7 @@ impl Ray {
         }
         // A crossing within rounding of an end may be on either side of it.
         let is_doubtful = beyond.abs() <= self.graze * 1e-6 || sure.cmpeq(DVec3::ZERO).any();
-        let sign = if beyond < 0.0 { sign } else { 0 };
+        let sign = if beyond < 0.0 { sign * handedness } else { 0 };
         let depth = if is_edge_on { f64::NAN } else { depth };
         (sign != 0 || is_doubtful).then_some(Crossing { sign, is_doubtful, depth })
     }

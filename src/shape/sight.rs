@@ -69,6 +69,11 @@ impl Sight {
         }
     }
 
+    /// -1 if the sheared frame is a mirror image, and else 1.
+    pub fn handedness(&self) -> i32 {
+        picked(&self.ray.direction, self.axes).z.signum() as i32
+    }
+
     /// Those of a leaf that the ray may graze.
     #[inline(always)]
     pub fn triangles<S: Simd>(&self, simd: S, mesh: &Mesh, leaf: u32) -> LaneSet {
@@ -154,7 +159,8 @@ impl Seen {
         .into()
     }
 
-    /// 1 if the ray goes through along the normal, -1 if against it, and otherwise 0.
+    /// 1 if the ray goes through along the normal, -1 if against it, and otherwise 0. That is in the
+    /// sheared frame, which has `Sight::handedness`.
     #[inline(always)]
     pub fn sign(&self) -> i32 {
         i32::from(self.areas.min_element() > 0.0) - i32::from(self.areas.max_element() < 0.0)

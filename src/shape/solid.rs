@@ -3,7 +3,7 @@
 
 use super::cavities::find_cavities;
 use super::ray::{Budget, Crossing, TILTS, rays};
-use super::shells::{Shells, Topology, Welded, wound};
+use super::shells::{Pieces, Shells, Survey, Topology, Welded, with_whole_solids, wound};
 use super::{Mesh, Shape, Tag, Tree};
 use crate::error::Result;
 use crate::math::{Aabb, Bounds};
@@ -89,27 +89,40 @@ fn any_holds(boxes: &BoxList, point: Vec3A) -> bool {
 
 /// Sets a mesh's weights, seeds and solid.
 pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
-    let mut shells = Shells::new(welded, topology)?;
+    let (pieces, is_surface) = (&topology.pieces, topology.is_surface);
+    let mut survey = Survey::new(welded, topology)?;
+    let whole = with_whole_solids(tree, welded, topology, &survey)?;
+    // Those patches are this shape's alone, so their weights say nothing of another's.
+    let forget_weights = |tree: &mut Tree| {
+        if let (Shape::Mesh(mesh), Some(_)) = (&mut tree.shape, &whole) {
+            mesh.weights = None;
+        }
+    };
+    forget_weights(tree);
+    if let Some(whole) = &whole {
+        survey = Survey::new(welded, whole)?;
+    }
+    let topology = whole.as_ref().unwrap_or(topology);
+    let mut shells = Shells::new(welded, topology, survey)?;
     for round in 0..ROUNDS {
         if !shells.has_open() {
             break;
         }
         if !shells.closed.is_empty() {
-            fill(tree, topology, &shells, &filled(1, shells.closed.len())?)?;
+            fill(tree, topology, pieces, &shells, &filled(1, shells.closed.len())?)?;
         }
         if (round > 0 && !shells.has_blocked_outlet(tree)) || !shells.close_more(tree)? {
             break;
         }
     }
     let signs = find_cavities(tree, welded, topology, &shells)?;
-    fill(tree, topology, &shells, &signs)?;
+    fill(tree, topology, pieces, &shells, &signs)?;
+    forget_weights(tree);
 
-    (tree.smallest_piece, tree.is_one_piece) =
-        (topology.pieces.smallest(welded)?, topology.pieces.count() == 1);
+    (tree.smallest_piece, tree.is_one_piece) = (pieces.smallest(welded)?, pieces.count() == 1);
     let Shape::Mesh(mesh) = &mut tree.shape else { unreachable!("only meshes have shells") };
     mesh.solid_shells = shells.closed.len();
-    mesh.open_shells =
-        if topology.is_surface { topology.pieces.count() } else { shells.open_count()? };
+    mesh.open_shells = if is_surface { pieces.count() } else { shells.open_count()? };
     if !tree.is_one_piece {
         let seeds = (0..mesh.count as u32).filter(|&slot| mesh.tag(slot).is_seed());
         let corner = |slot| (mesh.triangle(slot, tree.origin)[0] - tree.origin).as_vec3a();
@@ -119,7 +132,13 @@ pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) ->
 }
 
 /// Makes the closed shells solid, or cavities where their sign is -1.
-fn fill(tree: &mut Tree, topology: &Topology, shells: &Shells, signs: &[i32]) -> Result<()> {
+fn fill(
+    tree: &mut Tree,
+    topology: &Topology,
+    pieces: &Pieces,
+    shells: &Shells,
+    signs: &[i32],
+) -> Result<()> {
     let Shape::Mesh(mesh) = &mut tree.shape else { unreachable!("only meshes have shells") };
     let closed = &shells.closed;
     let lids = closed
@@ -147,7 +166,7 @@ fn fill(tree: &mut Tree, topology: &Topology, shells: &Shells, signs: &[i32]) ->
             let weight = topology
                 .patch_of(face)
                 .map_or(0, |(patch, facing)| i32::from(weights[patch]) * facing);
-            *tag = Tag::new(face, weight, topology.pieces.is_seed[face as usize]);
+            *tag = Tag::new(face, weight, pieces.is_seed[face as usize]);
         }
         tree.hierarchy.mark_seeds(|leaf| {
             mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())

@@ -19,6 +19,7 @@ mod gradients;
 mod input;
 mod library;
 mod meshes;
+mod openings;
 mod pair_margins;
 mod proofs;
 mod rays;
@@ -33,6 +34,7 @@ mod shapes;
 mod shells;
 #[cfg(target_arch = "x86_64")]
 mod simd;
+mod tangles;
 #[cfg(feature = "files")]
 mod trajectories;
 mod turns;

@@ -4,11 +4,11 @@ use super::cells::Enclosure;
 use super::holes::least_height;
 use super::junctions::{Fin, tangles, untangle};
 use super::lips::WIDEST;
-use super::seams::{Seam, find_seams, sew};
+use super::seams::{Seam, sew};
 use super::sets::Sets;
 use super::walls::{Kind, Member, Patches, Surroundings, has_inside};
 use super::watertight::prefer_winding;
-use super::{Groups, NONE, Topology, WELD, Welded};
+use super::{Groups, NONE, Survey, Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::memory::{collected, filled, push};
@@ -47,15 +47,11 @@ pub struct Shells<'a> {
 
 impl<'a> Shells<'a> {
     /// Closes only the patches that have no border.
-    pub fn new(welded: &'a Welded, topology: &'a Topology) -> Result<Self> {
+    pub fn new(welded: &'a Welded, topology: &'a Topology, survey: Survey) -> Result<Self> {
         let count = topology.patch_count;
         let mut shells = Self {
-            patches: Patches::new(welded, topology)?,
-            seams: if topology.free.is_empty() {
-                Vec::new()
-            } else {
-                find_seams(welded, topology)?
-            },
+            patches: Patches::new(welded, topology, survey.measures)?,
+            seams: survey.seams,
             closed: Vec::new(),
             places: filled((NONE, 0), count)?,
             sheet_of: collected(0..count as u32)?,
@@ -63,13 +59,17 @@ impl<'a> Shells<'a> {
             found_open: Vec::new(),
             outlets: Vec::new(),
         };
+        let mut strips = &topology.strips[..];
         for patch in 0..count as u32 {
+            let own;
+            (own, strips) = strips.split_at(strips.partition_point(|strip| strip.0 <= patch));
             let measure = shells.patches.measures[patch as usize];
             if !shells.patches.has_border(patch) && has_inside(measure.volume, measure.area) {
-                let members = [(patch, measure.volume.signum() as i32)];
+                let sign = measure.volume.signum() as i32;
+                let lids = collected(own.iter().map(|strip| strip.1.signed(sign)))?;
                 shells.add(
-                    &members,
-                    &Enclosure { volume: measure.volume.abs(), ..Default::default() },
+                    &[(patch, sign)],
+                    &Enclosure { volume: measure.volume.abs(), lids, ..Default::default() },
                 )?;
             }
         }

@@ -13,7 +13,7 @@ pub struct HalfEdge(u32);
 
 impl HalfEdge {
     #[inline(always)]
-    fn new(face: usize, corner: usize) -> Self {
+    pub fn new(face: usize, corner: usize) -> Self {
         Self((face * 4 + corner) as u32)
     }
 
@@ -24,8 +24,14 @@ impl HalfEdge {
 
     /// Its number among all corners.
     #[inline(always)]
-    fn corner(self) -> usize {
+    pub fn corner(self) -> usize {
         (self.0 - self.face()) as usize
+    }
+
+    /// All sides of its edge, with itself last. `next` is from `rings`.
+    pub fn ring(self, next: &[Self]) -> impl Iterator<Item = Self> {
+        let first = next[self.corner()];
+        std::iter::successors(Some(first), move |&at| (at != self).then(|| next[at.corner()]))
     }
 
     /// Its start, its end and the vertex opposite.
@@ -88,8 +94,7 @@ impl Edges {
         {
             self.pair(faces, first, side)
         } else {
-            std::iter::successors(Some(first), |&at| (at != side).then(|| next[at.corner()]))
-                .try_for_each(|side| push(&mut self.crowded, side))
+            side.ring(next).try_for_each(|side| push(&mut self.crowded, side))
         }
     }
 
@@ -106,7 +111,7 @@ impl Edges {
 }
 
 /// For each side, the next one on the same edge; after the last comes the first.
-fn rings(faces: &[[u32; 3]], vertex_count: usize) -> Result<Vec<[HalfEdge; 3]>> {
+pub fn rings(faces: &[[u32; 3]], vertex_count: usize) -> Result<Vec<[HalfEdge; 3]>> {
     let whole = faces.iter().enumerate().filter(|(_, face)| !is_collapsed(face));
     let sides = whole.map(|(number, face)| {
         three!(i => {

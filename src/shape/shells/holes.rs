@@ -13,7 +13,7 @@ const CANDIDATES: usize = 16;
 pub type Step = [u32; 2];
 
 /// A triangle that closes part of a hole or a crack.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Lid {
     pub corners: [u32; 3],
     /// Of the opening there, roughly.

@@ -4,7 +4,7 @@ use super::sets::Sets;
 use super::topology::Border;
 use super::{Groups, NONE};
 use crate::error::Result;
-use crate::memory::{collected, filled, push};
+use crate::memory::{collected, filled, push, reserved};
 use glam::DVec3;
 use rustc_hash::FxBuildHasher;
 use std::f64::consts::TAU;
@@ -55,7 +55,7 @@ impl Fin {
 /// so that solids may pass through each other, or themselves.
 pub fn untangle(mut fins: Vec<Fin>, sheets: &mut Sets, patch_count: usize) -> Result<Vec<Fin>> {
     for pass in 0.. {
-        fins = without_passing_sheets(fins, sheets)?;
+        fins = without_lone_fins(without_passing_sheets(fins, sheets)?)?;
         if fins.is_empty() || pass == PASSES {
             break;
         }
@@ -83,9 +83,14 @@ pub fn untangle(mut fins: Vec<Fin>, sheets: &mut Sets, patch_count: usize) -> Re
     Ok(fins)
 }
 
-/// Drops each sheet that leaves an edge as often as it comes to it, and each fin that is then alone.
-/// The others are sorted by sheet.
-fn without_passing_sheets(mut fins: Vec<Fin>, sheets: &mut Sets) -> Result<Vec<Fin>> {
+fn without_lone_fins(fins: Vec<Fin>) -> Result<Vec<Fin>> {
+    let mut left = reserved(fins.len())?;
+    left.extend(fins.chunk_by(Fin::shares_edge).filter(|edge| edge.len() > 1).flatten());
+    Ok(left)
+}
+
+/// Drops each sheet that leaves an edge as often as it comes to it. The others are sorted by sheet.
+pub fn without_passing_sheets(mut fins: Vec<Fin>, sheets: &mut Sets) -> Result<Vec<Fin>> {
     for fin in &mut fins {
         let (sheet, is_flipped) = sheets.find(fin.sheet);
         (fin.sheet, fin.is_forward) = (sheet, fin.is_forward != is_flipped);
@@ -93,14 +98,10 @@ fn without_passing_sheets(mut fins: Vec<Fin>, sheets: &mut Sets) -> Result<Vec<F
     let mut left = Vec::new();
     for edge in fins.chunk_by_mut(Fin::shares_edge) {
         edge.sort_unstable_by_key(|fin| fin.sheet);
-        let first = left.len();
         for own in edge.chunk_by(|a, b| a.sheet == b.sheet) {
             if own.iter().map(Fin::direction).sum::<i32>() != 0 {
                 own.iter().try_for_each(|&fin| push(&mut left, fin))?;
             }
-        }
-        if left.len() == first + 1 {
-            left.pop();
         }
     }
     Ok(left)

@@ -8,6 +8,9 @@ use crate::{three, with_simd};
 use fearless_simd::{f64x4, prelude::*};
 use glam::DVec3;
 
+/// Areas that are summed in different orders agree to better than this share.
+const SAME_AREA: f64 = 1e-9;
+
 #[derive(Clone, Copy)]
 pub struct Measure {
     pub bounds: Bounds,
@@ -63,6 +66,16 @@ impl Measure {
         let mean = self.agreement / self.area;
         let is_explained = mean.abs() > 0.5 || self.is_repeated();
         (is_explained && (mean - mean.round()).abs() < 0.25).then_some(mean.round() as i32)
+    }
+
+    /// Whether all faces are wound alike and stored equally often.
+    pub fn is_uniform(&self) -> bool {
+        let is_near = |a: f64, b: f64| (a - b).abs() <= SAME_AREA * self.area;
+        if self.repeated_area > 0.0 {
+            is_near(self.repeated_area, self.area)
+        } else {
+            is_near(self.agreement.abs(), self.area)
+        }
     }
 
     pub fn is_repeated(&self) -> bool {

@@ -3,16 +3,18 @@
 //! | Step | In | Gives |
 //! |---|---|---|
 //! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
+//! | Set whole solids aside, however they are cracked and tangled | `survey`, `snap`, `creases`, `solids`, `turning` | Patches with no border |
 //! | Join patches across cracks, and where only one way is left | `lips`, `seams`, `junctions` | Sheets |
 //! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
 //! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `hollow`, `rim`, `section` | Closed or open |
-//! | Check that against the winding number, where there is one | `solids`, `watertight` | |
+//! | Check that against the winding number, where there is one | `watertight` | |
 //!
-//! `closing` runs these steps. Whatever they choose, a shell's faces and lids have no boundary, so
+//! `closing` runs the last four. Whatever the steps choose, a shell's faces and lids have no boundary, so
 //! the inside test changes only across them.
 
 mod cells;
 mod closing;
+mod creases;
 mod ears;
 mod edges;
 mod groups;
@@ -26,8 +28,11 @@ mod rim;
 mod seams;
 mod section;
 mod sets;
+mod snap;
 mod solids;
+mod survey;
 mod topology;
+mod turning;
 mod walls;
 mod watertight;
 mod weld;
@@ -35,6 +40,9 @@ mod weld;
 pub use closing::Shells;
 pub use groups::Groups;
 pub use holes::{least_height, wound};
+pub use pieces::Pieces;
+pub use solids::with_whole_solids;
+pub use survey::Survey;
 pub use topology::Topology;
 pub use weld::{WELD, Welded};
 

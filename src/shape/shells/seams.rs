@@ -20,14 +20,14 @@ const OVERHANG: f64 = 1.25;
 
 /// Lips that are within this many times the least gap are at one crack, if that is within this share of their length.
 const SAME_CRACK: f64 = 30.0;
-const HAIRLINE: f64 = 0.01;
+pub const HAIRLINE: f64 = 0.01;
 
 /// A border that runs along one which is no shorter. Both are places among the free borders.
 #[derive(Clone, Copy)]
 pub struct Seam {
-    short: u32,
-    long: u32,
-    gap: f64,
+    pub short: u32,
+    pub long: u32,
+    pub gap: f64,
     /// The gap, as a share of the smaller rim's size.
     pub share: f64,
     /// Whether the caller wound the two faces alike.
@@ -49,6 +49,9 @@ impl Seam {
 /// Each free border's best seam, the best of all first.
 pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
     let (free, mut seams) = (&topology.free, Vec::new());
+    if free.is_empty() {
+        return Ok(seams);
+    }
     let lips = lips(&welded.positions, free, topology.patch_count)?;
     if lips.iter().all(|lip| lip.family == lips[0].family) {
         return Ok(seams);
@@ -101,9 +104,7 @@ pub fn sew(
     seams: &[Seam],
     sheets: &mut Sets,
 ) -> Result<Vec<(u32, Lid)>> {
-    let length = |place: usize| {
-        positions[free[place].from as usize].distance(positions[free[place].to as usize])
-    };
+    let length = |place: usize| free[place].length(positions);
     // The length that is sewn to each border. It is infinite for one that is sewn to a longer.
     let mut taken = filled(0.0, free.len())?;
     let mut sewn = Vec::new();

@@ -1,89 +1,178 @@
-//! Whole solids that lie face on face, told apart by their winding. If two overlap and one is inside
-//! out, their winding numbers cancel unless it is turned over.
+//! Whole solids: faces that are watertight but for hairline cracks, however they touch and overlap.
+//!
+//! Nothing here guesses which face goes on into which. Faces are joined only where no other ends
+//! beside them, so a sheet is of one solid. A sheet that closes is that solid. The others count as
+//! the caller wound them, which gives the union whatever the pairing, once `turning` has seen that
+//! none is inside out.
 
-use super::junctions::Fin;
-use super::measure::Measure;
+use super::creases::creases;
+use super::edges::HalfEdge;
+use super::holes::cancel;
+use super::junctions::{Fin, tangles, without_passing_sheets};
+use super::measure::{Measure, measure_patches};
 use super::sets::Sets;
+use super::snap::Snap;
+use super::survey::{Survey, doubtful_patches};
 use super::topology::Border;
-use super::walls::{Patches, has_inside};
+use super::turning::Turning;
+use super::{Groups, NONE, Topology, Welded};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};
-use arrayvec::ArrayVec;
+use crate::shape::Tree;
 
-/// A patch stands for one or two copies of its faces, numbered `2 * patch` and the next. This gives
-/// 1 or -1 for each, as it is wound with the patch or against it.
-fn copies(measure: &Measure) -> &'static [i32] {
-    match measure.winding() {
-        Some(1) => &[1],
-        Some(-1) => &[-1],
-        Some(0) => &[1, -1],
-        _ => &[],
+/// Each pass may leave more edges with only two faces. A few are enough even for a heap of boxes.
+const PASSES: usize = 8;
+
+/// `topology` with each whole solid as a patch of its own, if that is another.
+pub fn with_whole_solids(
+    tree: &Tree,
+    welded: &Welded,
+    topology: &Topology,
+    survey: &Survey,
+) -> Result<Option<Topology>> {
+    let hairlines = survey.hairlines(welded, topology)?;
+    let is_doubtful = doubtful_patches(welded, topology, &survey.measures, &hairlines)?;
+    if !is_doubtful.contains(&true) {
+        return Ok(None);
     }
-}
+    let (faces, crack) = (topology.faces_of(welded, &is_doubtful)?, hairlines.width);
+    let Some(snap) = Snap::new(tree, welded, &faces, crack)? else { return Ok(None) };
+    let (mut sheets, sides) = creases(welded, &faces, &snap)?;
+    let Some(borders) = snapped_borders(&faces, &sides, &snap)? else { return Ok(None) };
+    let (mut fins, loose) = join_lone_pairs(welded, &borders, &mut sheets)?;
+    // From here on a sheet is a patch, and is wound as the caller wound most of it if its sign is 1.
+    let sheets = Topology::of_sheets(&faces, sheets);
+    let measures = measure_patches(welded, &sheets)?;
+    let mut signs = collected(measures.iter().map(|sheet| sheet.agreement.signum() as i32))?;
+    fins.iter_mut().for_each(|fin| fin.sheet = sheets.links[fin.sheet as usize] >> 1);
 
-/// Each patch's weight: as the caller wound it, but with every solid facing outwards in each `group`
-/// of patches that comes apart into solids.
-pub fn weights(patches: &Patches, group: impl Fn(u32) -> usize) -> Result<Vec<i32>> {
-    let (measures, count) = (&patches.measures, patches.measures.len());
-    let mut solids = Sets::new(2 * count)?;
-    // By group: whether copies were paired, and whether any are left over.
-    let (mut is_paired, mut is_broken) = (filled(false, count)?, filled(false, count)?);
-    let mut edges = Vec::new();
-    for edge in patches.topology.crowded.chunk_by(|a, b| a.edge() == b.edge()) {
-        let own = group(edge[0].patch);
-        let Some(fins) = fins_of_copies(patches, edge) else {
-            is_broken[own] = true;
-            continue;
+    let (tangle_of, _) = tangles(&fins, measures.len())?;
+    let mut leaks = filled(false, measures.len())?;
+    loose.iter().for_each(|&face| leaks[sheets.links[face as usize] as usize >> 1] = true);
+    for edge in fins.chunk_by(Fin::shares_edge) {
+        let flow: i32 = edge.iter().map(|fin| fin.direction() * signs[fin.sheet as usize]).sum();
+        leaks[tangle_of[edge[0].sheet as usize] as usize] |= flow != 0;
+    }
+    let members = (0..).zip(&tangle_of).map(|(sheet, &tangle)| [(tangle, sheet)]);
+    let members = Groups::<u32>::new(measures.len(), members)?;
+    let (mut solid_of, mut count) = (filled(NONE, measures.len())?, 0);
+    let mut turning = None;
+    for tangle in (0..measures.len() as u32).filter(|&tangle| !leaks[tangle as usize]) {
+        let whole = |signs: &[i32]| {
+            members.of(tangle).fold(Measure::EMPTY, |sum, sheet| {
+                sum.plus(&measures[sheet as usize], signs[sheet as usize])
+            })
         };
-        // No solid folds flat on itself, so a face goes on into one that it does not lie on.
-        let [ahead, other_ahead, back, other_back] = fins;
-        let crosswise = ahead.is_tied_with(&back) || other_ahead.is_tied_with(&other_back);
-        let in_order = ahead.is_tied_with(&other_back) || other_ahead.is_tied_with(&back);
-        if crosswise != in_order {
-            let partners = if in_order { [back, other_back] } else { [other_back, back] };
-            solids.unite(ahead.sheet, partners[0].sheet);
-            solids.unite(other_ahead.sheet, partners[1].sheet);
-            is_paired[own] = true;
+        if whole(&signs).volume < 0.0 {
+            members.of(tangle).for_each(|sheet| signs[sheet as usize] *= -1);
         }
-        push(&mut edges, fins.map(|fin| fin.sheet))?;
-    }
-    let solids = solids.flatten();
-    let solid = |copy: u32| solids[copy as usize] as usize >> 1;
-    for edge in edges {
-        let [a, b, c, d] = edge.map(solid);
-        is_broken[group(edge[0] / 2)] |= [a, b] != [c, d] && [a, b] != [d, c];
-    }
-
-    let each_copy = |patch: u32| (2 * patch..).zip(copies(&measures[patch as usize]));
-    let mut wholes = filled(Measure::EMPTY, 2 * count)?;
-    for (copy, &sign) in (0..count as u32).flat_map(each_copy) {
-        wholes[solid(copy)] = wholes[solid(copy)].plus(&measures[copy as usize / 2], sign);
-    }
-    for (copy, whole) in (0..).zip(&wholes).filter(|(_, whole)| whole.area > 0.0) {
-        is_broken[group(copy / 2)] |= !has_inside(whole.volume, whole.area);
-    }
-    collected((0..count as u32).map(|patch| {
-        if !is_paired[group(patch)] || is_broken[group(patch)] {
-            return measures[patch as usize].winding().unwrap_or(0);
+        if members.of(tangle).len() > 1 {
+            let turning = match &mut turning {
+                Some(turning) => turning,
+                None => turning.insert(Turning::new(
+                    tree, welded, &sheets, &measures, &tangle_of, &fins, crack,
+                )?),
+            };
+            if !turning.turn_outwards(members.of(tangle), &mut signs)? {
+                continue;
+            }
         }
-        each_copy(patch).map(|(copy, sign)| sign * wholes[solid(copy)].volume.signum() as i32).sum()
-    }))
+        // Any thinner may be a sheet with two sides.
+        let Measure { volume, area, .. } = whole(&signs);
+        if volume > 0.5 * crack * area {
+            members.of(tangle).for_each(|sheet| solid_of[sheet as usize] = count);
+            count += 1;
+        }
+    }
+    if count == 0 {
+        return Ok(None);
+    }
+    let links = collected((0..faces.len() as u32).map(|face| match sheets.patch_of(face) {
+        Some((sheet, facing)) if solid_of[sheet] != NONE => {
+            solid_of[sheet] << 1 | u32::from(facing != signs[sheet])
+        }
+        _ => NONE,
+    }))?;
+    let mut whole = topology.with_patches(welded, &links, count)?;
+    let mut rims = filled(Vec::new(), count as usize)?;
+    for side in sides {
+        let (link, [from, to, _]) = (links[side.face() as usize], side.vertices(&faces));
+        if link != NONE {
+            push(
+                &mut rims[link as usize >> 1],
+                if link & 1 == 0 { [from, to] } else { [to, from] },
+            )?;
+        }
+    }
+    for (patch, mut rim) in (0..).zip(rims) {
+        cancel(&mut rim);
+        let mut lids = rim.into_iter().flat_map(|step| snap.strip(step));
+        lids.try_for_each(|lid| push(&mut whole.strips, (patch, lid)))?;
+    }
+    Ok(Some(whole))
 }
 
-/// The faces at an edge of two solids: the two that run forwards along it, then the two that run back.
-/// Each names its copy for its sheet.
-fn fins_of_copies(patches: &Patches, edge: &[Border]) -> Option<[Fin; 4]> {
-    let mut fins = ArrayVec::<Fin, 4>::new();
-    for border in edge {
-        let (fin, signs) = (
-            Fin::new(border, &patches.welded.positions),
-            copies(&patches.measures[border.patch as usize]),
-        );
-        signs.first()?;
-        for (sheet, &sign) in (2 * border.patch..).zip(signs) {
-            fins.try_push(Fin { sheet, is_forward: fin.direction() == sign, ..fin }).ok()?;
+/// A border for each step of `sides`, one edge after another. Each face is a patch. `None` if they are too many.
+fn snapped_borders(
+    faces: &[[u32; 3]],
+    sides: &[HalfEdge],
+    snap: &Snap,
+) -> Result<Option<Vec<Border>>> {
+    let (mut borders, budget) = (Vec::new(), Snap::budget(faces.len()));
+    for side in sides {
+        let [from, to, opposite] = side.vertices(faces);
+        for [from, to] in snap.steps([from, to]) {
+            if !budget.spend() {
+                return Ok(None);
+            }
+            push(
+                &mut borders,
+                Border { from, to, opposite, patch: side.face(), is_flipped: false },
+            )?;
         }
     }
-    fins.sort_unstable_by_key(|fin| !fin.is_forward);
-    fins.into_inner().ok().filter(|fins| fins[1].is_forward && !fins[2].is_forward)
+    borders.sort_unstable_by_key(|border| (border.edge(), border.patch));
+    Ok(Some(borders))
+}
+
+/// Joins `sheets` wherever just two end, and gives the fins of those that still end somewhere, and a
+/// face of each that is left out.
+fn join_lone_pairs(
+    welded: &Welded,
+    borders: &[Border],
+    sheets: &mut Sets,
+) -> Result<(Vec<Fin>, Vec<u32>)> {
+    let mut fins = Vec::new();
+    for edge in borders.chunk_by(|a, b| a.edge() == b.edge()) {
+        if !matches!(edge, [a, b] if sheets.join(a.patch, b.patch, a.from == b.from)) {
+            edge.iter()
+                .try_for_each(|border| push(&mut fins, Fin::new(border, &welded.positions)))?;
+        }
+    }
+    let (mut lone_lengths, mut loose) = (filled(0.0, welded.faces.len())?, Vec::new());
+    for _ in 0..PASSES {
+        fins = without_passing_sheets(fins, sheets)?;
+        // A sheet that mostly ends alone is a fin or a bin. It shares no wall, and keeps no solid from closing.
+        fins.iter().for_each(|fin| lone_lengths[fin.sheet as usize] = 0.0);
+        for edge in fins.chunk_by(Fin::shares_edge) {
+            let [from, to] = edge[0].edge.map(|vertex| welded.positions[vertex as usize]);
+            let length = from.distance(to) * if edge.len() == 1 { 1.0 } else { -1.0 };
+            edge.iter().for_each(|fin| lone_lengths[fin.sheet as usize] += length);
+        }
+        let known = loose.len();
+        loose.try_reserve(fins.len())?;
+        loose.extend(
+            fins.extract_if(.., |fin| lone_lengths[fin.sheet as usize] > 0.0).map(|fin| fin.sheet),
+        );
+        let mut has_changed = loose.len() > known;
+        for edge in fins.chunk_by(Fin::shares_edge) {
+            if let [a, b] = edge {
+                has_changed |= sheets.join(a.sheet, b.sheet, a.is_forward == b.is_forward);
+            }
+        }
+        if !has_changed {
+            break;
+        }
+    }
+    Ok((without_passing_sheets(fins, sheets)?, loose))
 }

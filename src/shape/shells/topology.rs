@@ -2,10 +2,13 @@
 //! here, unless some meet or part.
 
 use super::edges::{Edges, HalfEdge, is_collapsed};
+use super::holes::Lid;
 use super::pieces::Pieces;
+use super::sets::Sets;
 use super::{NONE, Welded};
 use crate::error::Result;
 use crate::memory::{bytes_of, collected, filled, push, reserved};
+use glam::DVec3;
 
 /// A side at which a patch ends, directed as the patch is wound.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +23,10 @@ pub struct Border {
 }
 
 impl Border {
+    pub fn length(&self, positions: &[DVec3]) -> f64 {
+        positions[self.from as usize].distance(positions[self.to as usize])
+    }
+
     /// The same for all sides of one edge.
     pub fn edge(&self) -> [u32; 2] {
         [self.from.min(self.to), self.from.max(self.to)]
@@ -45,6 +52,10 @@ pub struct Topology {
     /// The borders at each edge where more than two faces meet, one edge after another.
     pub(super) crowded: Vec<Border>,
     pub(super) repeats: Vec<Repeat>,
+    /// Each other copy of a repeated face, with the one that is in a patch.
+    copies: Vec<[u32; 2]>,
+    /// Lids on the cracks of patches that have no border, in the order of those.
+    pub(super) strips: Vec<(u32, Lid)>,
     pub pieces: Pieces,
     /// The vertices that might need a weld, and which of them got one.
     rim: Vec<u32>,
@@ -83,11 +94,45 @@ impl Topology {
         Some((link as usize >> 1, 1 - 2 * (link & 1) as i32))
     }
 
+    /// Only the patches, as `sheets` joins `faces`.
+    pub(super) fn of_sheets(faces: &[[u32; 3]], sheets: Sets) -> Self {
+        let mut topology = Self::default();
+        topology.number_patches(faces, sheets.flatten());
+        topology
+    }
+
+    /// The faces with their welds. Those of patches that are not chosen are collapsed.
+    pub(super) fn faces_of(&self, welded: &Welded, is_chosen: &[bool]) -> Result<Vec<[u32; 3]>> {
+        let mut faces = welded.merged(&self.near_pairs)?;
+        for [face, original] in
+            (0..faces.len() as u32).map(|it| [it; 2]).chain(self.copies.iter().copied())
+        {
+            if self.patch_of(original).is_some_and(|place| !is_chosen[place.0]) {
+                faces[face as usize] = [0; 3];
+            }
+        }
+        Ok(faces)
+    }
+
+    /// With `count` patches first that have no border. `links` gives their faces.
+    pub(super) fn with_patches(&self, welded: &Welded, links: &[u32], count: u32) -> Result<Self> {
+        let mut faces = welded.merged(&self.near_pairs)?;
+        for (face, _) in faces.iter_mut().zip(links).filter(|(_, link)| **link != NONE) {
+            *face = [0; 3];
+        }
+        let mut topology = Self { patch_count: count as usize, ..Self::default() };
+        let edges = Edges::new(&faces, welded.positions.len())?;
+        topology.set_patches(welded, Some(faces), edges)?;
+        topology.links.iter_mut().zip(links).for_each(|(own, &link)| *own = link.min(*own));
+        Ok(topology)
+    }
+
     pub fn bytes(&self) -> usize {
         bytes_of(&self.links)
             + bytes_of(&self.free)
             + bytes_of(&self.crowded)
             + bytes_of(&self.repeats)
+            + bytes_of(&self.copies)
             + self.pieces.bytes()
             + bytes_of(&self.rim)
             + bytes_of(&self.near_pairs)
@@ -103,19 +148,31 @@ impl Topology {
             }
             self.near_pairs = pairs;
             // Where solids meet but for rounding, a face may have been paired with the wrong one's.
-            // That shows in an edge that is crowded, or in faces that are wound against each other.
-            let is_plain = edges.crowded.is_empty() && !edges.patches.has_flips();
+            // That shows in a weld, in an edge that is crowded, or in faces that are wound against each other.
+            let is_plain = self.near_pairs.is_empty()
+                && edges.crowded.is_empty()
+                && !edges.patches.has_flips();
             if is_plain || self.rim.len() == welded.positions.len() {
                 break;
             }
             self.rim = collected(0..welded.positions.len() as u32)?;
         }
+        self.set_patches(welded, cleaned, edges)
+    }
+
+    /// `cleaned` are the faces that have these `edges`, unless those are `welded`'s own.
+    fn set_patches(
+        &mut self,
+        welded: &Welded,
+        mut cleaned: Option<Vec<[u32; 3]>>,
+        mut edges: Edges,
+    ) -> Result<()> {
         if !edges.crowded.is_empty() {
             let faces = match &mut cleaned {
                 Some(faces) => faces,
                 None => cleaned.insert(collected(welded.faces.iter().copied())?),
             };
-            self.repeats = collapse_repeats(faces, &edges.crowded)?;
+            self.collapse_repeats(faces, &edges.crowded)?;
             if !self.repeats.is_empty() {
                 edges = Edges::new(faces, welded.positions.len())?;
             }
@@ -124,6 +181,32 @@ impl Topology {
         self.number_patches(faces, edges.patches.flatten());
         self.free = collected(edges.free.iter().map(|&side| self.border(faces, side)))?;
         self.crowded = collected(edges.crowded.iter().map(|&side| self.border(faces, side)))?;
+        Ok(())
+    }
+
+    /// Collapses all but the first copy of each face. Every side of a copy is `crowded`.
+    fn collapse_repeats(&mut self, faces: &mut [[u32; 3]], crowded: &[HalfEdge]) -> Result<()> {
+        let mut copies = Vec::new();
+        for side in crowded {
+            let [a, b, c] = side.vertices(faces);
+            // Just one side of a face lies opposite its greatest vertex.
+            if c > a.max(b) {
+                push(
+                    &mut copies,
+                    ([a.min(b), a.max(b), c], side.face(), if a < b { 1 } else { -1 }),
+                )?;
+            }
+        }
+        copies.sort_unstable();
+        for same in copies.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+            let (vertices, face, winding) = same[0];
+            let others = same[1..].iter().map(|copy| copy.2 * winding).sum();
+            for copy in &same[1..] {
+                faces[copy.1 as usize] = [vertices[0]; 3];
+                push(&mut self.copies, [copy.1, face])?;
+            }
+            push(&mut self.repeats, Repeat { face, others })?;
+        }
         Ok(())
     }
 
@@ -162,25 +245,4 @@ fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {
     }
     rim.extend((0..).zip(is_on_rim).filter_map(|(vertex, is_on)| is_on.then_some(vertex)));
     Ok(rim)
-}
-
-/// Collapses all but the first copy of each face. Every side of a copy is `crowded`.
-fn collapse_repeats(faces: &mut [[u32; 3]], crowded: &[HalfEdge]) -> Result<Vec<Repeat>> {
-    let mut copies = Vec::new();
-    for side in crowded {
-        let [a, b, c] = side.vertices(faces);
-        // Just one side of a face lies opposite its greatest vertex.
-        if c > a.max(b) {
-            push(&mut copies, ([a.min(b), a.max(b), c], side.face(), if a < b { 1 } else { -1 }))?;
-        }
-    }
-    copies.sort_unstable();
-    let mut repeats = Vec::new();
-    for same in copies.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
-        let (vertices, face, winding) = same[0];
-        let others = same[1..].iter().map(|copy| copy.2 * winding).sum();
-        same[1..].iter().for_each(|copy| faces[copy.1 as usize] = [vertices[0]; 3]);
-        push(&mut repeats, Repeat { face, others })?;
-    }
-    Ok(repeats)
 }

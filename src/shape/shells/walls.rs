@@ -2,7 +2,7 @@
 
 use super::holes::{Lid, Step, cancel, put_lids, wound};
 use super::hollow::{Hollow, Mouth, spots_on};
-use super::measure::{Measure, measure_patches, vector_area};
+use super::measure::{Measure, vector_area};
 use super::rim::Rim;
 use super::{Groups, Topology, WELD, Welded};
 use crate::error::Result;
@@ -93,7 +93,7 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Patches<'a> {
-    pub fn new(welded: &'a Welded, topology: &'a Topology) -> Result<Self> {
+    pub fn new(welded: &'a Welded, topology: &'a Topology, measures: Vec<Measure>) -> Result<Self> {
         let borders = topology.free.iter().chain(&topology.crowded);
         let borders = borders.map(|border| [(border.patch, [border.from, border.to])]);
         let borders = Groups::new(topology.patch_count, borders)?;
@@ -104,7 +104,6 @@ impl<'a> Patches<'a> {
             .transpose()?;
         let mut free_counts = filled(0, topology.patch_count)?;
         topology.free.iter().for_each(|border| free_counts[border.patch as usize] += 1);
-        let measures = measure_patches(welded, topology)?;
         let cover_budget = Budget::new(COVER_STEPS[0] + COVER_STEPS[1] * welded.faces.len());
         Ok(Self { welded, topology, measures, borders, free_counts, faces, cover_budget })
     }

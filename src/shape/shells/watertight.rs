@@ -3,7 +3,6 @@
 
 use super::cells::Enclosure;
 use super::sets::Sets;
-use super::solids::weights;
 use super::topology::Border;
 use super::walls::{Patches, has_inside};
 use crate::error::Result;
@@ -26,8 +25,7 @@ pub fn prefer_winding(patches: &Patches, found: &mut Vec<Enclosure>) -> Result<(
     }
     let groups = groups.flatten();
     let group = |patch: u32| groups[patch as usize] as usize >> 1;
-    let weights = weights(patches, group)?;
-    let winding = |patch: u32| weights[patch as usize];
+    let winding = |patch: u32| patches.measures[patch as usize].winding().unwrap_or(0);
 
     // What each group must beat. Nothing beats that for a group with a leak.
     let mut volumes = filled(0.0, count)?;

@@ -220,9 +220,14 @@ impl<'a> Welded<'a> {
         /// One in this many may be a small feature, and no crack.
         const STRAYS: usize = 20;
         let weld = WELD * self.bounds.diagonal();
-        let pairs = self.pairs_within(rim, weld)?;
-        let is_partial = !pairs.is_empty()
-            && self.pairs_within(rim, NEARLY * weld)?.len() > pairs.len() + pairs.len() / STRAYS;
+        if rim.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut pairs = self.pairs_within(rim, NEARLY * weld)?;
+        let nearly = pairs.len();
+        let position = |vertex: u32| self.positions[vertex as usize];
+        pairs.retain(|&[a, b]| position(a).distance_squared(position(b)) <= weld * weld);
+        let is_partial = nearly > pairs.len() + pairs.len() / STRAYS;
         Ok(if is_partial { Vec::new() } else { pairs })
     }
 

@@ -1,0 +1,277 @@
+//! Finds the solids that are inside out among sheets that are watertight together, and turns them
+//! over. Such a solid shows in a face with no solid behind it: it has cancelled another, or lies alone.
+
+use super::holes::wound;
+use super::junctions::Fin;
+use super::measure::{Measure, vector_area};
+use super::{Groups, Topology, Welded};
+use crate::error::Result;
+use crate::memory::{collected, filled, push};
+use crate::shape::ray::{Budget, rays};
+use crate::shape::{Tag, Tree};
+use glam::DVec3;
+use std::cell::OnceCell;
+use std::f64::consts::{PI, TAU};
+
+/// Behind this many faces of a sheet the winding number is sounded.
+const SOUNDINGS: usize = 32;
+/// Shares of a face's corners. No wall is likely to line up with that spot, as one may with the middle.
+const SPOT: [f64; 3] = [0.2917, 0.3391, 0.3692];
+/// The steps of all rays, and of all searches for a solid: for the mesh, and for each face.
+const RAY_STEPS: [usize; 2] = [200_000, 64];
+const SEARCH_STEPS: [usize; 2] = [1_000_000, 16];
+/// The steps of one search.
+const ONE_SEARCH: usize = 4_000;
+/// The most sheets of one solid, which bounds the recursion.
+const MOST_SHEETS: usize = 200;
+/// Of twelve thousand heaps of six boxes, two needed more than four.
+const STARTS: usize = 12;
+/// A turn may leave work for another pass over the sheets.
+const PASSES: usize = 12;
+/// Faces within this angle of each other, or of flat, are so but for their cracks.
+const SLANT: f64 = 0.1;
+
+/// The solids that a search may find.
+#[derive(Clone, Copy, PartialEq)]
+enum Sought {
+    /// They come first, and the least of them: a room between slabs is also what is left of two
+    /// solids that cancel, but those are not convex.
+    Convex,
+    Any,
+}
+
+pub struct Turning<'a> {
+    tree: &'a Tree,
+    welded: &'a Welded<'a>,
+    sheets: &'a Topology,
+    measures: &'a [Measure],
+    tangle_of: &'a [u32],
+    crack: f64,
+    faces: Groups<u32>,
+    edges: Vec<&'a [Fin]>,
+    /// Each sheet's fins, with their places among `edges`.
+    fins: Groups<(usize, Fin)>,
+    /// Whether each sheet is hollow on its front, and on its back.
+    is_hollow: Vec<OnceCell<[bool; 2]>>,
+    ray_budget: Budget,
+    search_budget: Budget,
+}
+
+/// Sheets that are to close into a solid.
+struct Growth<'a> {
+    sought: Sought,
+    signs: &'a [i32],
+    budget: Budget,
+    sheets: Vec<u32>,
+    /// Their fins.
+    fins: Vec<(usize, Fin)>,
+}
+
+impl<'a> Turning<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        welded: &'a Welded,
+        sheets: &'a Topology,
+        measures: &'a [Measure],
+        tangle_of: &'a [u32],
+        fins: &'a [Fin],
+        crack: f64,
+    ) -> Result<Self> {
+        let (count, face_count) = (measures.len(), welded.faces.len());
+        let mut edges = Vec::new();
+        fins.chunk_by(Fin::shares_edge).try_for_each(|edge| push(&mut edges, edge))?;
+        let placed = (edges.iter().enumerate())
+            .flat_map(|(place, edge)| edge.iter().map(move |&fin| [(fin.sheet, (place, fin))]));
+        let faces = (0..face_count as u32)
+            .filter_map(|face| Some([(sheets.patch_of(face)?.0 as u32, face)]));
+        Ok(Self {
+            tree,
+            welded,
+            sheets,
+            measures,
+            tangle_of,
+            crack,
+            faces: Groups::new(count, faces)?,
+            fins: Groups::new(count, placed)?,
+            edges,
+            is_hollow: filled(OnceCell::new(), count)?,
+            ray_budget: Budget::new(RAY_STEPS[0] + RAY_STEPS[1] * face_count),
+            search_budget: Budget::new(SEARCH_STEPS[0] + SEARCH_STEPS[1] * face_count),
+        })
+    }
+
+    /// Changes the `signs` of a tangle's sheets until each has solid behind it. False if that fails.
+    pub fn turn_outwards(
+        &self,
+        tangle: impl ExactSizeIterator<Item = u32> + Clone,
+        signs: &mut [i32],
+    ) -> Result<bool> {
+        // A turn may be of parts of two solids, and leave no way on. So other starts are tried too.
+        let given = collected(tangle.clone().map(|sheet| signs[sheet as usize]))?;
+        for start in 0..STARTS {
+            for (sheet, own) in tangle.clone().zip(&given) {
+                signs[sheet as usize] = own * [1, -1][start % 2];
+            }
+            let order = tangle.clone().cycle().skip(start * given.len() / STARTS).take(given.len());
+            if self.turn(order, signs, if start < 2 { Sought::Convex } else { Sought::Any })? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn turn(
+        &self,
+        tangle: impl Iterator<Item = u32> + Clone,
+        signs: &mut [i32],
+        mut sought: Sought,
+    ) -> Result<bool> {
+        for _ in 0..PASSES {
+            let (mut is_sound, mut has_turned) = (true, false);
+            for sheet in tangle.clone() {
+                if self.has_solid_behind(sheet, signs) {
+                    continue;
+                }
+                if self.ray_budget.is_spent() || self.search_budget.is_spent() {
+                    return Ok(false);
+                }
+                is_sound = false;
+                let budget = Budget::new(ONE_SEARCH);
+                let mut growth =
+                    Growth { sought, signs, budget, sheets: Vec::new(), fins: Vec::new() };
+                if self.grow(&mut growth, sheet, 0)? {
+                    growth.sheets.into_iter().for_each(|sheet| signs[sheet as usize] *= -1);
+                    has_turned = true;
+                }
+            }
+            if is_sound || (!has_turned && sought == Sought::Any) {
+                return Ok(is_sound);
+            }
+            if !has_turned {
+                sought = Sought::Any;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Some of the sheet's faces, wound as it is.
+    fn sample(&self, sheet: u32) -> impl Iterator<Item = [DVec3; 3]> {
+        let faces = self.faces.of(sheet);
+        let stride = faces.len().div_ceil(SOUNDINGS);
+        faces.step_by(stride).map(|face| {
+            let facing = self.sheets.patch_of(face).map_or(1, |place| place.1);
+            self.welded.corners(&wound(self.welded.faces[face as usize], facing))
+        })
+    }
+
+    fn is_hollow(&self, sheet: u32) -> [bool; 2] {
+        *self.is_hollow[sheet as usize].get_or_init(|| {
+            let slopes = self.sample(sheet).flat_map(|face| {
+                let normal = vector_area(face).normalize_or_zero();
+                let middle = |[a, b, c]: [DVec3; 3]| (a + b + c) / 3.0;
+                self.sample(sheet).map(move |other| {
+                    (middle(other) - middle(face)).normalize_or_zero().dot(normal)
+                })
+            });
+            slopes.fold([false; 2], |[front, back], slope| {
+                [front || slope > SLANT, back || slope < -SLANT]
+            })
+        })
+    }
+
+    fn has_solid_behind(&self, sheet: u32, signs: &[i32]) -> bool {
+        let tangle = self.tangle_of[sheet as usize];
+        let weight = |face: u32| match self.sheets.patch_of(face) {
+            Some((sheet, facing)) if self.tangle_of[sheet] == tangle => facing * signs[sheet],
+            _ => 0,
+        };
+        self.sample(sheet).all(|corners @ [a, b, c]| {
+            let (normal, area) = vector_area(corners).normalize_and_length();
+            // Behind a sliver there may be nothing but the next face.
+            if area < self.crack * (a.distance(b) + b.distance(c) + c.distance(a)) {
+                return true;
+            }
+            let spot = a * SPOT[0] + b * SPOT[1] + c * SPOT[2];
+            let point = spot - normal * (f64::from(signs[sheet as usize]) * 0.5 * self.crack);
+            // A ray may pass through a crack, so a second one must agree that nothing is there.
+            rays(point, &self.tree.bounds, self.tree.diagonal).take(2).any(|ray| {
+                let (mut winding, picks) = (0, |tag: Tag| weight(tag.index()) != 0);
+                ray.cast(self.tree, &self.ray_budget, &picks, &mut |tag, crossing| {
+                    winding += weight(tag.index()) * crossing.sign;
+                    true
+                }) && winding > 0
+            })
+        })
+    }
+
+    /// Adds `sheet`, and then others depth first, until they close around a negative volume. The
+    /// first `closed` fins are known to be matched. False, with nothing added, if no way does.
+    fn grow(&self, growth: &mut Growth, sheet: u32, closed: usize) -> Result<bool> {
+        let (signs, known) = (growth.signs, growth.fins.len());
+        // The solid is in front of its sheets, so a hollow on their backs is a hollow of its own.
+        let is_concave = self.is_hollow(sheet)[usize::from(signs[sheet as usize] > 0)];
+        if (is_concave && growth.sought == Sought::Convex) || growth.sheets.len() == MOST_SHEETS {
+            return Ok(false);
+        }
+        push(&mut growth.sheets, sheet)?;
+        self.fins.of(sheet).try_for_each(|fin| push(&mut growth.fins, fin))?;
+        if self.close(growth, closed)? {
+            return Ok(true);
+        }
+        growth.sheets.pop();
+        growth.fins.truncate(known);
+        Ok(false)
+    }
+
+    fn are_alike(&self, a: u32, b: u32) -> bool {
+        let edges = |sheet: u32| self.fins.of(sheet).map(|fin| fin.0);
+        edges(a).eq(edges(b)) && self.is_hollow(a) == [false; 2] && self.is_hollow(b) == [false; 2]
+    }
+
+    fn close(&self, growth: &mut Growth, closed: usize) -> Result<bool> {
+        let signs = growth.signs;
+        let direction = |fin: &Fin| fin.direction() * signs[fin.sheet as usize];
+        for (at, &(edge, fin)) in growth.fins.iter().enumerate().skip(closed) {
+            if !(growth.budget.spend() && self.search_budget.spend()) {
+                return Ok(false);
+            }
+            let is_taken = |other: &&Fin| growth.sheets.contains(&other.sheet);
+            let flow: i32 = self.edges[edge].iter().filter(is_taken).map(direction).sum();
+            if flow * direction(&fin) <= 0 {
+                continue;
+            }
+            let mut ways = collected(
+                self.edges[edge]
+                    .iter()
+                    .map(|other| (angle_in_front(&fin, signs[fin.sheet as usize], other), other)),
+            )?;
+            let angles = if growth.sought == Sought::Convex {
+                SLANT..PI + SLANT
+            } else {
+                0.0..f64::INFINITY
+            };
+            ways.retain(|(angle, other)| {
+                angles.contains(angle) && direction(other) != direction(&fin) && !is_taken(other)
+            });
+            let first = if growth.sought == Sought::Convex { 0.0 } else { PI };
+            ways.sort_unstable_by(|a, b| (a.0 - first).abs().total_cmp(&(b.0 - first).abs()));
+            // Sheets that lie on each other and are alike lead to the same dead ends.
+            ways.dedup_by(|a, b| (a.0 - b.0).abs() < SLANT && self.are_alike(a.1.sheet, b.1.sheet));
+            for (_, other) in ways {
+                if self.grow(growth, other.sheet, at)? {
+                    return Ok(true);
+                }
+            }
+            return Ok(false);
+        }
+        let whole = growth.sheets.iter().fold(Measure::EMPTY, |sum, &sheet| {
+            sum.plus(&self.measures[sheet as usize], signs[sheet as usize])
+        });
+        Ok(whole.volume < -0.5 * self.crack * whole.area)
+    }
+}
+
+/// From a fin to another about their edge, through the space in front of the first when it has `sign`.
+fn angle_in_front(fin: &Fin, sign: i32, other: &Fin) -> f64 {
+    ((other.angle - fin.angle) * f64::from(fin.direction() * sign)).rem_euclid(TAU)
+}
