@@ -1,6 +1,6 @@
 include_directories(.)
 
-foreach(folder abi files install limits ompl plan robots wrapper)
+foreach(folder abi files inspect install limits monitor moveit ompl plan robots wrapper)
   add_subdirectory(${folder})
 endforeach()
 

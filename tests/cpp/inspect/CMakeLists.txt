@@ -1,0 +1,8 @@
+find_package(assimp QUIET)
+if(NOT assimp_FOUND)
+  bpa_missing(inspect Assimp)
+  return()
+endif()
+add_executable(inspect_test test.cpp)
+target_link_libraries(inspect_test PRIVATE bpa::bpa assimp::assimp)
+add_test(NAME inspect COMMAND inspect_test $<TARGET_FILE:bpa_inspect>)

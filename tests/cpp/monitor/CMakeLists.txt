@@ -1,0 +1,10 @@
+if(NOT TARGET monitor)
+  return()
+endif()
+
+add_executable(monitor_test test.cpp)
+add_executable(look_ahead_test look_ahead_test.cpp)
+foreach(name monitor look_ahead)
+  target_link_libraries(${name}_test PRIVATE monitor)
+  add_test(NAME ${name} COMMAND ${name}_test "${PROJECT_SOURCE_DIR}/cpp_examples/monitor/crane.urdf")
+endforeach()
