@@ -9,10 +9,9 @@ namespace {
 
 template <class T>
 bool is_shared(const std::shared_ptr<T>& pointer) {
-  const bool has_other_owner = pointer.use_count() > 1;
-  // An owner that has just let go must have finished reading before this one writes.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return has_other_owner;
+  // An owner that has just let go must have finished reading before this one writes. `use_count`
+  // orders nothing, but dropping a copy does, and unlike a fence, ThreadSanitizer sees that.
+  return std::shared_ptr<T>(pointer).use_count() > 2;
 }
 
 }  // namespace
