@@ -16,6 +16,10 @@ foreach(suite meshes shapes extremes deform sweeps scenes threads)
   add_test(NAME harness_${suite} COMMAND harness ${suite})
 endforeach()
 
+# Tall trees have a descent of their own.
+add_test(NAME harness_tall COMMAND harness shapes --cases 240)
+set_tests_properties(harness_tall PROPERTIES ENVIRONMENT BPA_LEAST_HEIGHT=10)
+
 # Points a hair outside a sliver, whose plane the reference must get right.
 foreach(case 498 1046)
   add_test(NAME harness_sliver_${case} COMMAND harness extremes --seed 3 --case ${case})

@@ -1,6 +1,6 @@
 //! The tree of a mesh or a cloud: planned once from the top, with all leaves at one depth and in order.
 
-use super::{Aabbs, Node, Nodes, OrientedNode};
+use super::{Aabbs, MAX_HEIGHT, Node, Nodes, OrientedNode};
 use crate::error::Result;
 use crate::math::Aabb;
 use crate::math::lanes::{LANES, LaneSet};
@@ -8,6 +8,7 @@ use crate::memory::{bytes_of, collected, push, reserved};
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// Puts items in the order of the leaves.
 pub trait Splitter {
@@ -50,10 +51,10 @@ impl Hierarchy {
             let cut = splitter.first_stray();
             tree.has_strays = 0 < cut && cut < count;
             let children = if tree.has_strays {
-                tree.height = height(cut.max(count - cut)) + 1;
+                tree.height = (height(cut.max(count - cut)) + 1).max(least_height());
                 [0..cut, cut..count].into_iter().collect()
             } else {
-                tree.height = height(count);
+                tree.height = height(count).max(least_height());
                 divide(0..count, tree.height, splitter)
             };
             tree.nodes = reserved(leaf_ends.capacity() / 5 + 4)?;
@@ -164,6 +165,13 @@ impl Nodes for Hierarchy {
     fn child(&self, index: u32, lane: usize) -> u32 {
         self.nodes[index as usize].first + lane as u32
     }
+}
+
+/// The tests of the stack make small trees as tall as the largest, with `BPA_LEAST_HEIGHT`.
+fn least_height() -> u32 {
+    static ASKED: LazyLock<Option<u32>> =
+        LazyLock::new(|| std::env::var("BPA_LEAST_HEIGHT").ok()?.parse().ok());
+    if cfg!(feature = "reference") { ASKED.unwrap_or(0).min(MAX_HEIGHT as u32) } else { 0 }
 }
 
 /// The most items below a node of this height.

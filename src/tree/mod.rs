@@ -25,5 +25,6 @@ pub use slabs::{Slabs, WAVE};
 pub use slack::SLACK;
 pub use wave::SlabRay;
 
-/// No tree is higher, which bounds every walk's stack: 8^9 leaves are past the limits on input.
+/// No tree is higher, which bounds every walk's stack. At the limits on input a mesh has 9 levels of
+/// nodes and a cloud 10, with the one for strays, and a scene's tree has at most 15.
 pub const MAX_HEIGHT: usize = 16;

@@ -25,11 +25,43 @@ pub fn descend<S: Simd, const MODE: Mode>(
     visit: &mut Visit,
 ) -> Walked {
     // Two ways pay only where many children survive, as they do in a distance between two trees.
-    if const { S::f32s::LEN > LANES && shrinks(MODE) } && frame.visitor_form.is_none() {
-        Descent::<f32x16<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff), visit }.run(bottom)
+    if frame.visitor_form.is_some() {
+        Descent::<Lanes<S>, MODE, PRIMITIVE>::new(simd, frame, cutoff, visit).run(bottom)
+    } else if const { S::f32s::LEN > LANES && shrinks(MODE) } {
+        descend_trees::<f32x16<S>, MODE>(simd, frame, cutoff, bottom, visit)
     } else {
-        Descent::<Lanes<S>, MODE> { gauge: Gauge::new(simd, frame, cutoff), visit }.run(bottom)
+        descend_trees::<Lanes<S>, MODE>(simd, frame, cutoff, bottom, visit)
     }
+}
+
+#[inline(always)]
+fn descend_trees<L: Floats, const MODE: Mode>(
+    simd: L::Simd,
+    frame: Frame,
+    cutoff: f64,
+    bottom: Bottom,
+    visit: &mut Visit,
+) -> Walked {
+    let height = frame.height(Role::Host) + frame.height(Role::Visitor);
+    if MODE != TOUCHING && height > most_height(MODE) {
+        Descent::<L, MODE, TALL_TREES>::new(simd, frame, cutoff, visit).run(bottom)
+    } else {
+        Descent::<L, MODE, TREES>::new(simd, frame, cutoff, visit).run(bottom)
+    }
+}
+
+/// What meets. It sets which kernels are compiled in, and how much stack a level may take.
+type Pairing = u8;
+/// A tree and a primitive. Only the host is opened.
+const PRIMITIVE: Pairing = 0;
+const TREES: Pairing = 1;
+/// A level takes less stack, and about 3% longer. Levels of `TOUCHING` are small as they are.
+const TALL_TREES: Pairing = 2;
+
+/// Two trees whose heights add up to more are tall. The tallest, of 10 each, then take no more
+/// stack than these: about 60 KiB.
+const fn most_height(mode: Mode) -> u32 {
+    if shrinks(mode) { 9 } else { 14 }
 }
 
 /// The children of one side against the content of the other.
@@ -41,12 +73,19 @@ struct Rows<S: Simd> {
     nearest: Lanes<S>,
 }
 
-struct Descent<'a, 'v, L: Floats, const MODE: Mode> {
+struct Descent<'a, 'v, L: Floats, const MODE: Mode, const PAIRING: Pairing> {
     gauge: Gauge<'a, L, MODE>,
     visit: &'a mut Visit<'v>,
 }
 
-impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
+impl<'a, 'v, L: Floats, const MODE: Mode, const PAIRING: Pairing>
+    Descent<'a, 'v, L, MODE, PAIRING>
+{
+    #[inline(always)]
+    fn new(simd: L::Simd, frame: Frame<'a>, cutoff: f64, visit: &'a mut Visit<'v>) -> Self {
+        Self { gauge: Gauge::new(simd, frame, cutoff), visit }
+    }
+
     #[inline(always)]
     fn run(&mut self, bottom: Bottom) -> Walked {
         let (simd, frame) = (self.gauge.simd, &self.gauge.frame);
@@ -89,6 +128,13 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         if MODE == TOUCHING { kernel() } else { out_of_line(simd, kernel) }
     }
 
+    /// Between two trees, the check lets a kernel be compiled without the primitives' forms.
+    #[inline(always)]
+    fn gauge(&self) -> &Gauge<'_, L, MODE> {
+        assert!(self.gauge.frame.visitor_form.is_some() == (PAIRING == PRIMITIVE));
+        &self.gauge
+    }
+
     /// Opens a child of `parent` in each way, against the survivors that `kept` has for that child.
     /// A lone child is named twice.
     fn enter(
@@ -100,15 +146,21 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         kept_gaps: Both<&Lanes<L::Simd>>,
     ) -> ControlFlow<()> {
         vectorized!(self.gauge.simd, {
-            let (around, role, height) = (parent.boxes(), parent.role, parent.height - 1);
-            let is_primitive =
-                kept.role == Role::Visitor && self.gauge.frame.visitor_form.is_some();
+            let role = if PAIRING == PRIMITIVE { Role::Host } else { parent.role };
+            let (around, height) = (parent.boxes(), parent.height - 1);
             let indices = children.map(|child| parent.first + child as u32);
             let sizes = around.half.dot(around.half);
             let (content, [(lanes, first), (more_lanes, second)]) =
                 self.gauge.frame.open(self.gauge.simd, role, indices, height);
-            let gaps =
-                self.gauge.gaps(&kept.around.rearranged(Spread(kept.lane)), kept.role, &content);
+            let gaps = if PAIRING == TALL_TREES {
+                out_of_line(
+                    self.gauge.simd,
+                    #[inline(always)]
+                    || self.gaps_around(kept, &content),
+                )
+            } else {
+                self.gaps_around(kept, &content)
+            };
             let more_lanes = LaneSet(if children[0] == children[1] { 0 } else { more_lanes.0 });
             let lives = LaneSet::each_within([lanes, more_lanes], gaps, self.gauge.cutoff);
             let gaps = [gaps.way(0), gaps.way(1)];
@@ -137,7 +189,10 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                     }
                 }
                 match (height, kept.height) {
-                    (0, _) if is_primitive => self.visit_lanes(own.live, *own.gaps, &at, 0)?,
+                    (0, _) if PAIRING == PRIMITIVE => {
+                        self.visit_lanes(own.live, *own.gaps, &at, 0)?
+                    }
+                    _ if PAIRING == PRIMITIVE => self.children(own, other)?,
                     (0, 0) => Self::aside(
                         self.gauge.simd,
                         #[inline(always)]
@@ -145,7 +200,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                     )?,
                     _ => {
                         let (opened, kept) = own.in_order(other);
-                        self.children(opened, kept, is_primitive)?
+                        self.children(opened, kept)?
                     }
                 }
             }
@@ -153,10 +208,17 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         })
     }
 
+    /// From the box around `kept` to what was opened on the other side.
+    #[inline(always)]
+    fn gaps_around(&self, kept: &Opened<L>, content: &Content<L>) -> L {
+        let role = if PAIRING == PRIMITIVE { Role::Visitor } else { kept.role };
+        self.gauge().gaps(&kept.around.rearranged(Spread(kept.lane)), role, content)
+    }
+
     /// Enters the children of `opened`, nearest first. All are first tested against the content of
     /// `kept`: with no branch between them the tests overlap, and they give a better order.
     #[inline(always)]
-    fn children(&mut self, opened: Side<L>, kept: Side<L>, is_primitive: bool) -> ControlFlow<()> {
+    fn children(&mut self, opened: Side<L>, kept: Side<L>) -> ControlFlow<()> {
         let mut rows = Rows {
             live: opened.live,
             survivors: [kept.live; LANES],
@@ -165,7 +227,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         };
         let likeliest =
             if shrinks(MODE) { 0 } else { opened.live.clone().take_least(*opened.gaps) };
-        if !is_primitive {
+        if PAIRING != PRIMITIVE {
             Self::aside(
                 self.gauge.simd,
                 #[inline(always)]
@@ -220,7 +282,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
         let (mut waiting, mut live, mut nearest) = (rows.live, rows.live, rows.nearest);
         while let Some(lanes) = waiting.take_ways::<L>() {
             let picked = opened.boxes().rearranged(Picked(lanes.map(|lane| opened.place(lane))));
-            let gaps = self.gauge.gaps(&picked, opened.role, &content);
+            let gaps = self.gauge().gaps(&picked, opened.role, &content);
             let near = LaneSet::each_within([kept.live; 2], gaps, self.gauge.cutoff);
             for way in 0..L::WAYS {
                 let lane = lanes[way] % LANES;
@@ -267,7 +329,7 @@ impl<L: Floats, const MODE: Mode> Descent<'_, '_, L, MODE> {
                         L::joined([live.only(splat(self.gauge.simd, 0.0)); 2]),
                     )
                 }
-                (Content::Boxes(boxes), content) => self.gauge.gaps(
+                (Content::Boxes(boxes), content) => self.gauge().gaps(
                     &boxes.rearranged(picked),
                     singles.at.role,
                     &content.rearranged(repeated),

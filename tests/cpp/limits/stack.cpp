@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 
 #include "limits/snake.hpp"
@@ -55,6 +56,7 @@ std::vector<bpa::Tree> large_trees(size_t parts) {
   trees.push_back(support::tree_of(ring));
   trees.push_back(support::tree_of(support::make_sphere(0.5, parts)));
   trees.emplace_back(bpa::cloud(ring.vertices_f32(), 0.001, BPA_CLOUD_CUBES));
+  trees.emplace_back(bpa::cloud(ring.vertices_f32(), 0.001, BPA_CLOUD_SPHERES));
   const auto side = static_cast<size_t>(std::sqrt(parts / 2.0));
   std::vector<double> heights(side * side);
   for (size_t i = 0; i < heights.size(); ++i) heights[i] = 0.1 * std::sin(9.0 * (i % side) / side);
@@ -137,7 +139,7 @@ void measure_contact(const bpa_tree* a, const bpa_tree* b, const bpa::Scene& cro
     // A state of many poses takes other routes.
     for (const size_t guests : {1, 40}) measure_scene(usual, scene, from, to, b, guests);
     scene.pair_margin(fixed, mover, -0.005);
-    measure_scene(overlapping, scene, from, to, b);
+    for (const size_t guests : {1, 40}) measure_scene(overlapping, scene, from, to, b, guests);
   };
   with_margins(free, bpa::State(free, far), bpa::State(free, near));
   scene.remove(free);
@@ -179,6 +181,10 @@ int main(int count, char** arguments) try {
   const std::vector<bpa::Tree> large = large_trees(parts);
   std::printf("A mesh of %zu triangles has %u levels\n", large[0].info().parts,
               large[0].info().depth);
+  const char* least_height = std::getenv("BPA_LEAST_HEIGHT");
+  if (least_height != nullptr && small[0].info().depth <= std::stoul(least_height)) {
+    throw std::runtime_error("BPA_LEAST_HEIGHT needs the cargo feature `reference`");
+  }
 
   bpa::Scene crowd;
   support::Random random(1);
@@ -187,6 +193,7 @@ int main(int count, char** arguments) try {
   }
   for (const bpa::Tree& a : large) {
     measure_contact(a, a, crowd);
+    if (&a != &large[0]) measure_contact(a, large[0], crowd);
     for (const bpa::Tree& b : small) measure_contact(a, b, crowd);
   }
   // The most that need no allocation, and the most of all.
