@@ -48,8 +48,13 @@ impl Ball {
         Self { outer: best.outer * (1.0 + FEW), ..best }
     }
 
-    pub fn moved(&self, pose: &Affine3A) -> Self {
-        Self { centre: pose.transform_point3a(self.centre), ..*self }
+    /// Its centre lands within `error` of its place.
+    pub fn moved(&self, pose: &Affine3A, error: f32) -> Self {
+        Self {
+            centre: pose.transform_point3a(self.centre),
+            outer: self.outer + error,
+            inner: self.inner - error,
+        }
     }
 
     /// The farthest that any of it is from the origin.
@@ -102,15 +107,6 @@ impl Balls {
         let groups = members.chunk_by(|a, b| a.0 == b.0);
         let balls = groups.map(|group| Ball::around(group.iter().map(|member| member.1)));
         Ok(Self::new(&balls.collect::<ArrayVec<_, WIDE>>()))
-    }
-
-    pub fn moved(&self, pose: &Affine3A) -> Self {
-        let mut moved = *self;
-        for lane in 0..WIDE {
-            let centre = pose.transform_point3a(three!(i => self.centres[i][lane]).into());
-            three!(i => moved.centres[i][lane] = centre[i]);
-        }
-        moved
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Ball> {

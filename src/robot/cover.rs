@@ -62,14 +62,12 @@ impl Cover {
     ) -> Result<Option<Self>> {
         let mut links = SmallVec::<[LinkCover; 1]>::new();
         for (link, cover, offset) in members {
-            let mut own = LinkCover { link, ..cover.links[0].clone() };
+            let mut geometries = cover.links[0].geometries.clone();
             if offset != Pose::IDENTITY {
-                let offset = offset.narrowed();
-                own.ball = own.ball.moved(&offset);
-                own.geometries.iter_mut().for_each(|geometry| *geometry = geometry.moved(&offset));
+                geometries.iter_mut().for_each(|geometry| *geometry = geometry.moved(&offset));
             }
             crate::memory::make_room(&mut links, 1)?;
-            links.push(own);
+            links.push(LinkCover { link, ..LinkCover::new(geometries) });
         }
         if links.len() <= 1 {
             return links.pop().map(|link| Self::of_one(link).finished()).transpose();

@@ -2,8 +2,10 @@
 
 use super::ball::{Ball, Balls};
 use super::piece::Piece;
+use crate::math::Pose;
+use crate::math::rounding::FEW;
 use arrayvec::ArrayVec;
-use glam::{Affine3A, Vec3A};
+use glam::Vec3A;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -64,14 +66,23 @@ impl Geometry {
         }
     }
 
-    pub fn moved(&self, by: &Affine3A) -> Self {
-        let cluster = |it: &Cluster| Cluster { ball: it.ball.moved(by), balls: it.balls.clone() };
+    /// It grows by the rounding of the move. A query allows only for the reach that is left, and
+    /// `by` may bring it back from far off.
+    pub fn moved(&self, by: &Pose) -> Self {
+        let pose = &by.narrowed();
+        let error = FEW * (self.ball.reach() + pose.translation.length());
+        let cluster =
+            |it: &Cluster| Cluster { ball: it.ball.moved(pose, error), balls: it.balls.clone() };
+        let balls: ArrayVec<_, MAX_BALLS> =
+            self.balls.iter().map(|it| it.moved(pose, error)).collect();
         Self {
-            balls: self.balls.moved(by),
-            ball: self.ball.moved(by),
+            balls: Balls::new(&balls),
+            ball: self.ball.moved(pose, error),
             clusters: self.clusters.iter().map(cluster).collect(),
-            piece: self.piece.moved(by),
-            seeds: self.seeds.iter().map(|&seed| by.transform_point3a(seed)).collect(),
+            piece: self.piece.moved(pose, error),
+            point_error: self.point_error + error,
+            seeds: self.seeds.iter().map(|&seed| pose.transform_point3a(seed)).collect(),
+            overshoot: self.overshoot + 2.0 * error,
             ..*self
         }
     }

@@ -93,11 +93,12 @@ impl Piece {
         Self { core: PieceCore::Triangle([a, b, c]), ..around }
     }
 
-    pub fn moved(&self, by: &Affine3A) -> Self {
-        let mut error = 0.0;
+    /// Its points land within `error` of their places.
+    pub fn moved(&self, by: &Affine3A, error: f32) -> Self {
+        let mut pad = self.pad + error;
         let core = match &self.core {
             PieceCore::Points(blocks) => {
-                error = INDEX_ERROR * by.translation.length();
+                pad += INDEX_ERROR * by.translation.length();
                 let moved = blocks.iter().map(|block| {
                     let mut moved = *block;
                     (0..WIDE)
@@ -111,8 +112,9 @@ impl Piece {
                 PieceCore::Triangle(corners.map(|it| by.transform_point3a(it)))
             }
         };
-        let halves = self.halves.as_deref().map(|[a, b]| Arc::new([a.moved(by), b.moved(by)]));
-        Self { core, pad: self.pad + error, ball: self.ball.moved(by), halves }
+        let halves =
+            self.halves.as_deref().map(|[a, b]| Arc::new([a.moved(by, error), b.moved(by, error)]));
+        Self { core, pad, ball: self.ball.moved(by, error), halves }
     }
 
     /// One that holds this at every angle about an axis: rings on a polygon around its profile.

@@ -118,25 +118,10 @@ impl Geometry {
         Ok(match tree.leaves() {
             Some(Leaves::Triangles(mesh)) if FITTED_SIZES.contains(&tree.diagonal) => {
                 let centred = pose * &Pose::at(tree.bounds.centre());
-                Self::of_mesh(tree, mesh, effort)?.moved(&centred.narrowed())
+                Self::of_mesh(tree, mesh, effort)?.moved(&centred)
             }
-            _ if tree.is_primitive() => {
-                Self::outlined(tree, MAX_BALLS as u32).moved(&pose.narrowed())
-            }
-            _ => {
-                // Its own frame may be far off, and the offset bring it back.
-                let mut geometry = Self::outlined(tree, MAX_BALLS as u32);
-                geometry.grow(FEW * tree.reach as f32);
-                geometry.moved(&pose.narrowed())
-            }
+            _ => Self::outlined(tree, MAX_BALLS as u32).moved(pose),
         })
-    }
-
-    fn grow(&mut self, by: f32) {
-        self.balls.outer.iter_mut().for_each(|outer| *outer += by);
-        let clusters = self.clusters.iter_mut().map(|cluster| &mut cluster.ball);
-        clusters.chain([&mut self.ball, &mut self.piece.ball]).for_each(|ball| ball.outer += by);
-        self.piece.pad += by;
     }
 
     /// Balls around equal cells of the outline, which are cut until they are nearly cubes.
