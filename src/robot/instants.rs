@@ -4,6 +4,7 @@ use super::ball::{Ball, Balls};
 use super::geometry::{CLUSTER, Cluster, Geometry};
 use super::placement::{BallVerdict, Lanes16, Placement, Slack, bits};
 use super::rounded_box::RoundedBox;
+use crate::math::rounding::FEW;
 use crate::math::{Poses, Vectors, WIDE, Wide, least_lane};
 use crate::three;
 use arrayvec::ArrayVec;
@@ -39,7 +40,8 @@ impl<S: Simd> Track<S> {
     #[inline(always)]
     fn clearance(&self, excess: Wide<S>) -> Wide<S> {
         let least = excess.min(next(excess));
-        least.min(least.mul_add(2.0, excess + next(excess) - self.chords))
+        // For a small ball, the rounding of these squares is more than its slack adds to them.
+        least.min(least.mul_add(2.0, self.chords.mul_add(-1.0 - FEW, excess + next(excess))))
     }
 
     /// The intervals in which it may come within `radius` of a set at these squared distances.
@@ -263,5 +265,21 @@ impl<S: Simd> Placement<S> for Poses<S> {
             }
         }
         tally.verdict(own.radius + other.radius, slack, live)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_wall_halfway_along_a_chord_is_never_cleared() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..10_000 {
+        let way = glam::Vec3A::from([(); 3].map(|()| random.f32()));
+        let open = crate::with_simd!(simd => {
+            let signs = Wide::load_array(simd, std::array::from_fn(|lane| [-1.0, 1.0][lane % 2]));
+            let track = Track::new(Vectors::uniform(simd, way) * signs);
+            let distance = way.as_dvec3().length() as f32;
+            track.open(Wide::splat(simd, distance * distance), 1e-6)
+        });
+        assert_eq!(open, STARTS, "{way}");
     }
 }

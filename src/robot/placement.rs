@@ -4,6 +4,7 @@ use super::ball::{Ball, Balls};
 use super::cover::Cover;
 use super::geometry::Geometry;
 use super::rounded_box::RoundedBox;
+use crate::math::rounding::FEW;
 use crate::math::{Poses, WIDE};
 use fearless_simd::Simd;
 use glam::{Affine3A, Mat3A};
@@ -50,6 +51,12 @@ impl BallVerdict {
     #[inline(always)]
     pub fn gap_less(self, by: f32) -> Self {
         Self { gap: self.gap - by, ..self }
+    }
+
+    /// With room for the gap's own rounding, which grows with it. It may be infinite.
+    #[inline(always)]
+    pub fn rounded_down(self) -> Self {
+        Self { gap: self.gap * (1.0 - FEW.copysign(self.gap)), ..self }
     }
 
     #[inline(always)]

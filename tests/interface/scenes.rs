@@ -275,3 +275,17 @@ fn options_may_be_older_or_newer_than_the_library() {
         assert_eq!(unsafe { bpa_scene_query(scene.0, null(), options, null_mut()) }, status);
     }
 }
+
+#[test]
+fn a_far_pair_just_within_the_limit_is_found() {
+    let (point, ball) = (Tree::sphere(0.0), Tree::sphere(0.5));
+    let cube = Tree::built(|out| unsafe { bpa_build_box(1.0, 1.0, 1.0, out) });
+    for (step, other) in (0..200).zip([&ball, &cube].into_iter().cycle()) {
+        let x = 5.0 + 0.0731 * f64::from(step);
+        let (scene, ids) = Scene::of(&[point.at(ORIGIN), other.at(at(x, 0.0, 0.0))]);
+        let (moved, mut nearest) = (state(&ids[..1], &[ORIGIN]), zeroed());
+        let limit = x - 0.5 + 1e-10;
+        checked(unsafe { bpa_scene_distance(scene.0, &moved, &options(), limit, &mut nearest) });
+        assert_near(nearest.contact.distance, x - 0.5, 1e-10);
+    }
+}

@@ -255,8 +255,10 @@ impl<'a, S: Simd, P: PlacedMovers<S>> PairSearch<'_, 'a, '_, S, P> {
             return ControlFlow::Continue(false);
         };
         let &Meeting { movers, frame, rounding, .. } = meeting;
-        let (verdict, overshoot) =
-            (verdict.gap_less(rounding), overshoot + own.geometries[shape[1]].overshoot);
+        let (verdict, overshoot) = (
+            verdict.rounded_down().gap_less(rounding),
+            overshoot + own.geometries[shape[1]].overshoot,
+        );
         let candidate =
             Candidate { pair, verdict, movers, shape, other, frame, rounding, overshoot };
         (self.visit)(&candidate, parts, &mut self.limits)?;
