@@ -23,6 +23,9 @@ pub const FLOOR: f32 = 1e-15;
 /// Stands for the size of a half-space: past every coordinate, with a square that fits an f32.
 pub const VAST: f32 = 1e17;
 
+/// No body may go farther, so that none gets past the end of what stands for a half-space.
+pub const MAX_REACH: f32 = 1e16;
+
 /// The rounding of the f64 that placed things about `origin`.
 #[inline(always)]
 pub fn far_rounding(origin: glam::DVec3) -> f32 {

@@ -2,14 +2,16 @@
 
 use super::movers::{Drive, Listing, Mover};
 use super::{INLINE, NONE};
+use crate::ensure;
 use crate::error::Result;
 use crate::math::lanes::LANES;
+use crate::math::rounding::MAX_REACH;
 use crate::math::{Affine, Poses, sines_and_cosines};
 use crate::memory::make_room;
 use crate::motion::{Bound, Rate};
 use crate::robot::{Ball, Rodrigues};
 use crate::with_simd;
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use glam::DVec3;
 use smallvec::SmallVec;
 
@@ -122,6 +124,7 @@ impl<'a> Listing<'a> {
         }
         // A product spreads each number of the local pose over a register, which is free from memory.
         let (poses, mut last) = (&mut poses[..], Affine::IDENTITY.load(simd));
+        let mut farthest = last.0[3];
         for (index, mover) in self.movers.iter().enumerate() {
             if mover.parent == NONE {
                 last = poses[index].load(simd);
@@ -132,7 +135,14 @@ impl<'a> Listing<'a> {
             }
             last = last.times(&poses[index]);
             last.store(&mut poses[index]);
+            farthest = last.0[3].abs().max(farthest);
         }
+        let farthest = farthest.reduce_max();
+        ensure!(
+            farthest <= MAX_REACH.into(),
+            Limit,
+            "the state takes a body {farthest:e} away; the limit is {MAX_REACH:e}"
+        );
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use super::search::{
 use super::{INLINE, NONE};
 use crate::error::Result;
 use crate::math::lanes::{LANES, out_of_line};
-use crate::math::rounding::{DOUBLE, STEP, VAST, far_rounding};
+use crate::math::rounding::{DOUBLE, MAX_REACH, STEP, VAST, far_rounding};
 use crate::math::{Pose, Poses, Vectors, greater, least_lane, lesser};
 use crate::memory::make_room;
 use crate::motion::{FrameBound, Rate};
@@ -100,9 +100,9 @@ impl<'l, 'a> Sampled<'l, 'a> {
         }
         let passes = greater(fastest * (1.0 / MAX_TURN) as f32, turn * (1.0 / TURN_PER_PASS));
         ensure!(
-            farthest <= VAST,
+            farthest <= MAX_REACH,
             Limit,
-            "the motion takes a body {farthest:e} away; the limit is {VAST:e}"
+            "the motion takes a body {farthest:e} away; the limit is {MAX_REACH:e}"
         );
         // An interval may slide about as far as a robot's link reaches. The exact engine takes the slide of
         // any other body in one step.

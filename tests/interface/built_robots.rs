@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 use std::ptr::null;
 
 use crate::library::*;
+use crate::meshes::cube;
 
 const BASE: u32 = 0;
 const ARM: u32 = 1;
@@ -118,4 +119,56 @@ fn a_bad_robot_is_named_and_adds_nothing() {
     refuses(&gripper(&ball), &[[0, 5]], "allowed pair 0");
     refuses(&gripper(&ball), &[[0, 1], [3, 3]], "allowed pair 1");
     assert_eq!(build(&scene, &gripper(&ball), &[]), (BPA_OK, 0));
+}
+
+/// A robot of one joint about z, on which `tool` is fixed at `origin`.
+fn turntable(scene: &Scene, tool: &Tree, origin: bpa_pose) -> u32 {
+    let bare = bpa_link { origin: ORIGIN, ..zeroed() };
+    let links = [
+        bare,
+        bpa_link { r#type: BPA_CONTINUOUS, axis: [0.0, 0.0, 1.0], ..bare },
+        bpa_link { parent: ARM, tree: tool.0, origin, ..bare },
+    ];
+    let (status, root) = build(scene, &links, &[]);
+    checked(status);
+    root + ARM
+}
+
+fn joint(id: &u32, value: &f64) -> bpa_state {
+    bpa_state { joints: id, values: value, joint_count: 1, ..zeroed() }
+}
+
+#[test]
+fn a_fixed_joint_may_bring_its_shape_back_from_far_off() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (ball, wall) = (Tree::sphere(0.05), Tree::halfspace());
+    let block = Tree::mesh(&cube(0.1));
+    for far in [1e2, 1e3, 1e5, 5e6] {
+        for shape in [&ball, &block].repeat(4) {
+            let [x, y, z] = [(); 3].map(|()| far * (0.5 + random.f64()));
+            let tool = Tree::group(&[(shape, at(x, y, z))]);
+            for depth in [-1e-3, -1e-6, 1e-6, 1e-3] {
+                let (scene, _) = Scene::of(&[wall.at(at(0.0, 0.0, depth - 0.05))]);
+                let id = turntable(&scene, &tool, at(0.3 - x, -y, -z));
+                let [from, to] = [&0.0, &1e-3].map(|value| joint(&id, value));
+                assert_eq!(scene.hits(&from, &options()), depth > 0.0, "{far} {depth}");
+                assert!(depth < 0.0 || scene.sweep(&from, &to, 0.0).is_some(), "{far} {depth}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_state_takes_a_link_past_the_end_of_a_half_space() {
+    let (ball, floor) = (Tree::sphere(0.1), Tree::halfspace());
+    let (scene, _) = Scene::of(&[floor.at(at(0.0, 0.0, -5.0))]);
+    let mut links = gripper(&ball);
+    links[RIGHT as usize] =
+        bpa_link { axis: [0.0, 0.0, 1.0], multiplier: 1e4, ..links[RIGHT as usize] };
+    let id = build(&scene, &links, &[]).1 + LEFT;
+    assert!(scene.hits(&joint(&id, &-1e11), &bpa_options { flags: BPA_NO_SELF, ..options() }));
+    let far = joint(&id, &-1e15);
+    let status = unsafe { bpa_scene_query(scene.0, &far, null(), std::ptr::null_mut()) };
+    assert_eq!([status, unsafe { bpa_scene_move(scene.0, &far) }], [BPA_ERROR_LIMIT; 2]);
+    assert!(last_error().contains("the limit is 1e16"));
 }
