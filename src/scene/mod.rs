@@ -5,11 +5,12 @@
 //! | `bodies`, `robot`, `margins`, `edit` | What is stored, and changes to it |
 //! | `state`, `slot_map`, `movers`, `lister`, `kinematics`, `pair_motion`, `store` | What a state moves, and where to |
 //! | `rules` | Which pairs count, and by what margin |
-//! | `work`, `broad_phase`, `search`, `planes` | Pairs that are near, and what balls and pieces say of them |
+//! | `work`, `broad_phase`, `search`, `planes`, `asked` | Pairs that are near, and what is known of them |
 //! | `posed`, `kept`, `sampled`, `glance` | The movers at one instant, and along a motion |
 //! | `apart`, `queries`, `contacts`, `nearest`, `gradients`, `mask`, `rays`, `sweep` | The questions, which the exact engine finishes |
 
 mod apart;
+mod asked;
 mod bodies;
 mod broad_phase;
 mod contacts;

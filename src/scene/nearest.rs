@@ -1,5 +1,6 @@
 //! The nearest pair of bodies in a state.
 
+use super::asked::Asked;
 use super::contacts::{BodyContact, Sign};
 use super::planes::{Planes, SureHits, Waiters};
 use super::posed::Posed;
@@ -9,7 +10,6 @@ use super::{Scene, State};
 use crate::error::Result;
 use crate::math::rounding::VAST;
 use crate::with_simd;
-use arrayvec::ArrayVec;
 use std::ops::ControlFlow;
 
 /// The exact engine rules a pair out for the cost of about this many searches for a plane.
@@ -31,7 +31,7 @@ impl Scene {
     ) -> Result<Option<BodyContact>> {
         let mut best = None;
         self.for_each_posed(state, |posed| {
-            let mut least = Least { posed, best, limit, sign, measured: ArrayVec::new() };
+            let mut least = Least { posed, best, limit, sign, measured: Asked::new() };
             least.find(filter)?;
             best = least.best;
             Ok(least.cutoff().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
@@ -46,8 +46,8 @@ struct Least<'p, 'a> {
     best: Option<BodyContact>,
     limit: f64,
     sign: Sign,
-    /// The ids of the first pairs to be measured, which a wider search need not repeat.
-    measured: ArrayVec<[u32; 2], 32>,
+    /// By their ids. A wider search need not repeat them.
+    measured: Asked<[u32; 2]>,
 }
 
 impl<'a> Least<'_, 'a> {
@@ -69,7 +69,7 @@ impl<'a> Least<'_, 'a> {
                 &filter.within(reach),
                 Depth::Bodies,
                 &mut |candidate, parts, limits| {
-                    if !self.measured.contains(&candidate.pair.ids())
+                    if self.measured.count(&candidate.pair.ids()) == 0
                         && waiting.add(candidate, parts, [0.0; 2])
                     {
                         settled = self.settle(&mut waiting);
@@ -106,13 +106,13 @@ impl<'a> Least<'_, 'a> {
         {
             let (Some(cutoff), pair) = (self.cutoff(), &waiter.candidate.pair) else { break };
             if gap(&waiter.candidate) > cutoff
-                || self.measured.contains(&pair.ids())
+                || self.measured.count(&pair.ids()) > 0
                 || self.is_beyond(&waiter.candidate, cutoff)
             {
                 continue;
             }
             self.measure(pair, cutoff)?;
-            self.measured.try_push(pair.ids()).ok();
+            self.measured.note(pair.ids());
         }
         waiting.clear();
         Ok(())

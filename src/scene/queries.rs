@@ -1,5 +1,6 @@
 //! The questions about one state.
 
+use super::asked::Asked;
 use super::planes::{Planes, SureHits, VERY_LIKELY, Waiters};
 use super::posed::Posed;
 use super::rules::{BodyPair, Filter};
@@ -19,12 +20,12 @@ impl<'a> Posed<'_, 'a> {
     /// Some pair that is within its margin.
     #[inline(always)]
     pub fn any_hit(&self, filter: &Filter) -> Result<Option<BodyPair<'a>>> {
-        let (mut waiting, mut found) = (Waiters::default(), Ok(None));
+        let (mut waiting, mut asked, mut found) = (Waiters::default(), Asked::new(), Ok(None));
         self.search(filter, Depth::Parts, &mut |candidate, parts, _| {
             if candidate.verdict.hit != 0 {
                 found = Ok(Some(candidate.pair));
             } else if waiting.add(candidate, parts, [self.time; 2]) {
-                found = self.settle(&mut waiting);
+                found = self.settle(&mut waiting, &mut asked);
             }
             if matches!(found, Ok(None)) {
                 ControlFlow::Continue(())
@@ -33,18 +34,25 @@ impl<'a> Posed<'_, 'a> {
             }
         })?;
         if matches!(found, Ok(None)) && !waiting.candidates.is_empty() {
-            self.settle(&mut waiting)
+            self.settle(&mut waiting, &mut asked)
         } else {
             found
         }
     }
 
     #[inline(never)]
-    fn settle(&self, waiting: &mut Waiters<'a>) -> Result<Option<BodyPair<'a>>> {
+    fn settle(
+        &self,
+        waiting: &mut Waiters<'a>,
+        asked: &mut Asked<[u32; 2]>,
+    ) -> Result<Option<BodyPair<'a>>> {
         for waiter in waiting.in_order(|it| it.candidate.depth().into()) {
             let (candidate, parts) = (&waiter.candidate, waiting.parts(waiter));
             let (pair, mut is_open) =
                 (&candidate.pair, waiter.hard != 0 || candidate.depth() < VERY_LIKELY);
+            if asked.count(&pair.ids()) > 0 {
+                continue;
+            }
             let flow = if parts.is_empty() {
                 ControlFlow::Continue(0)
             } else {
@@ -61,6 +69,9 @@ impl<'a> Posed<'_, 'a> {
             count(Stage::ExactQuery, is_open.into());
             if flow.is_break() || is_open && self.hits(pair)? {
                 return Ok(Some(*pair));
+            }
+            if is_open {
+                asked.note(pair.ids());
             }
         }
         waiting.clear();

@@ -1,5 +1,6 @@
 //! A proved motion of a scene: balls over every pass, then pieces, then the exact engine on what is left.
 
+use super::asked::Asked;
 use super::contacts::{BodyContact, Sign};
 use super::kept::{FEW_KEPT, KEPT, Room};
 use super::movers::Listing;
@@ -14,11 +15,14 @@ use crate::motion::Motion;
 use crate::query::{Sweep, hits};
 use crate::robot::{INTERVALS, Lanes16};
 use crate::with_simd;
+use std::cmp::Ordering;
 use std::ops::{ControlFlow, Range};
 
 /// Up to this many intervals that the pieces leave are tried again, each in this many parts.
 const RUN: u32 = 3;
 const PARTS: u32 = 4;
+/// Once so many of a pair's shapes have needed the exact engine in one pass, it gets the whole pass.
+const MOST_ASKED: u32 = 4;
 
 /// `Sampled::search`, with its instruction set and its room.
 type SearchPass<'s> = dyn for<'a> FnMut(
@@ -82,7 +86,13 @@ impl Scene {
         self.for_each_listing(state, &mut |listing| {
             let mut sways = Sways::new();
             let sampled = Sampled::new(listing, &mut sways)?;
-            let mut prover = SweepProver { sampled: &sampled, sweep, stop: None };
+            let mut prover = SweepProver {
+                sampled: &sampled,
+                sweep,
+                stop: None,
+                asked: Asked::new(),
+                has_asked: false,
+            };
             prover.run(filter, search)?;
             let Some((time, pair)) = &prover.stop else { return Ok(ControlFlow::Continue(())) };
 
@@ -108,6 +118,10 @@ struct SweepProver<'p, 'a> {
     sweep: &'p mut Sweep,
     /// The earliest so far.
     stop: Option<(f64, BodyPair<'a>)>,
+    /// By a pair's ids and the start of a pass.
+    asked: Asked<([u32; 2], f64)>,
+    /// Whether the waiter in hand has needed the exact engine.
+    has_asked: bool,
 }
 
 fn time_of([start, end]: [f64; 2], instant: u32) -> f64 {
@@ -180,19 +194,42 @@ impl<'a> SweepProver<'_, 'a> {
         if let Some(deepest) =
             order.clone().next().filter(|it| !wants_first && it.candidate.depth() < LIKELY)
         {
-            self.try_deepest(deepest, waiting.parts(deepest))?;
+            self.unless_swept(deepest, |prover| {
+                prover.try_deepest(deepest, waiting.parts(deepest))
+            })?;
         }
         while let Some(waiter) = order.next().filter(|_| !self.is_done()) {
             if self.stop.is_some_and(|stop| stop.0 <= start(waiter)) {
                 break;
             }
-            if let Err(error) = self.decide(waiter, waiting.parts(waiter)) {
+            if let Err(error) =
+                self.unless_swept(waiter, |prover| prover.decide(waiter, waiting.parts(waiter)))
+            {
                 self.sweep.proved = order.next().map_or(1.0, start).min(self.sweep.proved);
                 return Err(error);
             }
         }
         drop(order);
         waiting.clear();
+        Ok(())
+    }
+
+    /// Does the work on one waiter, unless its pair's whole pass is swept in place of it.
+    #[inline(always)]
+    fn unless_swept(
+        &mut self,
+        Waiter { candidate, times, .. }: &Waiter<'a>,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let question = (candidate.pair.ids(), times[0]);
+        match self.asked.count(&question).cmp(&MOST_ASKED) {
+            Ordering::Less => work(self)?,
+            Ordering::Equal => self.sweep_run(&candidate.pair, *times)?,
+            Ordering::Greater => {}
+        }
+        if std::mem::take(&mut self.has_asked) {
+            self.asked.note(question);
+        }
         Ok(())
     }
 
@@ -214,8 +251,9 @@ impl<'a> SweepProver<'_, 'a> {
         Ok(())
     }
 
-    fn hits_at(&self, pair: &BodyPair<'a>, time: f64) -> Result<bool> {
+    fn hits_at(&mut self, pair: &BodyPair<'a>, time: f64) -> Result<bool> {
         count(Stage::ExactQuery, 1);
+        self.has_asked = true;
         pair.ask(&self.sampled.listing.motion(pair).poses(time), |a, b| hits(a, b, pair.margin))
     }
 
@@ -227,6 +265,7 @@ impl<'a> SweepProver<'_, 'a> {
         parts: &mut dyn Iterator<Item = (u32, Lanes16)>,
     ) -> Result<Lanes16> {
         let (candidate, sampled, mut failure) = (&waiter.candidate, self.sampled, Ok(false));
+        let sure_hits = if self.sweep.wants_first { SureHits::Ignored } else { SureHits::Sought };
         let flow = candidate.with_shape(sampled.listing, |own| {
             let bend = sampled.bend(candidate.movers, &own.piece.ball, times);
             let mut stuck = |interval: usize| {
@@ -236,8 +275,7 @@ impl<'a> SweepProver<'_, 'a> {
             };
             with_simd!(simd => {
                 let placement = sampled.between(simd, candidate.movers, times);
-                let hits = if self.sweep.wants_first { SureHits::Ignored } else { SureHits::Sought };
-                Planes::new(simd, candidate, own, &placement).unproved(&mut *parts, bend, &mut stuck, hits)
+                Planes::new(simd, candidate, own, &placement).unproved(&mut *parts, bend, &mut stuck, sure_hits)
             })
         });
         failure?;
@@ -301,6 +339,7 @@ impl<'a> SweepProver<'_, 'a> {
         let end = self.stop.map_or(end, |stop| stop.0.min(end));
         if start < end && !self.is_done() {
             count(Stage::ExactSweep, 1);
+            self.has_asked = true;
             let motion = self.sampled.listing.motion(pair);
             let stop = self.sweep.run(motion.trees, &motion, pair.margin, [start, end]);
             stop.map_err(|error| pair.blame(error))?

@@ -188,3 +188,26 @@ fn margins_padding_and_a_floor_keep_the_early_stages() {
     assert_eq!(outcomes(&arm, &filter), both(false, Stage::Balls));
     assert_eq!(outcomes(&arm, &Filter { no_world: true, ..filter }), both(false, Stage::Table));
 }
+
+#[test]
+fn a_group_of_many_members_asks_the_exact_engine_a_few_times() {
+    // The pieces know a cone by its cylinder, which reaches into the last plate from below and beside.
+    let cone = solid(Form::Cone, DVec3::new(0.1, 0.1, 0.01));
+    let place = |step| DVec3::new(0.3 + 1e-4 * f64::from(step), 0.17, -HALF_HEIGHT - 0.008);
+    let members: Vec<_> = (0..300).map(|step| (cone.clone(), Pose::at(place(step)))).collect();
+    let (mut scene, joints) = arm(DVec3::ZERO);
+    scene.add(None, Some(Arc::new(Tree::group(&members).unwrap())), Pose::IDENTITY).unwrap();
+    let values = [[0.0; 3], [1e-2, 0.0, 0.0]];
+    let state = State { joints: &joints, values: [&values[0], &values[1]], ..State::default() };
+    COUNTS.take();
+    assert_eq!(scene.hits(&state, &Filter::default()), Ok(false));
+    assert_eq!(COUNTS.take()[Stage::ExactQuery as usize], 1);
+    let stop = scene.sweep(&state, &Filter::default(), &mut Sweep::new(1e-7).unwrap());
+    let counts = COUNTS.take();
+    assert!(stop.unwrap().is_none());
+    assert!(
+        (1..=100)
+            .contains(&(counts[Stage::ExactQuery as usize] + counts[Stage::ExactSweep as usize])),
+        "{counts:?}"
+    );
+}
