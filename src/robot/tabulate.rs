@@ -25,6 +25,10 @@ use std::f64::consts::TAU;
 const LEVELS: [f32; 3] = [0.0, 0.002, 0.01];
 /// Wider boxes bend too much to be worth trying.
 const WIDEST: usize = 8;
+/// The least work that a pair of shapes takes: a look at each of the widest boxes, or the supports of
+/// a revolved piece. With more pairs than the work allows, there is no table.
+const PAIR_WORK: i64 = 80;
+const REVOLVED_PAIR_WORK: i64 = 144;
 
 /// How far pieces are cut: as far as they go, or only where the bend does not blur them.
 #[derive(Clone, Copy, PartialEq)]
@@ -125,12 +129,18 @@ impl<'a> Tabulator<'a> {
         else {
             return Ok(None);
         };
+        let is_revolved = steps.len() == MAX_JOINTS && !steps[MAX_JOINTS - 1].axis.slides;
+        let pair_work = if is_revolved { REVOLVED_PAIR_WORK } else { PAIR_WORK };
         let (mut links, mut geometries) = (Vec::new(), Vec::new());
         for (a, b) in
             covers[0].links.iter().flat_map(|a| covers[1].links.iter().map(move |b| (a, b)))
         {
             if is_tested([a.link, b.link]) {
                 push(&mut links, [a.link.min(b.link), a.link.max(b.link)])?;
+                let count = geometries.len() + a.geometries.len() * b.geometries.len();
+                if count as i64 * pair_work > *work {
+                    return Ok(None);
+                }
                 for one in &a.geometries {
                     b.geometries
                         .iter()
@@ -143,6 +153,7 @@ impl<'a> Tabulator<'a> {
             steps,
             scales,
             wanted,
+            work: *work - geometries.len() as i64 * pair_work,
             geometries,
             last: (Vec3A::ZERO, Vec3A::ZERO),
             arms: [0.0; MAX_JOINTS],
@@ -151,12 +162,10 @@ impl<'a> Tabulator<'a> {
             rounding: 0.0,
             gap: 0.0,
             rows: Box::new([0; CELLS * CELLS]),
-            work: *work,
         };
         let reach = tabulator.measure() + covers[0].reach + covers[1].reach;
         tabulator.rounding = STEP * (steps.len() as f32 + LAST_STEPS) * reach + FLOOR;
         let (pivot, axis) = tabulator.last;
-        let is_revolved = steps.len() == MAX_JOINTS && !steps[MAX_JOINTS - 1].axis.slides;
         let pairs = collected(tabulator.geometries.iter().map(|pair| pair.map(|it| &it.piece)))?;
         let revolved = &pairs[..if is_revolved { pairs.len() } else { 0 }];
         let revolved = collected(revolved.iter().map(|pair| pair[1].revolved(pivot, axis)))?;
@@ -376,6 +385,7 @@ impl<'a> Tabulator<'a> {
         let narrowed = if side == 1 {
             // Three joints have many more cells, so each gets less care.
             let halvings = if joints == MAX_JOINTS { 1 } else { 2 };
+            self.work -= self.geometries.len() as i64;
             if self.surely_hits(first.map(|cell| cell as f64 + 0.5))
                 || !self.prove(region, front, halvings)?
             {

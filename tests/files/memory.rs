@@ -148,3 +148,20 @@ fn robots() {
     let (scene, _) = Scene::of(&[]);
     starve(|| unsafe { bpa_robot_add(scene.0, &source, &ORIGIN, null_mut()) });
 }
+
+#[test]
+fn two_frames_of_many_shapes_take_no_memory_for_each_two() {
+    let ball = Tree::sphere(0.01);
+    let members: Vec<_> = (0..250).map(|it| (&ball, at(0.001 * f64::from(it), 0.0, 0.0))).collect();
+    let (group, (scene, _)) = (Tree::group(&members), Scene::of(&[]));
+    let links = [0, 1, 2, 3].map(|index: u32| bpa_link {
+        parent: index.saturating_sub(1),
+        tree: if index.is_multiple_of(3) { group.0 } else { null() },
+        r#type: if index > 0 { BPA_CONTINUOUS } else { 0 },
+        axis: [0.0, 0.0, 1.0],
+        origin: at(0.3, 0.0, 0.0),
+        ..zeroed()
+    });
+    let build = || unsafe { bpa_robot_build(scene.0, links.as_ptr(), 4, null(), 0, &mut 0) };
+    assert_eq!(capped(4 << 20, build), (BPA_OK, None));
+}
