@@ -120,6 +120,11 @@ Forecast LookAhead::judge(const std::function<double()>& clock) {
   std::vector<Waypoint> rest{{nearest.time - kStep, positions_near(joints, nearest)}, nearest};
   std::copy_if(points.begin(), points.end(), std::back_inserter(rest),
                [&](const Waypoint& point) { return point.time > nearest.time; });
+  // Those whole turns come off again, since a geared mimic would follow them.
+  for (size_t i = 0; i < joints.size(); ++i) {
+    const double added = rest.front().positions[i] - joints[i].position;
+    for (Waypoint& point : rest) point.positions[i] -= added;
+  }
   const Monitor::Sweep sweep = monitor_.sweep(trajectory_.joints, rest, now, clock);
   if (sweep.time == bpa::unlimited) return {sweep.status, bpa::unlimited, 0, 0};
   // A robot that lags may catch up, so no time is added for that.

@@ -126,6 +126,27 @@ void continuous_joints_go_the_short_way(const Settings& settings) {
   EXPECT_STATUS(crane.at(0.5, kPi + 4 * kPi, 1), "clear");
 }
 
+// The arm turns at half the motor's rate, so a whole turn of the motor is half a turn of it. Its
+// ball meets the base's just before 1.6.
+void a_geared_mimic_stays_where_it_is() {
+  const std::string axis = "<axis xyz='0 0 1'/>";
+  Settings settings;
+  settings.use_cloud = false;
+  settings.srdf = "<robot name='r'/>";
+  settings.urdf =
+      "<robot name='r'><link name='motor'/>" + link("base", "-0.146 4.998 0") +
+      link("arm", "5 0 0") + joint("drive", "continuous", "base", "motor", axis) +
+      joint("gear", "continuous", "base", "arm", axis + "<mimic joint='drive' multiplier='0.5'/>") +
+      "</robot>";
+  for (const double turns : {-1, 0, 1}) {
+    monitor::Monitor monitor(settings, kNoFrames);
+    monitor.take_joints({"drive", "gear"}, {3, 1.5}, kNow, kNow);
+    monitor::LookAhead look_ahead(monitor, Controller::kRos2Control);
+    look_ahead.take_trajectory({0, {"drive"}, {{1, {3.3 + 2 * kPi * turns}}}}, kNow);
+    EXPECT_NEAR(look_ahead.forecast([] { return kNow; }).time_to_collision, 0.4, 0.01);
+  }
+}
+
 void the_robot_may_hit_itself(Settings settings) {
   settings.use_cloud = false;
   Crane crane(settings);
@@ -304,6 +325,7 @@ int main(int count, char** arguments) {
   a_slow_robot_passes_over_nothing(settings);
   the_way_to_the_first_point_is_the_controllers(settings);
   continuous_joints_go_the_short_way(settings);
+  a_geared_mimic_stays_where_it_is();
   the_robot_may_hit_itself(settings);
   bad_trajectories_are_not_clear(settings);
   stale_input_is_not_clear(settings);
