@@ -136,7 +136,8 @@ class Scene {
 
   [[nodiscard]] bool query(const State& state = {}, const Options& options = {},
                            bpa_pair* any = nullptr) const {
-    return run(options, [&](auto* raw) { return bpa_scene_query(get(), &state, raw, any); });
+    return run_for({any, nullptr, 0}, options,
+                   [&](auto* raw) { return bpa_scene_query(get(), &state, raw, any); });
   }
   [[nodiscard]] bpa_pair distance(const State& state = {}, const Options& options = {},
                                   double limit = unlimited) const {
@@ -156,7 +157,7 @@ class Scene {
   }
   /// Fills `out`, which grows to fit and is left empty by a failure. True if there was any contact.
   bool gradients(const State& state, const Options& options, uint32_t per_pair,
-                 Gradients& out) const {
+                 Gradients& out) const try {
     out.row_length = state.joint_count + 6 * state.body_count;
     const auto resize = [&](size_t count) {
       out.rows.resize(count * out.row_length);
@@ -173,11 +174,15 @@ class Scene {
       resize(count);
       return status;
     });
+  } catch (...) {
+    out.rows.clear();
+    out.pairs.clear();
+    throw;
   }
   [[nodiscard]] bool sweep(const State& from, const State& to, const Options& options = {},
                            double tolerance = 0, double* time = nullptr,
                            bpa_pair* first = nullptr) const {
-    return run(options, [&](auto* raw) {
+    return run_for({first, time, 0}, options, [&](auto* raw) {
       return bpa_scene_sweep(get(), &from, &to, raw, tolerance, time, first);
     });
   }
@@ -185,7 +190,8 @@ class Scene {
   [[nodiscard]] bool sweep_trajectory(const Trajectory& trajectory, const Options& options = {},
                                       double tolerance = 0, double* time = nullptr,
                                       bpa_pair* first = nullptr) const {
-    return run(options, [&](auto* raw) {
+    const double start = trajectory.point_count > 0 && trajectory.times ? *trajectory.times : 0;
+    return run_for({first, time, start}, options, [&](auto* raw) {
       return bpa_scene_sweep_trajectory(get(), &trajectory, raw, tolerance, time, first);
     });
   }
@@ -240,15 +246,29 @@ class Scene {
   const bpa_scene* get() const noexcept { return scene_.get(); }
 
  private:
+  // What a call fills, and the time that proves nothing.
+  struct Outputs {
+    bpa_pair* pair;
+    double* time;
+    double start;
+  };
   template <class Call>
-  static bool run(const Options& options, Call call) {
+  static bool run_for(const Outputs& outputs, const Options& options, Call call) {
     using Callback = detail::Callback<const decltype(options.skip)>;
     Callback callback{options.skip};
     bpa_options raw{sizeof raw,           options.flags,       options.margin, options.self_margin,
                     options.guests.data,  options.guests.size, nullptr,        &callback,
                     options.touches.data, options.touches.size};
     if (options.skip) raw.skip = Callback::template call<uint32_t, uint32_t>;
-    return check(callback.finish(call(&raw)));
+    const int32_t status = call(&raw);
+    // Once `skip` has thrown it leaves out every pair, so the outputs came back clear.
+    if (callback.thrown && outputs.pair) *outputs.pair = {BPA_NONE, BPA_NONE, {}};
+    if (callback.thrown && outputs.time) *outputs.time = outputs.start;
+    return check(callback.finish(status));
+  }
+  template <class Call>
+  static bool run(const Options& options, Call call) {
+    return run_for({}, options, call);
   }
   template <class Call>
   static bool run_many(const Options& options, size_t count, std::vector<int8_t>& results,
@@ -256,7 +276,6 @@ class Scene {
     results.resize(count);
     return run(options, call);
   } catch (...) {
-    // Once `skip` has thrown it leaves out every pair, so the later rows came back clear.
     for (int8_t& result : results) result = BPA_HIT;
     throw;
   }

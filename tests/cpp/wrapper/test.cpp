@@ -124,6 +124,17 @@ void callbacks_stop_and_throw() {
   EXPECT_THROWS("5", scene.query({}, options));
   EXPECT_THROWS("6", scene.distance({}, options));
   EXPECT_THROWS("7", scene.pairs({}, options, [](const bpa_pair&) {}));
+  const std::vector<uint32_t> first{0};
+  const std::vector<bpa::Pose> from{{-9, 0, 0}}, to{{9, 0, 0}};
+  double time = 1;
+  bpa_pair any{}, hit{};
+  bpa::Gradients gradients;
+  EXPECT(scene.gradients({}, {}, 1, gradients) && !gradients.pairs.empty());
+  EXPECT_THROWS("8", scene.query({}, options, &any));
+  EXPECT_THROWS("9", scene.sweep({first, from}, {first, to}, options, 0, &time, &hit));
+  EXPECT_THROWS("10", scene.gradients({}, options, 1, gradients));
+  EXPECT(time == 0 && any.contact.distance == 0 && hit.contact.distance == 0);
+  EXPECT(gradients.pairs.empty());
   options.skip = [](uint32_t, uint32_t) { return true; };
   EXPECT(!scene.query({}, options));
 }
