@@ -12,10 +12,11 @@ use crate::math::{Aabb, Bounds, MAX_COORDINATE, Vectors, check_length, check_poi
 use crate::memory::{collected, prefetch, reserved};
 use crate::tree::{Aabbs, Hierarchy};
 use crate::{ensure, with_simd};
-use fearless_simd::{mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
+/// Four nodes' points are read ahead at once, which is enough for their cache misses to overlap.
 const PREFETCHED_LEAVES: usize = 32;
 /// Runs are leaves if they have this many points on average. If not, each point finds its own place.
 const LEAST_RUN: usize = LANES / 2;
@@ -95,14 +96,35 @@ impl CloudInput<'_> {
 
     /// Of the finite ones among some points, which must be whole blocks or reach the end.
     pub fn extent(&self, indices: Range<usize>) -> Result<Extent> {
-        if !self.points.is_double && self.radii.is_none() {
-            let Aabb { min, max } = with_simd!(simd => self.around_singles(simd, indices.clone()));
-            let centres = Bounds { min: min.as_dvec3(), max: max.as_dvec3() };
-            // Otherwise the walk below names the point at fault.
-            if centres.is_empty() || centres.reach() <= MAX_COORDINATE {
-                return Ok(Extent { centres, bounds: centres.grown(DVec3::splat(self.radius)) });
-            }
+        if !self.is_all_singles() {
+            return self.extent_one_by_one(indices);
         }
+        let around = with_simd!(simd => {
+            let mut all = Aabbs::splat(simd, Aabb::EMPTY);
+            for first in indices.clone().step_by(LANES) {
+                let (points, finite) = self.points.block(simd, first, DVec3::ZERO);
+                all = all.with_some(points, finite);
+            }
+            all.reduce()
+        });
+        self.extent_of_singles(around, indices)
+    }
+
+    /// Whether the lanes hold its points as they are, and it has one radius.
+    fn is_all_singles(&self) -> bool {
+        !self.points.is_double && self.radii.is_none()
+    }
+
+    fn extent_of_singles(&self, around: Aabb, indices: Range<usize>) -> Result<Extent> {
+        let centres = Bounds { min: around.min.as_dvec3(), max: around.max.as_dvec3() };
+        if centres.is_empty() || centres.reach() <= MAX_COORDINATE {
+            return Ok(Extent { centres, bounds: centres.grown(DVec3::splat(self.radius)) });
+        }
+        // That names the point at fault.
+        self.extent_one_by_one(indices)
+    }
+
+    fn extent_one_by_one(&self, indices: Range<usize>) -> Result<Extent> {
         let (mut centres, mut bounds) = (Bounds::EMPTY, Bounds::EMPTY);
         self.for_each(indices, |_, centre, radius| {
             centres = centres.with(centre);
@@ -110,18 +132,6 @@ impl CloudInput<'_> {
             Ok(())
         })?;
         Ok(Extent { centres, bounds })
-    }
-
-    #[inline(always)]
-    fn around_singles<S: Simd>(&self, simd: S, indices: Range<usize>) -> Aabb {
-        let mut all = Aabbs::splat(simd, Aabb::EMPTY);
-        for first in indices.step_by(LANES) {
-            let (points, finite) = self.points.block(simd, first, DVec3::ZERO);
-            let (finite, grown) = (mask32x8::from_bitmask(simd, finite.0.into()), all.with(points));
-            all.min = Vectors::select(finite, grown.min, all.min);
-            all.max = Vectors::select(finite, grown.max, all.max);
-        }
-        all.reduce()
     }
 }
 
@@ -131,6 +141,12 @@ pub struct Extent {
     pub bounds: Bounds,
 }
 
+impl Extent {
+    fn origin(&self) -> DVec3 {
+        if self.centres.is_empty() { DVec3::ZERO } else { lane_origin(&self.centres) }
+    }
+}
+
 /// A sphere, or a cube of that half side.
 pub fn element(radius: f64, is_cube: bool) -> Primitive {
     if is_cube { Primitive::cuboid(DVec3::splat(2.0 * radius)) } else { Primitive::sphere(radius) }
@@ -138,14 +154,14 @@ pub fn element(radius: f64, is_cube: bool) -> Primitive {
 
 /// Spare lanes repeat the leaf's last point.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Leaf {
+pub struct CloudLeaf {
     pub centres: [[f32; LANES]; 3],
     pub radii: [f32; LANES],
     indices: [u32; LANES],
     pub lanes: LaneSet,
 }
 
-impl Leaf {
+impl CloudLeaf {
     /// `keys` name one run, or several of one point each.
     #[inline(always)]
     fn new<S: Simd>(simd: S, keys: &[u64], input: &CloudInput, origin: DVec3) -> Self {
@@ -179,7 +195,7 @@ impl Leaf {
 
 #[derive(Debug)]
 pub struct Cloud {
-    pub leaves: Vec<Leaf>,
+    pub leaves: Vec<CloudLeaf>,
     pub count: usize,
     pub is_cubes: bool,
     /// The caller's own centres and radii by index, kept only if `radius` and the lanes do not give them.
@@ -220,10 +236,13 @@ impl Tree {
 
     pub fn cloud(input: &CloudInput) -> Result<Self> {
         input.check()?;
-        let (points, Extent { centres, bounds }) =
-            (input.points, input.extent(0..input.points.count)?);
-        let origin = if centres.is_empty() { DVec3::ZERO } else { lane_origin(&centres) };
-        let (mut keys, count) = with_simd!(simd => find_runs(simd, input, origin))?;
+        let (points, all) = (input.points, 0..input.points.count);
+        // Singles need no origin to find their runs, so they are read once for those and their extent.
+        let known = (!input.is_all_singles()).then(|| input.extent(all.clone())).transpose()?;
+        let origin = known.as_ref().map_or(DVec3::ZERO, Extent::origin);
+        let (mut keys, count, around) = with_simd!(simd => find_runs(simd, input, origin))?;
+        let extent = known.map_or_else(|| input.extent_of_singles(around, all), Ok)?;
+        let (origin, Extent { centres, bounds }) = (extent.origin(), extent);
         let leaf_size = if LEAST_RUN * keys.len() <= count { 1 } else { LANES };
         if leaf_size > 1 {
             let runs = std::mem::replace(&mut keys, reserved(count)?);
@@ -273,7 +292,7 @@ impl Tree {
             with_simd!(simd => {
                 let mut boxes = [Aabbs::splat(simd, Aabb::EMPTY); LANES];
                 for (boxes, leaf) in boxes.iter_mut().zip(own.clone()) {
-                    let leaf = Leaf::new(simd, &keys[start_of(leaf)..start_of(leaf + 1)], input, origin);
+                    let leaf = CloudLeaf::new(simd, &keys[start_of(leaf)..start_of(leaf + 1)], input, origin);
                     *boxes = leaf.boxes(simd);
                     leaves.push(leaf);
                 }

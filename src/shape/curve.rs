@@ -8,6 +8,7 @@ use crate::tree::Splitter;
 use glam::Vec3A;
 use std::ops::Range;
 
+/// For each axis, so that a code fits in the high half of a key.
 const CURVE_BITS: u32 = 10;
 /// Any cell of twice this many items is found, and divided further.
 const CROWD: usize = 2 * LANES;
@@ -108,6 +109,7 @@ pub struct CurveSplitter<'a> {
 }
 
 impl Splitter for CurveSplitter<'_> {
+    /// A leaf of a cloud need not be full.
     const GRAIN: usize = 1;
 
     fn leaf_size(&self) -> usize {

@@ -3,8 +3,8 @@
 //! Its faces are quadrilaterals of two triangles each. First come tiles of two by two cells, a leaf
 //! each. The rim follows: the cells of an odd last column and row, the walls, and the bottom.
 
-use super::mesh::Leaf;
-use super::{MAX_PARTS, Mesh, Shape, Solid, Tag, Tree, lane_origin};
+use super::leaf::{Leaf, Tag};
+use super::{MAX_PARTS, lane_origin};
 use crate::error::Result;
 use crate::math::lanes::LANES;
 use crate::math::{Aabb, Bounds, MAX_COORDINATE, check_length, check_point};
@@ -88,7 +88,7 @@ impl Field {
         2 * self.cells.element_sum()
     }
 
-    fn triangle_count(&self) -> usize {
+    pub fn triangle_count(&self) -> usize {
         2 * (self.cells.element_product() + self.wall_count() + 1) as usize
     }
 
@@ -217,12 +217,12 @@ impl Splitter for Field {
     }
 }
 
-impl Tree {
-    /// `heights` are as many as `Grid::checked_count` gave.
-    pub fn height_field(
+impl Field {
+    /// With its nodes and its bounds.
+    pub(super) fn new(
         heights: &[f64],
         Grid { columns, rows, steps, floor }: Grid,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Hierarchy, Bounds)> {
         let mut top = floor;
         for (index, &height) in heights.iter().enumerate() {
             if !(floor..=MAX_COORDINATE).contains(&height) {
@@ -242,7 +242,7 @@ impl Tree {
         let tiles = collected(
             (0..across * (cells.y / 2)).map(|it| UVec2::new(it % across, it / across) * 2),
         )?;
-        let mut field = Field {
+        let mut field = Self {
             heights: collected(heights.iter().copied())?,
             cells,
             steps,
@@ -251,16 +251,12 @@ impl Tree {
             tiles,
         };
 
-        let count = field.triangle_count();
-        let (mut hierarchy, _) = Hierarchy::plan(count, &mut field)?;
+        let (mut hierarchy, _) = Hierarchy::plan(field.triangle_count(), &mut field)?;
         hierarchy.fit_seeded(&mut |node| {
             let boxes = node.children.map(|lane| field.leaf_box(node.first as usize + lane));
             node.set_boxes(&boxes.collect::<ArrayVec<_, LANES>>())
         });
         hierarchy.mark_seeds(|leaf| leaf == 0);
-        let solid = Solid { bounds, diagonal: bounds.diagonal(), caps: None, shells: None };
-        let tree =
-            Self::new(Shape::Mesh(Mesh::of_field(field, count, solid)), hierarchy, origin, bounds);
-        Ok(Self { smallest_piece: tree.diagonal, is_one_piece: true, ..tree })
+        Ok((field, hierarchy, bounds))
     }
 }

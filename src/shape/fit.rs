@@ -1,15 +1,21 @@
 //! The boxes of a mesh. Axes are searched for, eight candidates at a time; extents are exact.
 
-use super::mesh::Leaf;
+use super::leaf::Leaf;
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, TINY, load, splat};
-use crate::math::{Aabb, Arrangement, Vectors};
+use crate::math::{Aabb, Arrangement, Floats, Vectors, Wide};
 use crate::memory::filled;
 use crate::tree::{Aabbs, Hierarchy, OrientedBox, OrientedNode};
 use crate::{three, vectorized, with_simd};
 use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
 use std::ops::Range;
+
+/// The axis of each turn that is tried, and its step as the tangent of half the angle. Three steps of the
+/// first reach 45 degrees about the normal, which is all there is. They affect only the fit.
+const TURNS: [(usize, f32); 4] = [(2, 0.13), (1, 0.04), (0, 0.07), (2, 0.03)];
+/// This share of a box's girth is added to each side, so that flat boxes still differ.
+const PADDING: f32 = 1e-3;
 
 /// Eight frames.
 type Frames<S> = [Vectors<Lanes<S>>; 3];
@@ -169,8 +175,7 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, heigh
     if height == 1 {
         return best;
     }
-    // Turns about each axis, and a finer one about the normal. They affect only the fit.
-    for (axis, step) in [(2, 0.13), (1, 0.04), (0, 0.07), (2, 0.03)] {
+    for (axis, step) in TURNS {
         // Tangents of the half-angles. The last lane is given to the mesh's own axes.
         let tangent = load(simd, &[0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 0.0]) * step;
         let inverse = splat(simd, 1.0) / (tangent * tangent + 1.0);
@@ -187,16 +192,21 @@ fn best_axes<S: Simd>(candidates: &Frames<S>, leaves: &[Leaf], scale: f32, heigh
 #[inline(always)]
 fn smallest<S: Simd>(frames: &Frames<S>, points: &[[[f32; LANES]; 3]], scale: f32) -> Mat3A {
     let simd = frames[0].simd();
-    let mut extent = Aabbs::splat(simd, Aabb::EMPTY);
-    for [x, y, z] in points {
-        for ((&x, &y), &z) in x.iter().zip(y).zip(z) {
-            extent = extent
-                .with(Vectors([splat(simd, x), splat(simd, y), splat(simd, z)]).along(frames));
+    // Two points at a time, one in each way.
+    let both: [Vectors<Wide<S>>; 3] = three!(i => Vectors::joined([frames[i]; 2]));
+    let (mut low, mut high) =
+        (Vectors::uniform(simd, Aabb::EMPTY.min), Vectors::uniform(simd, Aabb::EMPTY.max));
+    for rows in points {
+        for lane in (0..LANES).step_by(2) {
+            let pair = [Vectors::picked(simd, rows, lane), Vectors::picked(simd, rows, lane + 1)];
+            let places = Vectors::joined(pair).along(&both);
+            (low, high) = (places.min(low), places.max(high));
         }
     }
-    let sides = (extent.max - extent.min) * scale;
-    // So that flat boxes still differ.
-    let padding = (sides.0[0] + sides.0[1] + sides.0[2]) * 1e-3;
+    let sides = Vectors(three!(i => {
+        high.0[i].way(0).max(high.0[i].way(1)) - low.0[i].way(0).min(low.0[i].way(1))
+    })) * scale;
+    let padding = (sides.0[0] + sides.0[1] + sides.0[2]) * PADDING;
     let [x, y, z]: [Lanes<S>; 3] = three!(i => sides.0[i] + padding);
     let lane = LaneSet::first(LANES).take_least(x * y + y * z + z * x);
     let [x, y, z] = sides.lane(lane).to_array();

@@ -1,6 +1,7 @@
 //! Triangles in leaves of eight: building them, and moving their vertices.
 
-use super::field::Field;
+use super::field::{Field, Grid};
+use super::leaf::{Axis, Leaf, Tag, Vertices, picked};
 use super::patches::{Patch, patch_bytes};
 use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
@@ -14,90 +15,6 @@ use crate::{ensure, fail, with_simd};
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3, Vec3A};
 use std::sync::{Arc, OnceLock};
-
-/// A triangle's index in the caller's mesh, with what the inside test needs to know of it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tag(u32);
-
-impl Tag {
-    const SEED: u32 = 1 << 27;
-    pub const MAX_WEIGHT: i32 = 7;
-
-    #[inline(always)]
-    pub fn new(index: u32, weight: i32, is_seed: bool) -> Self {
-        Self(index | (weight << 28) as u32 | if is_seed { Self::SEED } else { 0 })
-    }
-
-    #[inline(always)]
-    pub fn index(self) -> u32 {
-        self.0 % Self::SEED
-    }
-
-    /// How many solids the triangle's normal points out of, less those that it points into.
-    #[inline(always)]
-    pub fn weight(self) -> i32 {
-        self.0 as i32 >> 28
-    }
-
-    #[inline(always)]
-    pub fn is_seed(self) -> bool {
-        self.0 & Self::SEED != 0
-    }
-}
-
-/// Spare lanes of the last leaf repeat its last triangle.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
-pub struct Leaf {
-    /// By corner, then by coordinate.
-    pub corners: [[[f32; LANES]; 3]; 3],
-    pub tags: [Tag; LANES],
-}
-
-const _: () = assert!(size_of::<Leaf>() == 320 && super::MAX_PARTS <= Tag::SEED as usize);
-
-impl Leaf {
-    #[inline(always)]
-    pub fn triangles<S: Simd>(&self, simd: S) -> [Vectors<Lanes<S>>; 3] {
-        crate::three!(i => Vectors::load(simd, &self.corners[i]))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Axis {
-    X,
-    Y,
-    Z,
-}
-
-/// A vector's coordinates in the order of `axes`.
-#[inline(always)]
-pub(super) fn picked<T: Copy, V: AsRef<[T; 3]> + From<[T; 3]>>(vector: &V, axes: &[Axis; 3]) -> V {
-    crate::three!(i => vector.as_ref()[axes[i] as usize]).into()
-}
-
-/// A mesh's vertices as the lanes hold them.
-pub(super) struct Vertices {
-    rounded: Vec<Vec3A>,
-    is_exact: bool,
-}
-
-impl Vertices {
-    fn new(welded: &Welded) -> Result<Self> {
-        let (origin, mut is_exact) = (lane_origin(&welded.bounds), true);
-        let rounded = collected(welded.positions.iter().map(|&position| {
-            let rounded = (position - origin).as_vec3a();
-            is_exact &= (rounded.as_dvec3() + origin).cmpeq(position).all();
-            rounded
-        }))?;
-        Ok(Self { rounded, is_exact })
-    }
-
-    #[inline(always)]
-    pub fn corners(&self, face: &[u32; 3]) -> [Vec3A; 3] {
-        crate::three!(i => self.rounded[face[i] as usize])
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Mesh {
@@ -129,16 +46,6 @@ struct Rest {
 }
 
 impl Mesh {
-    pub(super) fn of_field(field: Field, count: usize, solid: Solid) -> Self {
-        Self {
-            field: Some(field.into()),
-            count,
-            solid: Some(solid),
-            solid_shells: 1,
-            ..Self::default()
-        }
-    }
-
     /// What stands for the leaves that are not stored.
     #[cold]
     fn field(&self) -> &Field {
@@ -264,6 +171,20 @@ impl Tree {
         let mut tree = Self::bare_mesh(&welded)?;
         solid::classify(&mut tree, &welded, &topology)?;
         tree.with_convex(&welded)
+    }
+
+    /// `heights` are as many as `Grid::checked_count` gave.
+    pub fn height_field(heights: &[f64], grid: Grid) -> Result<Self> {
+        let (field, hierarchy, bounds) = Field::new(heights, grid)?;
+        let mesh = Mesh {
+            count: field.triangle_count(),
+            field: Some(field.into()),
+            solid: Some(Solid { bounds, diagonal: bounds.diagonal(), caps: None, shells: None }),
+            solid_shells: 1,
+            ..Mesh::default()
+        };
+        let tree = Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&bounds), bounds);
+        Ok(Self { smallest_piece: tree.diagonal, is_one_piece: true, ..tree })
     }
 
     /// A tree with neither welds nor shells.

@@ -55,7 +55,7 @@ impl Tree {
                 &self.hierarchy,
                 (least + slack) as f32,
                 #[inline(always)]
-                |_, boxes| if budget.spend() { boxes.distances(&point, true) } else { splat(simd, f32::INFINITY) },
+                |_, boxes| if budget.spend() { boxes.distances(&point) } else { splat(simd, f32::INFINITY) },
                 #[inline(always)]
                 |leaf, _| {
                     if !budget.spend() {

@@ -4,9 +4,10 @@
 
 use super::CloudInput;
 use crate::error::Result;
-use crate::math::Vectors;
 use crate::math::lanes::{LANES, LaneSet, greatest};
+use crate::math::{Aabb, Vectors};
 use crate::memory::{push, reserved};
+use crate::tree::Aabbs;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3A};
 
@@ -81,21 +82,23 @@ impl Run {
     }
 }
 
-/// The keys of runs that hold each finite point once, and the count of those points.
+/// The keys of runs that hold each finite point once, the count of those points, and the box around them.
 #[inline(always)]
 pub(super) fn find_runs<S: Simd>(
     simd: S,
     input: &CloudInput,
     origin: DVec3,
-) -> Result<(Vec<u64>, usize)> {
+) -> Result<(Vec<u64>, usize, Aabb)> {
     let blocks = input.points.count.div_ceil(LANES);
     let (mut keys, mut count) = (reserved(2 * blocks)?, 0);
     let (mut earlier, mut next, mut paces) = ([Vec3A::NAN; LAG], 0, [0.0f32; 2]);
+    let mut around = Aabbs::splat(simd, Aabb::EMPTY);
     for block in 0..blocks {
         let (points, mut left) = input.points.block(simd, block * LANES, origin);
         if left.is_empty() {
             continue;
         }
+        around = around.with_some(points, left);
         count += left.len() as usize;
         let lowest = |lanes: LaneSet| block * LANES + lanes.0.trailing_zeros() as usize;
         let mut seed = input.points.rounded(lowest(left), origin);
@@ -115,7 +118,7 @@ pub(super) fn find_runs<S: Simd>(
             seed = input.points.rounded(lowest(left), origin);
         }
     }
-    Ok((keys, count))
+    Ok((keys, count, around.reduce()))
 }
 
 #[cfg(test)]
@@ -126,7 +129,7 @@ mod tests {
     fn mean_run(points: &[[f64; 3]]) -> f64 {
         let points = Points::packed(points);
         let input = CloudInput { points, radii: None, radius: 0.0, is_cubes: false };
-        let (keys, count) =
+        let (keys, count, _) =
             crate::with_simd!(simd => find_runs(simd, &input, DVec3::ZERO)).unwrap();
         count as f64 / keys.len() as f64
     }

@@ -1,6 +1,6 @@
 //! Parts as they look along a ray. The lanes pick those that may cover it, and f64 decides.
 
-use super::mesh::{Axis, picked};
+use super::leaf::{Axis, picked};
 use super::{Cloud, Mesh, Tree};
 use crate::math::lanes::{LaneSet, TINY, greatest, least, load, splat};
 use crate::math::{Pose, Vectors, greater, lesser};

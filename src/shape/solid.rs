@@ -3,7 +3,7 @@
 
 use super::cavities::find_cavities;
 use super::ray::{Budget, Crossing, TILTS, rays};
-use super::shells::{Pieces, Shells, Survey, Topology, Welded, with_whole_solids, wound};
+use super::shells::{Inspection, Pieces, Shells, Topology, Welded, with_whole_solids, wound};
 use super::{Mesh, Shape, Tag, Tree};
 use crate::error::Result;
 use crate::math::{Aabb, Bounds};
@@ -83,15 +83,15 @@ impl Tree {
 fn any_holds(boxes: &BoxList, point: Vec3A) -> bool {
     with_simd!(simd => {
         let point = Aabbs::splat(simd, Aabb::point(point));
-        boxes.visit(simd, #[inline(always)] |boxes| boxes.distances(&point, false), |_| ControlFlow::Break(())).is_break()
+        boxes.visit(simd, #[inline(always)] |boxes| boxes.axis_gaps(&point), |_| ControlFlow::Break(())).is_break()
     })
 }
 
 /// Sets a mesh's weights, seeds and solid.
 pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
     let (pieces, is_surface) = (&topology.pieces, topology.is_surface);
-    let mut survey = Survey::new(welded, topology)?;
-    let whole = with_whole_solids(tree, welded, topology, &survey)?;
+    let mut inspection = Inspection::new(welded, topology)?;
+    let whole = with_whole_solids(tree, welded, topology, &inspection)?;
     // Those patches are this shape's alone, so their weights say nothing of another's.
     let forget_weights = |tree: &mut Tree| {
         if let (Shape::Mesh(mesh), Some(_)) = (&mut tree.shape, &whole) {
@@ -100,10 +100,10 @@ pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) ->
     };
     forget_weights(tree);
     if let Some(whole) = &whole {
-        survey = Survey::new(welded, whole)?;
+        inspection = Inspection::new(welded, whole)?;
     }
     let topology = whole.as_ref().unwrap_or(topology);
-    let mut shells = Shells::new(welded, topology, survey)?;
+    let mut shells = Shells::new(welded, topology, inspection)?;
     for round in 0..ROUNDS {
         if !shells.has_open() {
             break;

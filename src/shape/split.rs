@@ -1,11 +1,11 @@
 //! The order of a mesh's triangles: each cut is near the middle of the longest side of the box
 //! around their centres. Nothing here branches on one triangle's place.
 
-use super::mesh::Vertices;
+use super::leaf::Vertices;
 use super::strays::{crowd, set_aside};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load, pack, splat};
-use crate::math::{Aabb, Vectors};
+use crate::math::{Aabb, Floats, Vectors, WIDE, Wide};
 use crate::memory::{collected, filled};
 use crate::tree::{Aabbs, Splitter};
 use crate::{three, with_simd};
@@ -79,7 +79,7 @@ impl TriangleSplitter {
         items: Range<usize>,
         axis: usize,
         pivot: f32,
-        mut ties: usize,
+        ties: usize,
     ) {
         let [x, y, z, indices] = &mut self.columns;
         let size = items.len();
@@ -91,22 +91,51 @@ impl TriangleSplitter {
         ];
         let [x, y, z, indices] = &mut self.spare;
         let spare = [&mut x[..size], &mut y[..size], &mut z[..size], &mut indices[..size]];
-        let mut front = 0;
-        for first in (0..size).step_by(LANES) {
-            let keys = Lanes::from_slice(simd, &columns[axis][first..first + LANES]);
-            let tied = LOWEST[keys.simd_eq(pivot).to_bitmask() as u8 as usize][ties.min(LANES)];
-            ties -= tied.count_ones() as usize;
-            let chosen = LaneSet(keys.simd_lt(pivot).to_bitmask() as u8 | tied);
-            for column in 0..4 {
-                let values = Lanes::from_slice(simd, &columns[column][first..first + LANES]);
-                pack(values, chosen.0.into(), &mut columns[column][front..]);
-                pack(values, (!chosen.0).into(), &mut spare[column][first - front..]);
-            }
-            front += chosen.len() as usize;
+        let mut first = 0;
+        let mut partition = Partition { columns, spare, axis, pivot, ties, front: 0 };
+        while S::f32s::LEN >= WIDE && first + WIDE <= size {
+            partition.deal::<Wide<S>>(simd, first);
+            first += WIDE;
         }
+        for first in (first..size).step_by(LANES) {
+            partition.deal::<Lanes<S>>(simd, first);
+        }
+        let Partition { columns, spare, front, .. } = partition;
         for (column, spare) in columns.into_iter().zip(spare) {
             column[front..].copy_from_slice(&spare[..size - front]);
         }
+    }
+}
+
+/// A partition under way. The front items stay in `columns`, and the others go to `spare`.
+struct Partition<'a> {
+    columns: [&'a mut [f32]; 4],
+    spare: [&'a mut [f32]; 4],
+    axis: usize,
+    pivot: f32,
+    /// How many more of those at the pivot go to the front.
+    ties: usize,
+    front: usize,
+}
+
+impl Partition<'_> {
+    /// Deals out one vector of items.
+    #[inline(always)]
+    fn deal<L: Floats>(&mut self, simd: L::Simd, first: usize) {
+        let keys = L::from_slice(simd, &self.columns[self.axis][first..first + L::LEN]);
+        let (at_pivot, mut chosen) =
+            (keys.simd_eq(self.pivot).to_bitmask(), keys.simd_lt(self.pivot).to_bitmask());
+        for shift in (0..L::LEN).step_by(LANES) {
+            let tied = LOWEST[(at_pivot >> shift) as u8 as usize][self.ties.min(LANES)];
+            self.ties -= tied.count_ones() as usize;
+            chosen |= u64::from(tied) << shift;
+        }
+        for column in 0..4 {
+            let values = L::from_slice(simd, &self.columns[column][first..first + L::LEN]);
+            pack(values, chosen, &mut self.columns[column][self.front..]);
+            pack(values, !chosen, &mut self.spare[column][first - self.front..]);
+        }
+        self.front += chosen.count_ones() as usize;
     }
 }
 

@@ -7,6 +7,7 @@ use crate::math::{Aabb, GOLDEN};
 use arrayvec::ArrayVec;
 use glam::Vec3A;
 
+/// Enough that strays are seldom a third of the sample.
 const SAMPLES: usize = 32;
 /// Fewer parts are too few for a blurred node to matter.
 const MIN_PARTS: usize = 4 * SAMPLES;

@@ -130,7 +130,7 @@ impl BoxTree {
                 self,
                 cutoff as f32,
                 #[inline(always)]
-                |_, boxes| boxes.distances(&probe, cutoff > 0.0),
+                |_, boxes| if cutoff > 0.0 { boxes.distances(&probe) } else { boxes.axis_gaps(&probe) },
                 |item, gap| visit(item, gap).map_continue(|cutoff| cutoff as f32),
             )
         })

@@ -1,16 +1,18 @@
 //! An inner node: eight axis-aligned boxes, quantised within their parent's and rounded outwards.
 //! They include their slack.
 
-use super::oriented::quantise;
+use super::oriented::{LEAST_STEP, quantise};
 use super::slack::slack_within;
 use crate::math::lanes::{LANES, LaneSet, Lanes, greatest, transposed, widen};
 use crate::math::{Aabb, Vectors, Wide};
 use crate::{three, with_simd};
-use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, prelude::*};
 use glam::Vec3A;
 
 /// A little under `u16::MAX`, which leaves room to round outwards.
 const STEPS: f32 = 65530.0;
+/// Takes off what a difference and a length may round up by.
+const ROUNDED_DOWN: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
@@ -43,7 +45,7 @@ impl Node {
     pub fn set_lanes<S: Simd>(&mut self, boxes: Aabbs<S>) -> Aabb {
         let (simd, whole) = (boxes.min.simd(), boxes.reduce());
         let slack = slack_within(whole);
-        let step = ((whole.size() + 2.0 * slack) / STEPS).max(Vec3A::splat(1e-35));
+        let step = ((whole.size() + 2.0 * slack) / STEPS).max(Vec3A::splat(LEAST_STEP));
         (self.origin, self.step) = ((whole.min - slack).to_array(), step.to_array());
         let (origin, inverse) =
             (Vectors::splat(simd, whole.min), Vectors::splat(simd, step.recip()));
@@ -97,6 +99,17 @@ impl<S: Simd> Aabbs<S> {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
+    /// `with`, in `lanes` alone.
+    #[inline(always)]
+    pub fn with_some(self, point: Vectors<Lanes<S>>, lanes: LaneSet) -> Self {
+        let (mask, grown) =
+            (mask32x8::from_bitmask(point.simd(), lanes.0.into()), self.with(point));
+        Self {
+            min: Vectors::select(mask, grown.min, self.min),
+            max: Vectors::select(mask, grown.max, self.max),
+        }
+    }
+
     /// In each lane, the box around that entry's sixteen points.
     #[inline(always)]
     pub fn around_each(all: [&Vectors<Wide<S>>; LANES]) -> Self {
@@ -139,13 +152,22 @@ impl<S: Simd> Aabbs<S> {
         }
     }
 
-    /// At most the distance to `other`, lane by lane, and zero only where the boxes overlap.
-    /// Unless `is_close` asks for a close bound, it is the widest gap along an axis.
+    /// A little under the distance to `other`, lane by lane, and zero only where the boxes overlap.
     #[inline(always)]
-    pub fn distances(&self, other: &Self, is_close: bool) -> Lanes<S> {
-        let gaps = (self.min - other.max).max(other.min - self.max).positive();
-        let widest = greatest(gaps.0);
-        (if is_close { gaps.length().max(widest) } else { widest }) * (1.0 - 4.0 * f32::EPSILON)
+    pub fn distances(&self, other: &Self) -> Lanes<S> {
+        let gaps = self.gaps(other);
+        gaps.length().max(greatest(gaps.0)) * ROUNDED_DOWN
+    }
+
+    /// Likewise the widest gap along an axis, which is quicker.
+    #[inline(always)]
+    pub fn axis_gaps(&self, other: &Self) -> Lanes<S> {
+        greatest(self.gaps(other).0) * ROUNDED_DOWN
+    }
+
+    #[inline(always)]
+    fn gaps(&self, other: &Self) -> Vectors<Lanes<S>> {
+        (self.min - other.max).max(other.min - self.max).positive()
     }
 
     #[inline(always)]

@@ -9,6 +9,13 @@ use fearless_simd::{f32x4, i32x16, prelude::*, u32x16};
 use glam::{Mat3A, Vec3A};
 
 const UNIT: f32 = i16::MAX as f32;
+/// In the whole's longest sides. A box's centre is within sqrt(3) half-diagonals of the whole's, and
+/// those within sqrt(3) half-sides: 1.5, and a little for rounding.
+const REACH: f32 = 1.6;
+/// Half a step rounds outwards; a twentieth more covers the rounding of the products.
+const OUTWARDS: f32 = 0.55;
+/// Its inverse is still finite.
+pub(super) const LEAST_STEP: f32 = 1e-35;
 
 /// How far quantised axes may be from orthonormal, as a share of a length measured along them.
 pub const AXIS_ERROR: f32 = 1e-4;
@@ -168,16 +175,16 @@ impl OrientedNode {
     ) {
         let simd = low.simd();
         let axes = self.axes(simd);
-        // A box's centre is within sqrt(3) half-diagonals of the whole's, and those within sqrt(3) half-sides.
         let slack = slack_within(whole);
-        self.step = ((whole.size().max_element() + slack) * 1.6 / UNIT).max(1e-35);
+        self.step = ((whole.size().max_element() + slack) * REACH / UNIT).max(LEAST_STEP);
         self.origin = whole.centre().to_array();
         let inverse = 1.0 / self.step;
         self.set_vector(CENTRE, ((low + high) * 0.5).combine(&axes) * inverse);
         let middle = vector::<Lanes<S>>(simd, [self; 2], CENTRE).along(&axes);
         let half = (high * inverse - middle).max(middle - low * inverse);
         // Growing the sides lets the kernels take the axes for orthonormal.
-        let growth = (half.0[0] + half.0[1] + half.0[2]) * AXIS_ERROR + (0.55 + slack * inverse);
+        let growth =
+            (half.0[0] + half.0[1] + half.0[2]) * AXIS_ERROR + (OUTWARDS + slack * inverse);
         self.half = quantise(half + Vectors([growth; 3]));
     }
 

@@ -331,6 +331,20 @@ fn cracked_boxes_that_share_faces_edges_and_corners_are_their_union() {
 }
 
 #[test]
+fn a_box_that_is_inside_out_and_crosses_another_along_its_edges() {
+    let host = block(DVec3::ZERO, dvec3(1.5, 1.0, 1.5), 3);
+    let peg = block(DVec3::splat(0.5), dvec3(1.0, 1.5, 1.0), 2);
+    let beside = block(dvec3(1.0, 1.0, 0.5), DVec3::splat(1.5), 2);
+    let inside = [dvec3(0.64, 0.76, 0.69), dvec3(0.7, 1.2, 0.8), dvec3(1.2, 1.3, 0.9)];
+    assert_encloses_when(
+        &WINDINGS[..2],
+        &[host, inside_out(&peg), beside],
+        &inside,
+        &[dvec3(0.2, 1.2, 0.7)],
+    );
+}
+
+#[test]
 fn air_between_cracked_slabs_is_air() {
     assert_unions(1, |random| {
         let overhang = 0.25 * f64::from(random.u8(..2));

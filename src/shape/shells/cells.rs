@@ -5,7 +5,7 @@ use super::holes::Lid;
 use super::junctions::{Fin, order_by_angle};
 use super::measure::Measure;
 use super::sets::Sets;
-use super::walls::{Kind, Member, Surroundings, Verdict, Wall};
+use super::walls::{Kind, SignedPatch, Surroundings, Verdict, Wall};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};
 
@@ -14,7 +14,7 @@ const STRAY_AREA: f64 = 0.1;
 
 /// Patches that are joined across seams and edges, wound as the caller wound most of them.
 struct Sheet<'a> {
-    members: &'a [Member],
+    members: &'a [SignedPatch],
     measure: Measure,
 }
 
@@ -22,7 +22,7 @@ struct Sheet<'a> {
 #[derive(Default)]
 pub struct Enclosure {
     /// Each patch that it uses. The sign is 0 for an inner wall.
-    pub members: Vec<Member>,
+    pub members: Vec<SignedPatch>,
     pub volume: f64,
     pub lids: Vec<Lid>,
     pub is_covered: bool,
@@ -31,7 +31,7 @@ pub struct Enclosure {
 impl Enclosure {
     /// What `members` enclose as one wall, whichever way they face.
     pub fn of(
-        mut members: Vec<Member>,
+        mut members: Vec<SignedPatch>,
         kind: Kind,
         surroundings: &Surroundings,
     ) -> Result<Option<Self>> {
@@ -47,7 +47,7 @@ impl Enclosure {
     /// What sheets enclose that meet at `fins`. They come in the order of their least patch, which
     /// is their first.
     pub fn of_tangle<'a>(
-        sheets: impl Iterator<Item = &'a [Member]>,
+        sheets: impl Iterator<Item = &'a [SignedPatch]>,
         fins: impl ExactSizeIterator<Item = Fin>,
         surroundings: &Surroundings,
     ) -> Result<Option<Self>> {
@@ -111,7 +111,7 @@ impl Enclosure {
 
 /// The sheets that are stored once, turned so that neighbours about an edge face opposite ways. Where
 /// not all can, as on a surface that crosses itself, the larger do.
-fn alternating(sheets: &[Sheet], fins: &[Fin]) -> Result<Vec<Member>> {
+fn alternating(sheets: &[Sheet], fins: &[Fin]) -> Result<Vec<SignedPatch>> {
     let measure = |fin: &Fin| &sheets[fin.sheet as usize].measure;
     let mut pairs = Vec::new();
     for edge in fins.chunk_by(Fin::shares_edge) {
@@ -137,7 +137,7 @@ fn is_stray(sheets: &[Sheet], is_out: impl Fn(usize) -> bool) -> bool {
         > STRAY_AREA * all.map(area).sum::<f64>()
 }
 
-fn members_of<'a>(sheets: impl Iterator<Item = (&'a Sheet<'a>, i32)>) -> Result<Vec<Member>> {
+fn members_of<'a>(sheets: impl Iterator<Item = (&'a Sheet<'a>, i32)>) -> Result<Vec<SignedPatch>> {
     let mut members = Vec::new();
     for (sheet, sign) in sheets {
         members.try_reserve(sheet.members.len())?;
@@ -203,7 +203,7 @@ impl Cells {
             has_wall_facing_away[cell as usize] |= side % 2 == 0 || measure.winding().is_none();
             has_parity &= parities.join(cell, beyond, !measure.is_repeated());
             if matches!(self.verdicts[cell as usize], Verdict::Open) {
-                has_parity &= parities.join(cell, outside, false);
+                has_parity &= parities.join_alike(cell, outside);
             }
         }
         for cell in (0..count).filter(|&cell| !has_own_wall[cell]) {

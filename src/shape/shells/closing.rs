@@ -6,9 +6,9 @@ use super::junctions::{Fin, tangles, untangle};
 use super::lips::WIDEST;
 use super::seams::{Seam, sew};
 use super::sets::Sets;
-use super::walls::{Kind, Member, Patches, Surroundings, has_inside};
+use super::walls::{Kind, Patches, SignedPatch, Surroundings, has_inside};
 use super::watertight::prefer_winding;
-use super::{Groups, NONE, Survey, Topology, WELD, Welded};
+use super::{Groups, Inspection, NONE, Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::memory::{collected, filled, push};
@@ -47,11 +47,11 @@ pub struct Shells<'a> {
 
 impl<'a> Shells<'a> {
     /// Closes only the patches that have no border.
-    pub fn new(welded: &'a Welded, topology: &'a Topology, survey: Survey) -> Result<Self> {
+    pub fn new(welded: &'a Welded, topology: &'a Topology, inspection: Inspection) -> Result<Self> {
         let count = topology.patch_count;
         let mut shells = Self {
-            patches: Patches::new(welded, topology, survey.measures)?,
-            seams: survey.seams,
+            patches: Patches::new(welded, topology, inspection.measures)?,
+            seams: inspection.seams,
             closed: Vec::new(),
             places: filled((NONE, 0), count)?,
             sheet_of: collected(0..count as u32)?,
@@ -206,7 +206,7 @@ impl<'a> Shells<'a> {
         found.iter().try_for_each(|enclosure| self.add(&enclosure.members, enclosure))
     }
 
-    fn add(&mut self, members: &[Member], enclosure: &Enclosure) -> Result<()> {
+    fn add(&mut self, members: &[SignedPatch], enclosure: &Enclosure) -> Result<()> {
         for &(patch, sign) in members {
             self.places[patch as usize] = (self.closed.len() as u32, sign);
         }

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::filled;
+use std::cmp::Ordering;
 
 /// Items in the order of their keys, and otherwise as they came.
 pub struct Groups<T> {
@@ -33,8 +34,18 @@ impl<T: Copy + Default> Groups<T> {
         Ok(Self { items, starts })
     }
 
-    pub fn of(&self, key: u32) -> impl ExactSizeIterator<Item = T> + Clone {
+    pub fn sort_each_by(&mut self, order: impl Fn(&T, &T) -> Ordering) {
+        for group in self.items.chunk_by_mut(|a, b| a.0 == b.0) {
+            group.sort_unstable_by(|a, b| order(&a.1, &b.1));
+        }
+    }
+
+    pub fn slice(&self, key: u32) -> &[(u32, T)] {
         let [start, end] = [key, key + 1].map(|key| self.starts[key as usize] as usize);
-        self.items[start..end].iter().map(|item| item.1)
+        &self.items[start..end]
+    }
+
+    pub fn of(&self, key: u32) -> impl ExactSizeIterator<Item = T> + Clone {
+        self.slice(key).iter().map(|item| item.1)
     }
 }

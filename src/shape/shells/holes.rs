@@ -10,7 +10,7 @@ use glam::DVec3;
 const CANDIDATES: usize = 16;
 
 /// A side, from one vertex to another.
-pub type Step = [u32; 2];
+pub type RimStep = [u32; 2];
 
 /// A triangle that closes part of a hole or a crack.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +31,7 @@ impl Lid {
         Self { corners: wound(self.corners, sign), ..self }
     }
 
-    pub fn steps(&self) -> [Step; 3] {
+    pub fn steps(&self) -> [RimStep; 3] {
         let [a, b, c] = self.corners;
         [[a, b], [b, c], [c, a]]
     }
@@ -43,7 +43,7 @@ pub fn wound<T>([a, b, c]: [T; 3], sign: i32) -> [T; 3] {
 }
 
 /// Removes each step together with one that undoes it.
-pub fn cancel(steps: &mut Vec<Step>) {
+pub fn cancel(steps: &mut Vec<RimStep>) {
     steps.sort_unstable_by_key(|&[from, to]| {
         u64::from(from.min(to)) << 32 | u64::from(from.max(to))
     });
@@ -61,7 +61,7 @@ pub fn cancel(steps: &mut Vec<Step>) {
 }
 
 /// Adds lids whose sides undo `steps`, which are the boundary of a surface.
-pub fn put_lids(positions: &[DVec3], mut steps: Vec<Step>, lids: &mut Vec<Lid>) -> Result<()> {
+pub fn put_lids(positions: &[DVec3], mut steps: Vec<RimStep>, lids: &mut Vec<Lid>) -> Result<()> {
     steps.sort_unstable_by_key(|&[from, to]| u64::from(from) << 32 | u64::from(to));
     let position = |vertex: u32| positions[vertex as usize];
     // At the first step from each vertex, how many of them are taken. Taken ones come first.

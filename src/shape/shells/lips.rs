@@ -105,7 +105,7 @@ impl Summary {
     }
 }
 
-struct Leaf {
+struct LipLeaf {
     starts: [[f64; LANES]; 3],
     directions: [[f64; LANES]; 3],
     lengths: [f64; LANES],
@@ -117,7 +117,7 @@ struct Leaf {
 pub struct LipTree<'a> {
     lips: &'a [Lip],
     tree: Tree,
-    leaves: Vec<Leaf>,
+    leaves: Vec<LipLeaf>,
     /// One for each node.
     summaries: Vec<Summary>,
 }
@@ -130,7 +130,7 @@ impl<'a> LipTree<'a> {
         let leaves = collected((0..lips.len()).step_by(LANES).map(|first| {
             let places = std::array::from_fn(|lane| tree.part_index((first + lane) as u32));
             let own = places.map(|place| &lips[place as usize]);
-            Leaf {
+            LipLeaf {
                 starts: by_axis(own.iter().map(|lip| lip.start)),
                 directions: by_axis(own.iter().map(|lip| lip.direction)),
                 lengths: own.map(|lip| lip.length),
@@ -193,7 +193,7 @@ impl<'a> LipTree<'a> {
             |node, boxes| {
                 budget.spend();
                 let is_out = self.summaries[node as usize].rules_out(simd, lip);
-                is_out.select(splat(simd, f32::INFINITY), boxes.distances(&point, true))
+                is_out.select(splat(simd, f32::INFINITY), boxes.distances(&point))
             },
             #[inline(always)]
             |index, _| {

@@ -78,6 +78,11 @@ impl Measure {
         }
     }
 
+    /// Whether, closed, it holds no more than a wall of that thickness would.
+    pub fn is_thinner_than(&self, thickness: f64) -> bool {
+        self.volume.abs() <= 0.5 * thickness * self.area
+    }
+
     pub fn is_repeated(&self) -> bool {
         self.repeated_area > 0.5 * self.area
     }

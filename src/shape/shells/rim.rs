@@ -1,6 +1,6 @@
 //! The width of an opening, from the sides around it.
 
-use super::holes::Step;
+use super::holes::RimStep;
 use super::section::{chords, section_width};
 use crate::error::Result;
 use crate::math::lanes::LANES;
@@ -14,8 +14,8 @@ use glam::DVec3;
 pub struct Rim(Vec<[[[f64; LANES]; 3]; 2]>);
 
 impl Rim {
-    pub fn new(steps: &[Step], positions: &[DVec3]) -> Result<Self> {
-        let ends = |steps: &[Step], end: usize| {
+    pub fn new(steps: &[RimStep], positions: &[DVec3]) -> Result<Self> {
+        let ends = |steps: &[RimStep], end: usize| {
             by_axis(steps.iter().cycle().map(|step| positions[step[end] as usize]))
         };
         Ok(Self(collected(steps.chunks(LANES).map(|steps| [ends(steps, 0), ends(steps, 1)]))?))

@@ -44,7 +44,14 @@ impl Sets {
     /// Joins where nothing is flipped.
     #[inline(always)]
     pub fn unite(&mut self, a: u32, b: u32) {
-        self.join(a, b, false);
+        self.join_alike(a, b);
+    }
+
+    /// `join` for two that are not flipped against each other.
+    #[inline(always)]
+    pub fn join_alike(&mut self, a: u32, b: u32) -> bool {
+        let flipped = false;
+        self.join(a, b, flipped)
     }
 
     /// A short cut for joining `member` to those of `others` that are less than it, each flipped or

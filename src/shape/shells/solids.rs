@@ -7,12 +7,12 @@
 
 use super::creases::creases;
 use super::edges::HalfEdge;
-use super::holes::cancel;
+use super::holes::{Lid, cancel};
+use super::inspection::{Inspection, doubtful_patches, faults};
 use super::junctions::{Fin, tangles, without_passing_sheets};
 use super::measure::{Measure, measure_patches};
 use super::sets::Sets;
 use super::snap::Snap;
-use super::survey::{Survey, doubtful_patches};
 use super::topology::Border;
 use super::turning::Turning;
 use super::{Groups, NONE, Topology, Welded};
@@ -28,15 +28,16 @@ pub fn with_whole_solids(
     tree: &Tree,
     welded: &Welded,
     topology: &Topology,
-    survey: &Survey,
+    inspection: &Inspection,
 ) -> Result<Option<Topology>> {
-    let hairlines = survey.hairlines(welded, topology)?;
-    let is_doubtful = doubtful_patches(welded, topology, &survey.measures, &hairlines)?;
+    let hairlines = inspection.hairlines(welded, topology)?;
+    let is_doubtful = doubtful_patches(welded, topology, &inspection.measures, &hairlines)?;
     if !is_doubtful.contains(&true) {
         return Ok(None);
     }
     let (faces, crack) = (topology.faces_of(welded, &is_doubtful)?, hairlines.width);
-    let Some(snap) = Snap::new(tree, welded, &faces, crack)? else { return Ok(None) };
+    let faults = faults(welded, topology, &faces, &inspection.measures, &hairlines)?;
+    let Some(snap) = Snap::new(tree, welded, &faces, faults, crack)? else { return Ok(None) };
     let (mut sheets, sides) = creases(welded, &faces, &snap)?;
     let Some(borders) = snapped_borders(&faces, &sides, &snap)? else { return Ok(None) };
     let (mut fins, loose) = join_lone_pairs(welded, &borders, &mut sheets)?;
@@ -78,8 +79,7 @@ pub fn with_whole_solids(
             }
         }
         // Any thinner may be a sheet with two sides.
-        let Measure { volume, area, .. } = whole(&signs);
-        if volume > 0.5 * crack * area {
+        if !whole(&signs).is_thinner_than(crack) {
             members.of(tangle).for_each(|sheet| solid_of[sheet as usize] = count);
             count += 1;
         }
@@ -94,10 +94,23 @@ pub fn with_whole_solids(
         _ => NONE,
     }))?;
     let mut whole = topology.with_patches(welded, &links, count)?;
+    whole.strips = strips(&faces, &sides, &snap, &links, count)?;
+    Ok(Some(whole))
+}
+
+/// The lids on the cracks of `count` solids, each with its solid. `links` gives their faces.
+fn strips(
+    faces: &[[u32; 3]],
+    sides: &[HalfEdge],
+    snap: &Snap,
+    links: &[u32],
+    count: u32,
+) -> Result<Vec<(u32, Lid)>> {
+    let mut strips = Vec::new();
     let mut rims = filled(Vec::new(), count as usize)?;
     for side in sides {
-        let (link, [from, to, _]) = (links[side.face() as usize], side.vertices(&faces));
-        if link != NONE {
+        let (link, [from, to, _]) = (links[side.face() as usize], side.vertices(faces));
+        if link != NONE && snap.moves([from, to]) {
             push(
                 &mut rims[link as usize >> 1],
                 if link & 1 == 0 { [from, to] } else { [to, from] },
@@ -107,9 +120,9 @@ pub fn with_whole_solids(
     for (patch, mut rim) in (0..).zip(rims) {
         cancel(&mut rim);
         let mut lids = rim.into_iter().flat_map(|step| snap.strip(step));
-        lids.try_for_each(|lid| push(&mut whole.strips, (patch, lid)))?;
+        lids.try_for_each(|lid| push(&mut strips, (patch, lid)))?;
     }
-    Ok(Some(whole))
+    Ok(strips)
 }
 
 /// A border for each step of `sides`, one edge after another. Each face is a patch. `None` if they are too many.
@@ -131,7 +144,10 @@ fn snapped_borders(
             )?;
         }
     }
-    borders.sort_unstable_by_key(|border| (border.edge(), border.patch));
+    let mut sorted =
+        Groups::new(snap.vertex_count(), borders.iter().map(|&it| [(it.edge()[0], it)]))?;
+    sorted.sort_each_by(|a, b| (a.edge()[1], a.patch).cmp(&(b.edge()[1], b.patch)));
+    borders.iter_mut().zip(sorted.items).for_each(|(border, item)| *border = item.1);
     Ok(Some(borders))
 }
 

@@ -59,7 +59,7 @@ pub struct Topology {
     pub pieces: Pieces,
     /// The vertices that might need a weld, and which of them got one.
     rim: Vec<u32>,
-    near_pairs: Vec<[u32; 2]>,
+    pub(super) near_pairs: Vec<[u32; 2]>,
 }
 
 impl Topology {
@@ -116,11 +116,14 @@ impl Topology {
 
     /// With `count` patches first that have no border. `links` gives their faces.
     pub(super) fn with_patches(&self, welded: &Welded, links: &[u32], count: u32) -> Result<Self> {
+        let mut topology = Self { patch_count: count as usize, ..Self::default() };
+        if !links.contains(&NONE) {
+            return Ok(Self { links: collected(links.iter().copied())?, ..topology });
+        }
         let mut faces = welded.merged(&self.near_pairs)?;
         for (face, _) in faces.iter_mut().zip(links).filter(|(_, link)| **link != NONE) {
             *face = [0; 3];
         }
-        let mut topology = Self { patch_count: count as usize, ..Self::default() };
         let edges = Edges::new(&faces, welded.positions.len())?;
         topology.set_patches(welded, Some(faces), edges)?;
         topology.links.iter_mut().zip(links).for_each(|(own, &link)| *own = link.min(*own));

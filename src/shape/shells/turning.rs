@@ -24,7 +24,7 @@ const SEARCH_STEPS: [usize; 2] = [1_000_000, 16];
 const ONE_SEARCH: usize = 4_000;
 /// The most sheets of one solid, which bounds the recursion.
 const MOST_SHEETS: usize = 200;
-/// Of twelve thousand heaps of six boxes, two needed more than four.
+/// About one heap of six boxes in 7,000 needs more than four.
 const STARTS: usize = 12;
 /// A turn may leave work for another pass over the sheets.
 const PASSES: usize = 12;
@@ -108,13 +108,21 @@ impl<'a> Turning<'a> {
     ) -> Result<bool> {
         // A turn may be of parts of two solids, and leave no way on. So other starts are tried too.
         let given = collected(tangle.clone().map(|sheet| signs[sheet as usize]))?;
+        let mut has_turned = false;
         for start in 0..STARTS {
+            let sign = [1, -1][start % 2];
             for (sheet, own) in tangle.clone().zip(&given) {
-                signs[sheet as usize] = own * [1, -1][start % 2];
+                signs[sheet as usize] = own * sign;
             }
             let order = tangle.clone().cycle().skip(start * given.len() / STARTS).take(given.len());
             if self.turn(order, signs, if start < 2 { Sought::Convex } else { Sought::Any })? {
                 return Ok(true);
+            }
+            has_turned |=
+                tangle.clone().zip(&given).any(|(sheet, own)| signs[sheet as usize] != own * sign);
+            // With no turn to be found either way round, no order matters.
+            if sign < 0 && !has_turned {
+                break;
             }
         }
         Ok(false)
@@ -126,22 +134,27 @@ impl<'a> Turning<'a> {
         signs: &mut [i32],
         mut sought: Sought,
     ) -> Result<bool> {
+        let mut is_mixed = false;
         for _ in 0..PASSES {
             let (mut is_sound, mut has_turned) = (true, false);
             for sheet in tangle.clone() {
-                if self.has_solid_behind(sheet, signs) {
+                // Among solids of both windings, a sealed hollow may be where two of them cancel.
+                let may_be_lost =
+                    is_mixed && self.is_hollow(sheet)[usize::from(signs[sheet as usize] < 0)];
+                let is_backed = self.has_solid_behind(sheet, signs);
+                if is_backed && !may_be_lost {
                     continue;
                 }
                 if self.ray_budget.is_spent() || self.search_budget.is_spent() {
                     return Ok(false);
                 }
-                is_sound = false;
+                is_sound &= is_backed;
                 let budget = Budget::new(ONE_SEARCH);
                 let mut growth =
                     Growth { sought, signs, budget, sheets: Vec::new(), fins: Vec::new() };
                 if self.grow(&mut growth, sheet, 0)? {
                     growth.sheets.into_iter().for_each(|sheet| signs[sheet as usize] *= -1);
-                    has_turned = true;
+                    (is_mixed, has_turned, is_sound) = (true, true, false);
                 }
             }
             if is_sound || (!has_turned && sought == Sought::Any) {
@@ -267,7 +280,7 @@ impl<'a> Turning<'a> {
         let whole = growth.sheets.iter().fold(Measure::EMPTY, |sum, &sheet| {
             sum.plus(&self.measures[sheet as usize], signs[sheet as usize])
         });
-        Ok(whole.volume < -0.5 * self.crack * whole.area)
+        Ok(whole.volume < 0.0 && !whole.is_thinner_than(self.crack))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Whether a surface is closed: each of its openings is judged against the hollow behind it.
 
-use super::holes::{Lid, Step, cancel, put_lids, wound};
+use super::holes::{Lid, RimStep, cancel, put_lids, wound};
 use super::hollow::{Hollow, Mouth, spots_on};
 use super::measure::{Measure, vector_area};
+use super::prisms::Prism;
 use super::rim::Rim;
 use super::{Groups, Topology, WELD, Welded};
 use crate::error::Result;
@@ -36,7 +37,7 @@ const MEASURED_LIDS: usize = 12;
 const SOUNDED_LIDS: usize = 4;
 
 /// A patch, and 1 or -1 as it counts in its own winding or turned over.
-pub type Member = (u32, i32);
+pub type SignedPatch = (u32, i32);
 
 /// Patches that face outwards, with the lids that close them.
 pub struct Wall {
@@ -72,7 +73,7 @@ pub struct Patches<'a> {
     pub welded: &'a Welded<'a>,
     pub topology: &'a Topology,
     pub measures: Vec<Measure>,
-    borders: Groups<Step>,
+    borders: Groups<RimStep>,
     /// How many of each patch's borders are free.
     free_counts: Vec<usize>,
     /// Only a mesh with borders needs these.
@@ -112,16 +113,16 @@ impl<'a> Patches<'a> {
         self.borders.of(patch).len() > 0
     }
 
-    pub fn has_faces(&self, members: &[Member], count: usize) -> bool {
+    pub fn has_faces(&self, members: &[SignedPatch], count: usize) -> bool {
         self.triangles(members, 1).nth(count - 1).is_some()
     }
 
-    pub fn sum(&self, members: impl IntoIterator<Item = Member>) -> Measure {
+    pub fn sum(&self, members: impl IntoIterator<Item = SignedPatch>) -> Measure {
         let add = |sum: Measure, (patch, sign)| sum.plus(&self.measures[patch as usize], sign);
         members.into_iter().fold(Measure::EMPTY, add)
     }
 
-    fn rim(&self, members: &[Member]) -> Result<Vec<Step>> {
+    fn rim(&self, members: &[SignedPatch]) -> Result<Vec<RimStep>> {
         let mut rim = Vec::new();
         for &(patch, sign) in members {
             let steps = self.borders.of(patch);
@@ -132,13 +133,17 @@ impl<'a> Patches<'a> {
         Ok(rim)
     }
 
-    fn is_mostly_crowded(&self, rim: &[Step], members: &[Member]) -> bool {
+    fn is_mostly_crowded(&self, rim: &[RimStep], members: &[SignedPatch]) -> bool {
         let free: usize = members.iter().map(|member| self.free_counts[member.0 as usize]).sum();
         4 * free < rim.len()
     }
 
     /// The members' faces, wound as they count, and then turned over if `sign` is -1.
-    fn triangles(&self, members: &[Member], sign: i32) -> impl Iterator<Item = [DVec3; 3]> + Clone {
+    fn triangles(
+        &self,
+        members: &[SignedPatch],
+        sign: i32,
+    ) -> impl Iterator<Item = [DVec3; 3]> + Clone {
         members.iter().flat_map(move |&(patch, own)| {
             self.faces.iter().flat_map(move |all| all.of(patch)).map(move |face| {
                 let facing = self.topology.patch_of(face).map_or(1, |place| place.1);
@@ -152,6 +157,11 @@ impl<'a> Patches<'a> {
 pub fn has_inside(volume: f64, area: f64) -> bool {
     // Rounding to f32 parts coincident faces by about 1e-7 of their size.
     volume.abs() > 1e-7 * area * area.sqrt()
+}
+
+/// A ball of this width fits in any solid of this volume and area.
+fn least_width(volume: f64, area: f64) -> f64 {
+    2.0 * volume.abs() / area
 }
 
 /// A wall's bare lids, and what they are judged against.
@@ -212,16 +222,20 @@ impl Openings<'_> {
 }
 
 impl Surroundings<'_> {
-    pub fn judge(&self, members: &[Member], kind: Kind) -> Result<Verdict> {
+    pub fn judge(&self, members: &[SignedPatch], kind: Kind) -> Result<Verdict> {
         let positions = &self.patches.welded.positions[..];
         let faces = self.patches.sum(members.iter().copied());
-        let rim = self.patches.rim(members)?;
+        let mut rim = self.patches.rim(members)?;
+        if kind == Kind::Sheet
+            && let Some(beyond) = self.plain_outlet(members, &faces, &mut rim)
+        {
+            return self.open(Some(beyond));
+        }
         let mut lids = self.lids(members, &rim)?;
         let placed = || lids.iter().map(|lid| lid.placed(positions));
         let volume = faces.volume + placed().map(|lid| faces.volume_under(lid)).sum::<f64>();
         let lid_area: f64 = placed().map(|lid| vector_area(lid).length()).sum();
-        // A ball of this width fits in any solid of this volume and area.
-        let least_width = 2.0 * volume.abs() / (faces.area + lid_area);
+        let least_width = least_width(volume, faces.area + lid_area);
         if !has_inside(volume, faces.area) || (lid_area > 0.0 && least_width <= self.graze()) {
             return Ok(Verdict::Flat);
         }
@@ -279,13 +293,35 @@ impl Surroundings<'_> {
         Ok(Verdict::Closed(Wall { volume: volume.abs(), sign, lids, is_covered }))
     }
 
+    /// A point just beyond a bare mouth, if the members are plainly a pipe or a bin.
+    fn plain_outlet(
+        &self,
+        members: &[SignedPatch],
+        faces: &Measure,
+        rim: &mut [RimStep],
+    ) -> Option<DVec3> {
+        if members.iter().any(|member| self.strips.of(member.0).len() > 0) {
+            return None;
+        }
+        let prism = Prism::new(&self.patches.welded.positions, faces, rim)?;
+        let least_width = least_width(prism.volume, faces.area + prism.lid_area);
+        let (reach, is_small) = (COVER * least_width, prism.lid_area < SMALL_AREA * faces.area);
+        let mouth =
+            prism.wide_mouths(self.patches.triangles(members, 1).flatten()).find(|mouth| {
+                least_width > self.graze()
+                    && (!is_small || mouth.depth > mouth.width)
+                    && !mouth.spots.iter().any(|&spot| self.covers(spot, mouth.normal, reach))
+            })?;
+        Some(mouth.spots[0] + mouth.normal * reach)
+    }
+
     fn open(&self, beyond: Option<DVec3>) -> Result<Verdict> {
         beyond.map_or(Ok(()), |point| push(&mut self.outlets.borrow_mut(), point))?;
         Ok(Verdict::Open)
     }
 
     /// The members' strips, and lids on what those leave of `rim`.
-    fn lids(&self, members: &[Member], rim: &[Step]) -> Result<Vec<Lid>> {
+    fn lids(&self, members: &[SignedPatch], rim: &[RimStep]) -> Result<Vec<Lid>> {
         let (mut lids, mut steps) = (Vec::new(), collected(rim.iter().copied())?);
         for &(patch, sign) in members {
             for strip in self.strips.of(patch).map(|strip| strip.signed(sign)) {

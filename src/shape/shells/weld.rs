@@ -63,6 +63,7 @@ fn number_keys<const N: usize>(
     table_size: usize,
     key: impl Fn(usize) -> [u64; N],
 ) -> Result<Vec<[u64; N]>> {
+    /// Enough for the cache misses in a large table to overlap.
     const BATCH: usize = 64;
     let mut table = Table::new(table_size)?;
     let mut distinct = reserved(numbers.len().min(table_size / 4) + BATCH)?;
@@ -121,7 +122,7 @@ impl<'a> Welded<'a> {
         let table_size = (corners.len() / 4 * 5 + 4).min(4 * input.vertices.count);
         let Some(indices) = input.indices else {
             let positions = number_points(corners, table_size, input.vertices, |corner| corner)?;
-            return Self::checked(faces.into(), positions, input, false);
+            return Self::checked(faces.into(), positions, input, input.vertices.count);
         };
         // Indices are numbered first, so that each vertex is looked up once.
         let mut places = filled(NONE, input.vertices.count)?;
@@ -138,7 +139,7 @@ impl<'a> Welded<'a> {
         if positions.len() < numbers.len() {
             corners.iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
         }
-        Self::checked(faces.into(), positions, input, numbers.len() < input.vertices.count)
+        Self::checked(faces.into(), positions, input, numbers.len())
     }
 
     /// With nothing joined: each corner is a vertex of its own.
@@ -173,8 +174,8 @@ impl<'a> Welded<'a> {
         let mut corners = faces.as_flattened().iter().enumerate();
         let holds =
             corners.all(|(corner, &vertex)| positions[vertex as usize] == moved.corner(corner));
-        let may_skip = moved.indices.is_some() && positions.len() < moved.vertices.count;
-        holds.then(|| Self::checked(faces.into(), positions, moved, may_skip)).transpose()
+        let read = if moved.indices.is_some() { positions.len() } else { moved.vertices.count };
+        holds.then(|| Self::checked(faces.into(), positions, moved, read)).transpose()
     }
 
     /// Whether no two vertices are at one place.
@@ -187,18 +188,18 @@ impl<'a> Welded<'a> {
         }))
     }
 
-    /// Vertices that the indices `may_skip` must be finite all the same.
+    /// At least `read` vertices are among `positions`. Those that the indices skip must be finite all the same.
     fn checked(
         faces: Cow<'a, [[u32; 3]]>,
         positions: Vec<DVec3>,
         input: &MeshInput,
-        may_skip: bool,
+        read: usize,
     ) -> Result<Self> {
         let (bounds, sum) =
             positions.iter().fold((Bounds::EMPTY, 0.0), |(bounds, sum), &position| {
                 (bounds.with(position), sum + position.element_sum())
             });
-        if may_skip || sum.is_nan() || bounds.reach() > MAX_COORDINATE {
+        if read < input.vertices.count || sum.is_nan() || bounds.reach() > MAX_COORDINATE {
             for index in 0..input.vertices.count {
                 check_point(format_args!("vertex {index}"), input.vertices.get(index))?;
             }
@@ -232,9 +233,14 @@ impl<'a> Welded<'a> {
     }
 
     fn pairs_within(&self, rim: &[u32], reach: f64) -> Result<Vec<[u32; 2]>> {
-        let per_cell = 1.0 / (16.0 * reach + f64::MIN_POSITIVE);
-        // Adding 2^52 leaves the nearest integer in the low bits. The odd shift keeps round coordinates off the walls.
-        let cell = |point: DVec3| bits((point - self.bounds.min) * per_cell + 1.87 + 2f64.powi(52));
+        /// In reaches. Two points in three are then near no wall, and look in one cell.
+        const CELL: f64 = 16.0;
+        /// In cells. It keeps round coordinates off the walls.
+        const SHIFT: f64 = 1.87;
+        let per_cell = 1.0 / (CELL * reach + f64::MIN_POSITIVE);
+        // Adding 2^52 leaves the nearest integer in the low bits.
+        let cell =
+            |point: DVec3| bits((point - self.bounds.min) * per_cell + SHIFT + 2f64.powi(52));
         let mut table = Table::new(4 * rim.len())?;
         let mut pairs = Vec::new();
         for &vertex in rim {

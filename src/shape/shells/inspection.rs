@@ -17,7 +17,7 @@ const SPREAD: f64 = 8.0;
 /// One narrow gap in this many may be no crack.
 const STRAYS: usize = 10;
 
-pub struct Survey {
+pub struct Inspection {
     pub(super) measures: Vec<Measure>,
     pub(super) seams: Vec<Seam>,
 }
@@ -30,7 +30,7 @@ pub struct Hairlines {
     is_lip: Vec<bool>,
 }
 
-impl Survey {
+impl Inspection {
     pub fn new(welded: &Welded, topology: &Topology) -> Result<Self> {
         Ok(Self {
             measures: measure_patches(welded, topology)?,
@@ -39,22 +39,24 @@ impl Survey {
     }
 
     pub(super) fn hairlines(&self, welded: &Welded, topology: &Topology) -> Result<Hairlines> {
-        let mut gaps = filled(f64::INFINITY, topology.free.len())?;
+        let (mut gaps, mut is_lip) =
+            (filled(f64::INFINITY, topology.free.len())?, filled(false, topology.free.len())?);
         for seam in &self.seams {
             let length = topology.free[seam.short as usize].length(&welded.positions);
-            if seam.gap <= 2.0 * HAIRLINE * length {
-                for lip in [seam.short, seam.long] {
-                    gaps[lip as usize] = seam.gap.min(gaps[lip as usize]);
-                }
+            for lip in [seam.short as usize, seam.long as usize] {
+                gaps[lip] = seam.gap.min(gaps[lip]);
+                is_lip[lip] |= seam.gap <= 2.0 * HAIRLINE * length;
             }
         }
-        let is_lip = collected(gaps.iter().map(|gap| gap.is_finite()))?;
-        gaps.retain(|gap| gap.is_finite());
+        let sewn = gaps.iter().filter(|gap| gap.is_finite()).count();
+        let mut lips = is_lip.iter();
+        gaps.retain(|_| lips.next() == Some(&true));
         let rank = gaps.len() / STRAYS;
-        let gap = if gaps.is_empty() {
-            0.0
-        } else {
+        // Among wide cracks, the narrow ones may be as wide as the mesh's details, which must not be snapped.
+        let gap = if 3 * gaps.len() > 2 * sewn {
             *gaps.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1
+        } else {
+            0.0
         };
         let size = welded.bounds.diagonal();
         let width = (SPREAD * gap).max(LEAST_WIDTH * WELD * size).min(HAIRLINE * size);
@@ -75,9 +77,10 @@ pub fn doubtful_patches(
         is_doubtful[border.patch as usize] = true;
     }
     // Faces of two solids that lie on each other may close by themselves, and so may all the others.
-    let is_flat = |patch: &Measure| patch.volume.abs() < 0.5 * hairlines.width * patch.area;
-    let has_flat =
-        measures.iter().zip(&is_doubtful).any(|(it, &has_border)| !has_border && is_flat(it));
+    let has_flat = measures
+        .iter()
+        .zip(&is_doubtful)
+        .any(|(it, &has_border)| !has_border && it.is_thinner_than(hairlines.width));
     for (is_doubtful, patch) in is_doubtful.iter_mut().zip(measures) {
         *is_doubtful |= has_flat || !patch.is_uniform();
     }
@@ -89,6 +92,31 @@ pub fn doubtful_patches(
             .for_each(|(is_doubtful, length)| *is_doubtful &= length <= 0.0);
     }
     Ok(is_doubtful)
+}
+
+/// Marks the vertices of `faces` about which those may be paired wrongly.
+pub fn faults(
+    welded: &Welded,
+    topology: &Topology,
+    faces: &[[u32; 3]],
+    measures: &[Measure],
+    hairlines: &Hairlines,
+) -> Result<Vec<bool>> {
+    let mut is_fault = filled(false, welded.positions.len())?;
+    let mut mark = |vertices: &[u32]| vertices.iter().for_each(|&it| is_fault[it as usize] = true);
+    let mut is_pillow = collected(measures.iter().map(|it| it.is_thinner_than(hairlines.width)))?;
+    for border in topology.free.iter().chain(&topology.crowded) {
+        mark(&border.edge());
+        is_pillow[border.patch as usize] = false;
+    }
+    mark(topology.near_pairs.as_flattened());
+    topology.repeats.iter().for_each(|repeat| mark(&faces[repeat.face as usize]));
+    for (number, face) in (0..).zip(faces) {
+        if topology.patch_of(number).is_some_and(|(patch, facing)| facing < 0 || is_pillow[patch]) {
+            mark(face);
+        }
+    }
+    Ok(is_fault)
 }
 
 /// For each patch, the length of its plain holes less that of its other borders. Such a hole is a rim of
