@@ -12,7 +12,7 @@ constexpr double kPi = 3.141592653589793;
 constexpr double kMaxRootTurn = 3;
 constexpr size_t kMaxLegs = 1000;
 constexpr double kInstant = 1e-9;
-// A follower that is farther than this from where its leader puts it was set by hand.
+// A follower that is farther than this from where its leader puts it is astray.
 constexpr double kRounding = 1e-12;
 
 // As MoveIt has it: at most one whole turn comes off.
@@ -108,12 +108,14 @@ class Interpolation {
     return variables;
   }
 
-  bool has_stray_follower(bpa::Span<double> variables) const {
-    return std::any_of(links_.begin(), links_.end(), [&](const Link& link) {
-      if (!link.mimic) return false;
-      const double leader = variables[links_[link.mimic->link].variable];
-      const double led = link.mimic->multiplier * leader + link.mimic->offset;
-      return std::abs(variables[link.variable] - led) > kRounding;
+  // Whether `variables` has its followers where `at` does.
+  bool visits(bpa::Span<double> variables, double time, double side) const {
+    const auto is_follower = [](const Link& link) { return link.mimic.has_value(); };
+    if (std::none_of(links_.begin(), links_.end(), is_follower)) return true;
+    const std::vector<double> visited = at(time, side);
+    return std::all_of(links_.begin(), links_.end(), [&](const Link& link) {
+      return !link.mimic ||
+             std::abs(variables[link.variable] - visited[link.variable]) <= kRounding;
     });
   }
 
@@ -171,17 +173,17 @@ std::vector<Leg> legs_between(const Skeleton& skeleton, bpa::Span<double> from,
   }
   const Interpolation motion(skeleton.links(), from, to);
   std::vector<Leg> legs;
-  // The interpolation never visits an end whose followers are astray.
-  const auto add_end = [&](bpa::Span<double> variables, double time) {
-    if (!motion.has_stray_follower(variables)) return;
+  const std::vector<double> times = motion.breaks();
+  // It misses an end whose followers were set by hand, or whose leader it wraps.
+  const auto add_end = [&](bpa::Span<double> variables, double time, double next) {
+    if (motion.visits(variables, time, (time + next) / 2)) return;
     const Configuration still = skeleton.configure(variables.data);
     legs.push_back({still, still, time, time});
   };
-  add_end(from, 0);
-  const std::vector<double> times = motion.breaks();
+  add_end(from, 0, times[1]);
   for (size_t i = 1; i < times.size(); ++i)
     add_legs(skeleton, motion, times[i - 1], times[i], legs);
-  add_end(to, 1);
+  add_end(to, 1, times[times.size() - 2]);
   return legs;
 }
 

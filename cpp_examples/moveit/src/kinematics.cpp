@@ -51,9 +51,14 @@ Kinematics::Kinematics(const RobotModel& model)
       errors += Mount(*link).squared_errors(state);
     }
   }
-  // A nanometre, and the rounding of a robot that is far from the origin.
-  const double far = state.getGlobalLinkTransform(model_.getRootLink()).translation().squaredNorm();
-  return errors.sum() <= 1e-18 + 1e-28 * far;
+  // A nanometre, and the rounding of links that are far from the origin.
+  constexpr double kSquaredError = 1e-18, kSquaredRounding = 1e-28;
+  if (errors.sum() <= kSquaredError) return true;
+  double far = 0;
+  for (const auto* link : model_.getLinkModels()) {
+    far += state.getGlobalLinkTransform(link).translation().squaredNorm();
+  }
+  return errors.sum() <= kSquaredError + kSquaredRounding * far;
 }
 
 Configuration Kinematics::posed(const RobotState& state) const {

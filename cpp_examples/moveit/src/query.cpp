@@ -45,11 +45,13 @@ Configuration Query::configuration_of(const RobotState& state) const {
 
 std::vector<Leg> Query::legs_between(const RobotState& from, const RobotState& to) const {
   const Kinematics& kinematics = robot_.kinematics();
-  if (kinematics.are_followed_by(from, attached_) && kinematics.are_followed_by(to, attached_)) {
-    return bpa_moveit::legs_between(robot_.skeleton(), variables_of(from), variables_of(to));
+  std::vector<Leg> legs =
+      bpa_moveit::legs_between(robot_.skeleton(), variables_of(from), variables_of(to));
+  // Interpolation follows the joints alone, so it never visits links that were posed by hand.
+  if (!kinematics.are_followed_by(from, attached_) || !kinematics.are_followed_by(to, attached_)) {
+    legs.push_back({kinematics.posed(from), kinematics.posed(to)});
   }
-  // Links that were posed by hand have no joint values to follow, so each glides on its own.
-  return {{kinematics.posed(from), kinematics.posed(to)}};
+  return legs;
 }
 
 bpa::Span<bpa_guest> Query::held_guests() const {

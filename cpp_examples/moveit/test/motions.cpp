@@ -153,6 +153,39 @@ TEST(Motions, OfALinkThatWasPosedByHand) {
   EXPECT_FALSE(sweep(*scene, slid_to(0), lifted).collision);
 }
 
+// An arm with a ball at 1 m, on a base that may be anywhere in the world.
+RobotModelConstPtr mobile_arm() {
+  return model_of(R"(<link name="world"/><link name="base"/><link name="mount"/>
+    <link name="arm"><collision><origin xyz="1 0 0"/><geometry><sphere radius="0.1"/></geometry>
+      </collision></link>
+    <joint name="drive" type="planar"><parent link="world"/><child link="base"/></joint>
+    <joint name="bolt" type="fixed"><parent link="base"/><child link="mount"/>
+      <origin xyz="0.13 0.07 0.3" rpy="0 0 0.3"/></joint>
+    <joint name="swing" type="revolute"><parent link="mount"/><child link="arm"/><axis xyz="0 0 1"/>
+      <origin xyz="0.05 0.03 0.1"/><limit lower="-3" upper="3" effort="1" velocity="1"/></joint>)",
+                  "");
+}
+
+TEST(Motions, KeepToTheirArcsWhenFarOffOrPosedByHand) {
+  const RobotModelConstPtr model = mobile_arm();
+  const PlanningScenePtr scene = scene_of(model);
+  RobotState middle(model);
+  middle.setToDefaultValues();
+  for (int place = 0; place < 40; ++place) {
+    middle.setJointPositions("drive", std::vector{5.4e5 + 0.37 * place, 5.4e6, 0.11 * place});
+    RobotState from = middle, to = middle;
+    from.setVariablePosition("swing", -2);
+    to.setVariablePosition("swing", 2);
+    for (RobotState* state : {&from, &middle, &to}) state->update();
+    scene->getWorldNonConst()->clearObjects();
+    scene->getWorldNonConst()->addToObject("post", std::make_shared<shapes::Sphere>(0.1),
+                                           middle.getCollisionBodyTransform("arm", 0));
+    EXPECT_TRUE(sweep(*scene, from, to).collision) << place;
+    to.updateStateWithLinkAt("arm", at(0, 0, 1e-3) * to.getGlobalLinkTransform("arm"));
+    EXPECT_TRUE(sweep(*scene, from, to).collision) << place;
+  }
+}
+
 TEST(Motions, ThatCannotBeCheckedCollide) {
   EXPECT_TRUE(sweep(*scene_of(slider()), slid_to(0), slid_to(std::nan(""))).collision);
 }

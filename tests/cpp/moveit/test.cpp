@@ -185,6 +185,19 @@ void odd_ends_are_visited_or_refused() {
   to[skeleton.links().back().variable] += 1;
   expect_poses(skeleton, build_with_all_pairs(skeleton), legs_between(skeleton, from, to).back().to,
                to);
+  // A continuous leader wraps, which takes its geared follower away from either end.
+  for (int trial = 0; trial < 100; ++trial) {
+    Variables ends[] = {random_variables(skeleton.links(), random),
+                        random_variables(skeleton.links(), random)};
+    for (const Link& link : skeleton.links()) {
+      if (link.type == JointType::continuous) ends[trial % 2][link.variable] += 3;
+    }
+    for (Variables& end : ends) lead(skeleton.links(), end);
+    const std::vector<Leg> legs = legs_between(skeleton, ends[0], ends[1]);
+    const bpa::Scene scene = build_with_all_pairs(skeleton);
+    expect_poses(skeleton, scene, legs.front().from, ends[0]);
+    expect_poses(skeleton, scene, legs.back().to, ends[1]);
+  }
   to[2] = 1e9;
   EXPECT_THROWS("turns too far", legs_between(skeleton, from, to));
   to[2] = std::nan("");
