@@ -29,7 +29,8 @@ class Space {
   explicit Space(Span<bpa_joint> joints) {
     for (const bpa_joint& joint : joints) {
       joints_.push_back(joint.id);
-      add_range(joint.name, joint.lower, joint.upper);
+      add_range(joint.name, joint.lower, joint.upper,
+                joint.type == BPA_PRISMATIC ? vast_slide : vast_turn);
     }
   }
   explicit Space(const FreeBody& body, Span<bpa_joint> joints = {}) : Space(joints) {
@@ -41,7 +42,7 @@ class Space {
     for (int i = 0; i < 3; ++i) {
       detail::require(std::isfinite(body.upper[i] - body.lower[i]),
                       "a free body's box must be finite");
-      add_range(std::string("the body's ") + "xyz"[i], body.lower[i], body.upper[i]);
+      add_range(std::string("the body's ") + "xyz"[i], body.lower[i], body.upper[i], unlimited);
     }
   }
 
@@ -88,9 +89,12 @@ class Space {
   friend class Planner;
   static constexpr double pi = 3.14159265358979323846;
 
+  // URDFs say "no limit" with numbers such as 999999. So far beyond a path's ends, it is none.
+  static constexpr double vast_turn = 4 * pi, vast_slide = 5e5;
+
   struct Range {
     std::string name;
-    double lower, upper;
+    double lower, upper, vast;
   };
 
   [[noreturn]] static void refuse(const std::string& why) {
@@ -104,9 +108,9 @@ class Space {
 
   bool has_body() const { return body_ != BPA_NONE; }
 
-  void add_range(const std::string& name, double lower, double upper) {
+  void add_range(const std::string& name, double lower, double upper, double vast) {
     if (!(lower <= upper)) refuse(name + " has a lower limit above its upper one");
-    ranges_.push_back({name, lower, upper});
+    ranges_.push_back({name, lower, upper, vast});
   }
 
   double half_turn_cosine(const double* a, const double* b) const {
@@ -122,7 +126,7 @@ class Space {
     }
     Configuration values(given.begin(), given.end());
     for (size_t i = 0; i < ranges_.size(); ++i) {
-      const auto& [name, lower, upper] = ranges_[i];
+      const auto& [name, lower, upper, vast] = ranges_[i];
       if (std::isfinite(values[i]) && lower <= values[i] && values[i] <= upper) continue;
       refuse(std::string("at ") + end + ", " + name + " must stay between " +
              std::to_string(lower) + " and " + std::to_string(upper));
@@ -138,8 +142,9 @@ class Space {
   // Where to sample value i. With no limit, that is half a turn beyond the two ends.
   std::pair<double, double> extent(size_t i, double start, double goal) const {
     const Range& range = ranges_[i];
-    return {std::isinf(range.lower) ? std::min(start, goal) - pi : range.lower,
-            std::isinf(range.upper) ? std::max(start, goal) + pi : range.upper};
+    const auto [low, high] = std::minmax(start, goal);
+    return {low - range.lower > range.vast ? low - pi : range.lower,
+            range.upper - high > range.vast ? high + pi : range.upper};
   }
 
   // Uniform over rotations, from three numbers in [0, 1) (Shoemake, 1992).
@@ -235,7 +240,7 @@ class Planner {
   /// The first half of solve(): the path as the trees found it.
   template <class Checker>
   Path search(Checker&& checker, Span<double> start, Span<double> goal) {
-    const Clock::time_point began = Clock::now();
+    began_ = Clock::now();
     Path ends{space_.checked(start, "the start"), space_.checked(goal, "the goal")};
     detail::require(checker.state_is_clear(ends[0].data()), "the start is not clear");
     detail::require(checker.state_is_clear(ends[1].data()), "the goal is not clear");
@@ -243,10 +248,7 @@ class Planner {
     begin(ends);
     SearchTree *tree = &trees_[0], *other = &trees_[1];
     for (size_t round = 0;; ++round) {
-      if (round % rounds_per_clock == 0 &&
-          std::chrono::duration<double>(Clock::now() - began).count() >= settings_.seconds) {
-        return {};
-      }
+      if (round % rounds_per_clock == 0 && is_late()) return {};
       // The smaller tree grows: it is the one that is hemmed in.
       if (other->size() <= tree->size()) std::swap(tree, other);
       if (tree->size() < nodes_before_bridges || round % 2 == 0) {
@@ -368,6 +370,10 @@ class Planner {
     return !space_.is_ambiguous(from, to) && checker.edge_is_clear(from, to);
   }
 
+  bool is_late() const {
+    return std::chrono::duration<double>(Clock::now() - began_).count() >= settings_.seconds;
+  }
+
   // SplitMix64 (Steele, Lea and Flood, 2014), in [0, 1): the same with every standard library.
   double uniform() {
     uint64_t bits = random_ += 0x9e3779b97f4a7c15;
@@ -444,12 +450,13 @@ class Planner {
   // Steps from the nearest node to `target`. Returns the node whose edge reached it, or none.
   template <class Checker>
   size_t connect(Checker& checker, SearchTree& tree, const double* target) {
-    size_t node = tree.nearest(key(target));
+    size_t node = tree.nearest(key(target)), steps = 0;
     for (double left = std::ceil(space_.distance(tree.at(node), target) / range_); left > 1;
          --left) {
       space_.interpolate(tree.at(node), target, 1 / left, step_.data());
       if (!passes(checker, tree.at(node), step_.data())) return none;
       node = tree.add(node, step_.data(), key(step_.data()));
+      if (++steps % rounds_per_clock == 0 && is_late()) return none;
     }
     return passes(checker, tree.at(node), target) ? node : none;
   }
@@ -480,6 +487,7 @@ class Planner {
 
   Space space_;
   Settings settings_;
+  Clock::time_point began_;
   Configuration target_, step_, spare_, origin_;
   std::vector<float> key_;
   std::vector<std::pair<double, double>> extents_;

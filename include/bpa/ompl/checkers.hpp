@@ -54,6 +54,12 @@ class Sample {
   // Which values are SO(2) angles.
   Span<size_t> angles() const { return angles_; }
 
+  // OMPL takes at most one whole turn off a yaw's change, and libbpa takes all of them.
+  bool yaws_far_from(const Sample& to) const {
+    return !std::equal(yaws_.begin(), yaws_.end(), to.yaws_.begin(),
+                       [](double a, double b) { return std::abs(a - b) < 3 * pi; });
+  }
+
   // Either way round is as short, and rounding could send libbpa and OMPL different ways.
   bool nears_half_turn(const Sample& to) const {
     for (size_t i = 0; i < poses_.size(); ++i) {
@@ -80,7 +86,7 @@ class Sample {
       poses_.push_back({{pose.getX(), pose.getY(), pose.getZ()}, {q.x, q.y, q.z, q.w}});
     } else if (type == typeid(ob::SE2StateSpace)) {
       const auto& pose = *state->as<ob::SE2StateSpace::StateType>();
-      const double half = pose.getYaw() / 2;
+      const double half = yaws_.emplace_back(pose.getYaw()) / 2;
       poses_.push_back({{pose.getX(), pose.getY(), 0}, {0, 0, std::sin(half), std::cos(half)}});
     } else if (type == typeid(ob::CompoundStateSpace)) {
       const auto& parts = space.as<ob::CompoundStateSpace>()->getSubspaces();
@@ -99,7 +105,7 @@ class Sample {
   std::byte buffer_[1024];
   std::pmr::monotonic_buffer_resource memory_{buffer_, sizeof buffer_};
   std::pmr::vector<bpa_pose> poses_{&memory_};
-  std::pmr::vector<double> values_{&memory_};
+  std::pmr::vector<double> values_{&memory_}, yaws_{&memory_};
   std::pmr::vector<size_t> angles_{&memory_};
 };
 
@@ -176,7 +182,7 @@ class ValidityChecker : public ::ompl::base::StateValidityChecker {
     return detail::is_clear(model_, {model_, *si_->getStateSpace(), state});
   }
 
-  /// The least gap beyond paddings and margins, in the scene's units. At most 0 if not valid.
+  /// The least gap beyond paddings and the options' margins. At most 0 if not valid.
   double clearance(const ::ompl::base::State* state) const override {
     const detail::Sample sample(model_, *si_->getStateSpace(), state);
     const Options& options = model_.options;
@@ -247,6 +253,10 @@ class MotionValidator : public ::ompl::base::MotionValidator {
   // Sets `*proved`, if given, to the part of the motion that is known to be clear.
   bool prove(const PlannerState* from, const PlannerState* to, double* proved) const {
     const detail::Sample start(model_, space(), from), end(model_, space(), to);
+    if (start.yaws_far_from(end)) {
+      OMPL_ERROR("libbpa: a yaw of this motion is out of bounds");
+      return false;
+    }
     const std::vector<detail::Wrap> wraps = detail::Wrap::between(start, end);
     const bool needs_halving = start.nears_half_turn(end);
     if (wraps.empty() && !needs_halving) return sweep(start, end, proved);

@@ -53,9 +53,16 @@ inline ::ompl::base::StateSpacePtr joint_space(Span<bpa_joint> joints) {
       limited = nullptr;
       continue;
     }
-    if (!(joint.lower < joint.upper) || !std::isfinite(joint.upper - joint.lower)) {
+    if (!(joint.lower < joint.upper)) {
       const std::string message =
           std::string("the joint ") + joint.name + " has no range to plan in: leave it out";
+      throw Error(BPA_ERROR_ARGUMENT, message.c_str());
+    }
+    // URDFs say so with limits such as 999999, and a planner that samples those finds nothing.
+    constexpr double widest = 1e6;
+    if (joint.upper - joint.lower > widest) {
+      const std::string message = std::string("the limits of the joint ") + joint.name +
+                                  " stand for none: narrow them, or make it continuous";
       throw Error(BPA_ERROR_ARGUMENT, message.c_str());
     }
     if (!limited) compound->addSubspace(limited = std::make_shared<ob::RealVectorStateSpace>(), 1);

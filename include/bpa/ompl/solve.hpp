@@ -165,7 +165,13 @@ inline ::ompl::base::PlannerStatus solve(::ompl::base::Planner& planner,
   ob::PlannerStatus status;
   for (;;) {
     if (!planner.isSetup()) planner.setup();
-    status = planner.solve(stop_or_restart);
+    try {
+      status = planner.solve(stop_or_restart);
+    } catch (...) {
+      auditor.collect();
+      auditor.give_back_proved();
+      throw;
+    }
     if (auditor.collect()) break;
     // It would build on the bad motion, now or in a later call.
     planner.clear();

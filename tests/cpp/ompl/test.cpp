@@ -235,6 +235,9 @@ void test_a_mobile_base() {
   // Turned a quarter left with the boom a quarter right, the ball is at (1, 0.5).
   const auto state = make_state(information, {0.5, 0.5, kPi / 2, -kPi / 2, 0.5});
   EXPECT_NEAR(information->getStateValidityChecker()->clearance(state.get()), 0.3, 1e-9);
+  // The short way is clear, but OMPL goes the long way, through the obstacle.
+  EXPECT(passes(information, {0, 0, 1, 0, 0.9}, {0, 0, 1.2, 0, 0.9}));
+  EXPECT(!passes(information, {0, 0, 1, 0, 0.9}, {0, 0, 1.2 + 4 * kPi, 0, 0.9}));
   support::Random random(2);
   const auto any = [&](double yaw) {
     return Values{random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5), yaw,
@@ -268,6 +271,8 @@ void test_errors() {
   EXPECT_THROWS("straight", bpa::install(car, {boom.scene, {boom.root}}));
   const bpa_joint stuck[] = {{"elbow", 0, 0, 0, BPA_REVOLUTE}};
   EXPECT_THROWS("elbow", bpa::joint_space(stuck));
+  const bpa_joint endless[] = {{"wrist", -999999, 999999, 0, BPA_REVOLUTE}};
+  EXPECT_THROWS("wrist", bpa::joint_space(endless));
 }
 
 void test_threads() {

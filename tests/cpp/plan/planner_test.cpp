@@ -141,6 +141,27 @@ void a_search_gives_up_and_allocates_nothing_a_step() {
   EXPECT(allocations_for(3000) == allocations_for(2));
 }
 
+void a_search_gives_up_among_tiny_steps() {
+  const Turret turret;
+  // Were the clock read only between connections, one would take millions of steps.
+  Planner planner(Space(turret.scene.joints(0)), {0.001, 1e-8});
+  EXPECT(planner.solve(Divided{5000000}, turret.start, turret.goal).empty());
+}
+
+void vast_limits_stand_for_none() {
+  const Turret turret;
+  const bpa::Span<bpa_joint> given = turret.scene.joints(0);
+  const auto solve = [&](double limit) {
+    std::vector<bpa_joint> joints(given.begin(), given.end());
+    joints[0] = {"turn", -limit, limit, joints[0].id, BPA_REVOLUTE};
+    const Space space(joints);
+    return Planner(space).solve(SceneChecker(turret.scene, space), turret.start, turret.goal);
+  };
+  const Path wanted = solve(bpa::unlimited);
+  EXPECT(!wanted.empty());
+  for (const double limit : {999999.0, 1e16, 1.79769e308}) EXPECT(solve(limit) == wanted);
+}
+
 void bad_input_is_named() {
   const Turret turret;
   const Space space(turret.scene.joints(0));
@@ -182,5 +203,7 @@ int main() {
   a_rod_goes_through_a_slot(5e6);
   half_a_turn_gets_a_waypoint();
   a_search_gives_up_and_allocates_nothing_a_step();
+  a_search_gives_up_among_tiny_steps();
+  vast_limits_stand_for_none();
   bad_input_is_named();
 }
