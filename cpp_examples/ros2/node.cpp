@@ -210,6 +210,8 @@ class MonitorNode : public rclcpp::Node {
     const monitor::Forecast forecast =
         robot ? robot->look_ahead.forecast([this] { return now().seconds(); })
               : monitor::Forecast{status};
+    // The robot may have been replaced meanwhile.
+    if (loaded().robot != robot) return;
     time_to_collision_->publish(monitor::holding<Float64>(forecast.time_to_collision));
     trajectory_status_->publish(
         to_status(forecast.status, forecast.start_stamp, forecast.hit_stamp));
