@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 /// Files and folders that one crawl may list: a second or so, and far more than a workspace has
 /// outside its packages.
 pub const MAX_ENTRIES: usize = 1_000_000;
+/// What marks a folder of built or installed copies: colcon's, ament's and catkin's.
+const OUTPUT_MARKERS: [&str; 3] = ["COLCON_IGNORE", "AMENT_IGNORE", ".catkin"];
 
 pub enum Folder {
     Package(String),
@@ -53,8 +55,8 @@ fn name_in(manifest: &Path) -> Result<String> {
 /// far as a look-up needs, and the next one resumes it.
 pub struct Crawl {
     waiting: VecDeque<PathBuf>,
-    /// Folders that colcon is told to skip, such as `build` and `install`. rospkg does look in
-    /// them, but their copies must not hide the sources.
+    /// Folders with one of `OUTPUT_MARKERS`. rospkg does look in them, but their copies must not
+    /// hide the sources.
     put_off: VecDeque<PathBuf>,
     /// With symbolic links resolved, so that a loop of them ends.
     seen: HashSet<PathBuf>,
@@ -122,8 +124,7 @@ impl Crawl {
         for folder in below {
             self.seen.try_reserve(1)?;
             if self.seen.insert(folder.clone()) {
-                let is_put_off =
-                    ["COLCON_IGNORE", "AMENT_IGNORE"].iter().any(|name| folder.join(name).exists());
+                let is_put_off = OUTPUT_MARKERS.iter().any(|name| folder.join(name).exists());
                 let queue = if is_put_off { &mut self.put_off } else { &mut self.waiting };
                 queue.try_reserve(1)?;
                 queue.push_back(folder);

@@ -84,10 +84,13 @@ fn a_package_is_found_by_its_manifest_ahead_of_an_installed_copy() {
     assert_eq!(mesh_parts(file, &[&source.join("vendor/arm-main"), &share]), Ok(1));
     assert_eq!(mesh_parts(file, &[&share, &source]), Ok(4));
     assert_eq!(mesh_parts(file, &[&source.join("arm")]), Ok(3));
-    // A whole colcon workspace.
-    assert_eq!(mesh_parts(file, &[top]), Ok(4));
-    write(&share, "COLCON_IGNORE", "");
-    assert_eq!(mesh_parts(file, &[top]), Ok(1));
+    // A whole workspace.
+    for marker in ["COLCON_IGNORE", "AMENT_IGNORE", ".catkin"] {
+        assert_eq!(mesh_parts(file, &[top]), Ok(4));
+        write(&share, marker, "");
+        assert_eq!(mesh_parts(file, &[top]), Ok(1), "{marker}");
+        std::fs::remove_file(share.join(marker)).unwrap();
+    }
     // The source no longer has this mesh.
     write_mesh(&share, "arm/old.obj", 5);
     let stale = mesh_parts("package://arm/old.obj", &[&source, &share]);
