@@ -106,8 +106,8 @@ impl Model {
         let (mut owner, mut multiplier, mut offset) =
             joint.mimic.map_or((link, 1.0, 0.0), |it| (it.link, it.multiplier, it.offset));
         let leader = self.links[owner].joint.as_ref().unwrap_or(joint);
-        let mut span =
-            [0.5 * (leader.upper + leader.lower), 0.5 * (leader.upper - leader.lower).abs()];
+        let [lower, upper] = leader.range();
+        let mut span = [0.5 * (upper + lower), 0.5 * (upper - lower)];
         if !slides && (span[1] > 2.0 * PI || span[1].is_nan()) {
             // One turn holds all its places, and it is taken to turn by itself.
             (owner, multiplier, offset, span) = (link + self.links.len(), 1.0, 0.0, [0.0, PI]);

@@ -297,6 +297,11 @@ fn with_no_srdf_links_that_always_touch_are_allowed() {
         // They part in 2% of the range, or anywhere past it.
         ("prismatic", slide(0.0, 0.204), 0.0, true),
         ("prismatic", String::new(), 0.0, true),
+        // Limits that leave no room limit nothing.
+        ("prismatic", slide(0.0, 0.0), 0.0, true),
+        ("prismatic", slide(0.1, -0.1), 0.0, true),
+        ("prismatic", "<limit effort='1'/>".into(), 0.0, true),
+        ("revolute", slide(0.0, 0.0) + ABOUT_Z, 0.15, false),
         // They touch all through the range, but not at zero.
         ("prismatic", slide(-0.4, -0.2), 0.3, true),
         // A mimic goes where its source takes it, whatever its own limits.
@@ -375,7 +380,9 @@ fn always_hitting(scene: &Scene) -> Vec<[String; 2]> {
     let (mut random, mut always) = (fastrand::Rng::with_seed(1), None::<Vec<[u32; 2]>>);
     for _ in 0..3000 {
         let within = |joint: &bpa_joint| {
-            let [lower, upper] = [joint.lower, joint.upper].map(|end| end.clamp(-7.0, 7.0));
+            let ends =
+                if joint.lower < joint.upper { [joint.lower, joint.upper] } else { [-7.0, 7.0] };
+            let [lower, upper] = ends.map(|end| end.clamp(-7.0, 7.0));
             lower + (upper - lower) * random.f64()
         };
         let values: Vec<_> = joints.iter().map(within).collect();
