@@ -65,8 +65,7 @@ pub fn write(scene: &Scene, state: &State, filter: &Filter, path: &Path) -> Resu
     contacts.sort_unstable_by_key(|contact| contact.ids);
     let hitting: FxHashSet<u32> = contacts.iter().flat_map(|contact| contact.ids).collect();
 
-    let view =
-        bodies.iter().fold(Bounds::EMPTY, |view, it| view.union(it.tree.bounds.posed(&it.pose)));
+    let view = view_of(&bodies);
     let (mark, mut document) = (Tree::primitive(Primitive::sphere(1.0)), GlbWriter::default());
     let mut children = Vec::new();
     for Shown { id, name, tree, pose } in &bodies {
@@ -104,6 +103,17 @@ pub fn write(scene: &Scene, state: &State, filter: &Filter, path: &Path) -> Resu
     let root = document.node(json!({ "name": "world", "rotation": [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2], "children": children }))?;
     document.save(root, path).map_err(|error| error.within(path.display()))?;
     Ok(!contacts.is_empty())
+}
+
+/// What a half-space's square must cover. Half-spaces and points have no size to go by.
+fn view_of(bodies: &[Shown]) -> Bounds {
+    let view =
+        bodies.iter().fold(Bounds::EMPTY, |view, it| view.union(it.tree.bounds.posed(&it.pose)));
+    let mut shapes = bodies.iter().flat_map(|body| body.tree.shapes());
+    if shapes.any(|(shape, ..)| !shape.is_unbounded() && shape.diagonal > 0.0) {
+        return view;
+    }
+    Bounds::centred(view.centre(), view.half() + 1.0)
 }
 
 /// The bodies and guests that have geometry, in the order of their ids.

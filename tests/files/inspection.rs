@@ -208,3 +208,28 @@ fn no_margin_that_a_state_reaches_is_proved() {
     }
     assert!(proved > 20, "{proved}");
 }
+
+#[test]
+fn limits_that_leave_no_room_prove_nothing() {
+    for (limits, wanted) in [("upper='0.1'", BPA_CLEAR), ("", BPA_HIT), ("lower='0.1'", BPA_HIT)] {
+        for kind in ["revolute", "prismatic"] {
+            let joint = format!("<axis xyz='1 0 0'/><limit {limits}/>");
+            let (x, y) = if kind == "revolute" { (0.0, -1.0) } else { (2.0, 1.0) };
+            let arm = link("arm", "base", kind, &joint, &ball_at(0.0, 1.0, 0.1));
+            let scene = load_robot(&robot(&ball_at(x, y, 0.1), &[arm]), "").unwrap();
+            assert_eq!(may_touch(&scene, ["base", "arm"], 0.0), wanted, "{kind} {limits}");
+        }
+    }
+}
+
+#[test]
+fn a_half_space_alone_is_exported_with_an_area() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.glb");
+    let (scene, _) = Scene::of(&[Tree::halfspace().at(at(5.0, 0.0, 2.0))]);
+    assert!(!checked(export(&scene, &zeroed(), &options(), &path)));
+    let drawn = load_path(&path, None, BPA_MESH_SURFACE).unwrap();
+    for point in [[4.0, -1.0, 2.5], [6.0, 1.0, 2.5]] {
+        assert_near(gap(&drawn, point), 0.5, 1e-5);
+    }
+}
