@@ -13,6 +13,13 @@ pub fn parse(bytes: &[u8]) -> Result<LoadedMesh> {
     let mut continued = Vec::new();
     for_each_line(bytes, |line| {
         let line = line.trim_ascii_end();
+        // A stray backslash must not swallow the next statement.
+        if !continued.is_empty()
+            && words(line).next().is_some_and(|word| word[0].is_ascii_alphabetic())
+        {
+            read_statement(&continued, &mut mesh, &mut corners)?;
+            continued.clear();
+        }
         let start = line.strip_suffix(b"\\").filter(|start| is_geometry(&continued, start));
         if start.is_none() && continued.is_empty() {
             return read_statement(line, &mut mesh, &mut corners);
@@ -40,8 +47,16 @@ fn is_geometry(continued: &[u8], line: &[u8]) -> bool {
 fn read_statement(line: &[u8], mesh: &mut LoadedMesh, corners: &mut Vec<u32>) -> Result<()> {
     let mut words = words(line).take_while(|word| word[0] != b'#');
     match words.next().unwrap_or_default() {
-        // A weight or a colour may follow.
-        b"v" => mesh.add_vertex(vector(words.take(3))?).map(drop),
+        b"v" => {
+            mesh.add_vertex(vector(words.by_ref().take(3))?)?;
+            // A weight or a colour may follow.
+            ensure!(
+                !words.any(|word| matches!(word, b"v" | b"f")),
+                File,
+                "two statements share a line"
+            );
+            Ok(())
+        }
         b"f" | b"fo" => {
             corners.clear();
             for word in words {

@@ -1,6 +1,5 @@
 //! Lines, words and numbers. These work on bytes, so names and comments may be in any encoding.
 
-use super::ensure_room;
 use crate::error::Result;
 use crate::{ensure, fail};
 use glam::DVec3;
@@ -14,15 +13,19 @@ pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// Replaces bytes that are not UTF-8, such as a Latin-1 name in a comment.
+/// A byte that is not UTF-8 is read as Latin-1, so names in any such encoding stay distinct.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let bytes = without_byte_order_mark(bytes);
     if let Ok(text) = str::from_utf8(bytes) {
         return Ok(text.into());
     }
-    // Each byte may become three, in a buffer that doubles.
-    ensure_room(bytes.len().saturating_mul(6))?;
-    Ok(String::from_utf8_lossy(bytes))
+    let mut text = String::new();
+    text.try_reserve_exact(bytes.len().saturating_mul(2))?;
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    Ok(text.into())
 }
 
 /// Calls `read` on each line, and puts the line's number before an error.

@@ -6,7 +6,7 @@ use super::text::{self, line_at};
 use crate::error::{Error, Result};
 use crate::memory::push;
 use crate::{ensure, fail};
-use quick_xml::escape::unescape;
+use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -36,8 +36,18 @@ fn value_of<'a>(attribute: &Attribute<'a>) -> Cow<'a, str> {
     })
 }
 
+/// Whether an entity of this DOCTYPE could stand for elements: it spells a tag, outright or by a
+/// character's number, or refers to another file.
+fn may_hide_elements(doctype: &str) -> bool {
+    doctype.split('<').skip(1).any(|tag| !tag.starts_with('!'))
+        || ["&#60;", "&#x3c;", "&#x3C;", "SYSTEM", "PUBLIC"]
+            .iter()
+            .any(|mark| doctype.contains(mark))
+}
+
 pub struct Document<'a> {
     source: &'a str,
+    entities_may_hide_elements: bool,
     /// In the order of their start tags.
     entries: Vec<StoredElement<'a>>,
 }
@@ -61,7 +71,7 @@ impl<'a> Document<'a> {
         let mut reader = Reader::from_str(source);
         reader.config_mut().expand_empty_elements = true;
         reader.config_mut().allow_dangling_amp = true;
-        let mut document = Self { source, entries: Vec::new() };
+        let mut document = Self { source, entities_may_hide_elements: false, entries: Vec::new() };
         let mut open = Vec::new();
         loop {
             let offset = reader.buffer_position() as usize;
@@ -138,9 +148,17 @@ impl<'a> Document<'a> {
             Event::CData(text) => text.into_inner(),
             Event::GeneralRef(name) => match name.resolve_char_ref() {
                 Ok(Some(letter)) => letter.to_string().into(),
+                _ if self.entities_may_hide_elements && resolve_xml_entity(&name).is_none() => {
+                    let (name, advice) = (&*name, "expand it with `xmllint --noent`");
+                    return Err(fail!(File, "the entity &{name}; may hold geometry; {advice}"));
+                }
                 // Only numbers are read from text, and this spoils them.
                 _ => "&".into(),
             },
+            Event::DocType(doctype) => {
+                self.entities_may_hide_elements |= may_hide_elements(&doctype.into_inner());
+                return Ok(());
+            }
             _ => return Ok(()),
         };
         let Some(&index) = open.last() else {

@@ -49,6 +49,13 @@ fn dialects_give_the_same_robot() {
         ("<gazebo>", "<gazebo a='R&D'>R&D & co"),
         ("</robot>", "</robot>\n</robot> done <"),
         ("<capsule", "<drake:capsule"),
+        (
+            "<gazebo>",
+            "<gazebo><include/><link><collision><geometry><box/></geometry></collision></link>",
+        ),
+        ("<gazebo>", "<macro name='steel'><material/></macro><gazebo>"),
+        ("<gazebo>", "<sensor><collision>base</collision></sensor><gazebo>&copy;"),
+        (palm, "<link name='palm'><self_filter><geometry><box/></geometry></self_filter></link>"),
     ] {
         assert_eq!(read(&edited(GRIPPER, old, new)), read(GRIPPER), "{new}");
     }
@@ -160,6 +167,54 @@ fn bad_urdf() {
     }
     let srdf = edited(GRIPPER_SRDF, "link2=\"base\"", "");
     assert_refused(load_robot(GRIPPER, &srdf), BPA_ERROR_FILE, &["SRDF: line 4", "link2"]);
+}
+
+#[test]
+fn geometry_that_would_be_lost_is_refused() {
+    let shape = "<sphere radius='3'/>";
+    let tool = format!("<link name='tool'>{BALL}</link>");
+    let in_link = |text: &str| robot(&format!("{BALL}{text}"), &[]);
+    let in_robot = |text: &str| robot(BALL, &[text.into()]);
+    let with_entity =
+        |value: &str| format!("<!DOCTYPE robot [<!ENTITY a {value}>]>{}", in_link("&a;&lt;"));
+    for (text, cause) in [
+        (in_robot("<include filename='hand.xacro'/>"), "unexpanded xacro"),
+        (in_robot(&format!("<macro name='hand'>{tool}</macro><hand/>")), "unexpanded xacro"),
+        (in_link("<insert_block name='shapes'/>"), "unexpanded xacro"),
+        (in_robot("<xi:include href='hand.xml'/>"), "--xinclude"),
+        (in_link("<x:include href='shapes.xml'/>"), "--xinclude"),
+        (with_entity(&format!("\"{BALL}\"")), "&a; may hold geometry"),
+        (with_entity("SYSTEM 'shapes.xml'"), "&a; may hold geometry"),
+        (in_link(&tool), "<sphere>: misplaced"),
+        (in_link(&format!("<visual>{BALL}</visual>")), "misplaced"),
+        (in_link(&BALL.replace("collision", "Collision")), "misplaced"),
+        (in_link(&format!("<geometry>{shape}</geometry>")), "misplaced"),
+        (in_link(shape), "misplaced"),
+        (in_link(&edited(BALL, "</geometry>", &format!("</geometry>{shape}"))), "misplaced"),
+        (in_link(&edited(BALL, "</geometry>", &format!("</geometry>{BALL}"))), "misplaced"),
+        (in_link(&edited(BALL, "/>", &format!(">{shape}</sphere>"))), "misplaced"),
+        (in_link(&format!("<collision><origin>{shape}</origin></collision>")), "misplaced"),
+        (in_robot(BALL), "misplaced"),
+        (in_robot(&format!("<group>{tool}</group>")), "misplaced"),
+        (in_robot(&link("arm", "base", "fixed", BALL, "")), "misplaced"),
+    ] {
+        assert_refused(load_robot(&text, ""), BPA_ERROR_FILE, &[cause]);
+    }
+    assert!(load_robot(&with_entity("'only words'"), "").is_ok());
+}
+
+#[test]
+fn names_that_are_not_utf8_stay_distinct() {
+    let links = ["T~r", "T^r", "Tür 2"].map(|name| link(name, "base", "fixed", "", ""));
+    let latin_1 = |byte| match byte {
+        b'~' => 0xfc,
+        b'^' => 0xf6,
+        _ => byte,
+    };
+    let bytes: Vec<_> = robot(BALL, &links).bytes().map(latin_1).collect();
+    let names: Vec<_> =
+        bpa::io::urdf::parse(&bytes).unwrap().into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["base", "Tür", "Tör", "Tür 2"]);
 }
 
 #[test]

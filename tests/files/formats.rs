@@ -165,6 +165,17 @@ fn text_keeps_its_precision_far_from_the_origin() {
 }
 
 #[test]
+fn a_stray_backslash_swallows_no_statement() {
+    let clean = bpa::io::obj::parse(BRACKET.as_bytes()).unwrap();
+    for ending in [" \\\n\n", " \\\r\n\r\n", "\\\n", "\nvn 0 0 1 \\\n", " \\\n# note\n"] {
+        for (old, new) in [("\nv ", format!("{ending}v ")), ("\nf ", format!("{ending}f "))] {
+            let text = BRACKET.replace(old, &new);
+            assert_eq!(bpa::io::obj::parse(text.as_bytes()).unwrap(), clean, "{text}");
+        }
+    }
+}
+
+#[test]
 fn bad_obj() {
     for (text, cause) in [
         ("<html>Not found</html>".to_owned(), "line 1: \"<html>Not\" is not an OBJ statement"),
@@ -175,6 +186,7 @@ fn bad_obj() {
         (edited(BRACKET, "f 6 5", "f 4294967297 5"), "not an index"),
         (edited(BRACKET, "v 2 1 0\n", "v 2 1\n"), "line 5: found 2 numbers"),
         (edited(BRACKET, "v 2 1 0\n", "v 2 1 1e999\n"), "not a finite number"),
+        (edited(BRACKET, "v 2 1 0\n", "v 2 1 0 "), "line 5: two statements"),
         (edited(BRACKET, "s off", "surf 0 1 0 1 1 2 3 4"), "free-form"),
     ] {
         assert_refused(load("bad.obj", text), BPA_ERROR_FILE, &["bad.obj", cause]);
@@ -295,6 +307,22 @@ fn bad_collada() {
             BPA_ERROR_FILE,
             &["bad.dae", cause],
         );
+    }
+}
+
+#[test]
+fn collada_faces_that_are_promised_must_follow() {
+    for (kind, lists, found) in [
+        ("polylist", "<vcount/><p/>", 0),
+        ("polylist", "<vcount>4</vcount><p>0 1 2 3</p>", 1),
+        ("polygons", "<p/><p/>", 0),
+        ("polygons", "<p>0 1 2 3</p>", 1),
+        ("trifans", "", 0),
+        ("tristrips", "<p>0 1 2</p>", 1),
+    ] {
+        let faces = format!("<{kind} count='2'><input semantic='VERTEX'/>{lists}</{kind}></mesh>");
+        let cause = format!("<{kind}>: 2 faces are promised and {found} follow");
+        assert_refused(load("a.dae", edited(PARTS, "</mesh>", &faces)), BPA_ERROR_FILE, &[&cause]);
     }
 }
 

@@ -26,14 +26,26 @@ pub fn read(geometry: Element) -> Result<LoadedMesh> {
         };
         // Exporters write an empty list for a material that nothing uses.
         let is_empty = faces.descendants().all(|list| list.words().next().is_none());
-        if is_empty && faces.parsed("count", Some(0), whole_number)? == 0 {
+        let count = faces.parsed("count", Some(0), whole_number)?;
+        if is_empty && count == 0 {
             continue;
         }
         if mesh.vertices.is_empty() {
             read_positions(element, &mut mesh)?;
         }
         let layout = CornerLayout::new(faces, mesh.vertices.len())?;
+        let before = mesh.triangles.len();
         read_faces(faces, &layout, &mut mesh)?;
+        let found = match faces.name() {
+            "polylist" => faces.child("vcount")?.words().count(),
+            "polygons" => faces.children().filter(|face| matches!(face.name(), "p" | "ph")).count(),
+            // This suits a count of strips or fans, and one of their triangles.
+            _ => mesh.triangles.len() - before,
+        };
+        if is_empty || found < count {
+            let found = if is_empty { 0 } else { found };
+            return Err(faces.blame(fail!(File, "{count} faces are promised and {found} follow")));
+        }
     }
     Ok(mesh)
 }

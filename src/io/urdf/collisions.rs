@@ -55,13 +55,55 @@ pub fn read_collisions(link: Element) -> Result<Vec<(Pose, CollisionShape)>> {
     Ok(collisions)
 }
 
+/// Refuses collision geometry that stands where it would not be read. `<gazebo>` holds SDF, which
+/// is for the simulator alone.
+pub fn refuse_misplaced(robot: Element) -> Result<()> {
+    for top in robot.children().filter(|top| top.name() != "gazebo") {
+        if top.name() != "link" {
+            refuse_collisions(top)?;
+            continue;
+        }
+        for part in top.children() {
+            match part.name() {
+                "collision" => refuse_unread_shapes(part)?,
+                "gazebo" => {}
+                name if name == "geometry" || is_shape(&part) => return Err(misplaced(part)),
+                _ => refuse_collisions(part)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+fn refuse_collisions(element: Element) -> Result<()> {
+    if !element.name().eq_ignore_ascii_case("collision") {
+        return element.children().try_for_each(refuse_collisions);
+    }
+    element.descendants().find(is_shape).map_or(Ok(()), |shape| Err(misplaced(shape)))
+}
+
+fn refuse_unread_shapes(collision: Element) -> Result<()> {
+    let read = shapes_in(collision)?;
+    let is_unread =
+        |shape: &Element| read.binary_search_by_key(&shape.index, |it| it.index).is_err();
+    let unread = collision.descendants().filter(is_shape).find(is_unread);
+    unread.map_or(Ok(()), |shape| Err(misplaced(shape)))
+}
+
+fn misplaced(shape: Element) -> Error {
+    shape.blame(fail!(File, "misplaced; a shape is read only at robot/link/collision/geometry"))
+}
+
+fn is_shape(element: &Element) -> bool {
+    SHAPES.contains(&kind_of(*element))
+}
+
 fn kind_of(shape: Element<'_>) -> &str {
     shape.name().rsplit(':').next().unwrap_or_default()
 }
 
 /// An empty `<collision>` has none. In any other, a missing shape is an error.
 fn shapes_in(collision: Element<'_>) -> Result<Vec<Element<'_>>> {
-    let is_shape = |element: &Element| SHAPES.contains(&kind_of(*element));
     let inside = || collision.all("geometry").flat_map(Element::children);
     let shapes = collect(inside().filter(is_shape).map(Ok))?;
     if !shapes.is_empty() || collision.children().all(|child| child.name() == "origin") {

@@ -14,7 +14,7 @@ use crate::math::{MAX_COORDINATE, Pose};
 use crate::memory::push;
 use crate::robot::{Joint, JointKind, MAX_LINKS, Mimic};
 use crate::{ensure, fail};
-use collisions::read_collisions;
+use collisions::{read_collisions, refuse_misplaced};
 use glam::DVec3;
 use origin::read_origin;
 use std::borrow::Cow;
@@ -58,6 +58,7 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Link>> {
         let (links, joints) = (Named::new(robot, "link")?, Named::new(robot, "joint")?);
         let places = arrange(&links, &joints)?;
         let mut result = collect(places.iter().map(read_link))?;
+        refuse_misplaced(robot)?;
         let mimics = read_mimics(&places, &result)?;
         for (index, link) in result.iter_mut().enumerate() {
             if let Some(joint) = &mut link.joint {

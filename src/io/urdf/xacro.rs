@@ -1,4 +1,4 @@
-//! Refuses text that xacro has yet to expand, wherever a link or a shape could be lost with it.
+//! Refuses text that xacro or XInclude has yet to expand, wherever a link or a shape could be lost.
 
 use crate::error::Result;
 use crate::fail;
@@ -45,14 +45,16 @@ pub fn refuse(robot: Element) -> Result<()> {
 /// for such a leftover unless it brings in a file, holds what is read, or names a link to build on.
 fn is_stray(element: Element, is_link: impl Fn(&str) -> bool) -> bool {
     is_xacro(element)
-        && !matches!(element.name(), "xacro:include" | "xacro:call" | "xacro:element")
+        && !matches!(element.name(), "include" | "xacro:include" | "xacro:call" | "xacro:element")
         && !substitutes(element)
         && !element.values().any(|value| is_link(value.trim()))
         && !element.descendants().any(|inner| is_xacro(inner) || READ.contains(&inner.name()))
 }
 
 fn is_xacro(element: Element) -> bool {
+    // Old versions of xacro needed no prefix.
     element.name().starts_with("xacro:")
+        || matches!(element.name(), "include" | "macro" | "if" | "unless" | "insert_block")
 }
 
 fn substitutes(element: Element) -> bool {
@@ -67,6 +69,9 @@ fn check_attributes(element: Element) -> Result<()> {
 }
 
 fn check(element: Element) -> Result<()> {
+    if !is_xacro(element) && element.name().ends_with(":include") {
+        return Err(element.blame(fail!(File, "not expanded; run `xmllint --xinclude` first")));
+    }
     if !is_xacro(element) && !READ.contains(&element.name()) {
         return Ok(());
     }
