@@ -88,6 +88,25 @@ Arguments parse(const std::vector<std::string>& words) {
   return arguments;
 }
 
+bool is_urdf(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension().string();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension == ".urdf" || extension == ".xml" || extension == ".xacro";
+}
+
+// Whether a path in the URDF ends in this file's name, however it is escaped. Going by the name
+// also covers visual meshes and textures, which the library never looks for.
+bool is_named_in(const std::string& urdf, const std::filesystem::path& file) {
+  std::string pattern = R"([/\\"']\s?)";
+  for (const unsigned char byte : file.filename().string()) {
+    char spellings[32];
+    std::snprintf(spellings, sizeof spellings, R"((?:\x%02x|%%%02x|&#?\w{1,7};))", byte, byte);
+    pattern += spellings;
+  }
+  return std::regex_search(urdf, std::regex(pattern + R"(\s?["'])", std::regex::icase));
+}
+
 // An output that is also an input would destroy it. A written SRDF, for one, has no groups. A path
 // that cannot do is refused before the long proofs, and not after them.
 void check_outputs(const Arguments& arguments) {
@@ -101,6 +120,13 @@ void check_outputs(const Arguments& arguments) {
     for (const std::string& input : inputs) {
       if (std::error_code absent; fs::equivalent(input, path, absent)) {
         throw std::runtime_error(option + " would replace an input; name another file");
+      }
+    }
+    if (fs::is_regular_file(path) && is_urdf(arguments.files[0].path)) {
+      const std::string urdf = support::read_text(arguments.files[0].path);
+      if (is_named_in(urdf, path) || is_named_in(urdf, fs::canonical(path))) {
+        throw std::runtime_error(
+            option + " would replace a file whose name is in the URDF; name another file");
       }
     }
     const fs::path full = fs::absolute(path).lexically_normal();
@@ -125,13 +151,6 @@ std::string printable(const std::string& text) {
     out += is_wide_control || byte(i) < ' ' || byte(i) == 0x7f ? spelt : text.substr(i, 1);
   }
   return out;
-}
-
-bool is_urdf(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension().string();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension == ".urdf" || extension == ".xml" || extension == ".xacro";
 }
 
 void set_joints(bpa::Scene& scene, uint32_t root, const Arguments& arguments) {

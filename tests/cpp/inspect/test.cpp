@@ -65,6 +65,26 @@ void mistakes_are_named() {
   EXPECT_CONTAINS(inspect("-h", 0), "Usage");
 }
 
+void the_robots_own_files_are_kept() {
+  inspect("tet.obj --glb 'é & b.glb'", 0);
+  const std::string mesh = read_text("é & b.glb");
+  write_file("own.urdf", R"(<robot><link name="a">
+    <visual><material><texture filename='package://gone/skin.png'/></material></visual>
+    <collision><geometry><mesh filename="é &amp; b.glb"/></geometry></collision>
+    <visual><geometry><mesh filename="file:///gone/fine%20%C3%A9.glb"/></geometry></visual></link></robot>)");
+  write_file("skin.png", "");
+  write_file("fine é.glb", "");
+  std::filesystem::remove("alias.glb");
+  std::filesystem::create_symlink("é & b.glb", "alias.glb");
+  for (const std::string output :
+       {"--glb './é & b.glb'", "--glb alias.glb", "--glb 'fine é.glb'", "--png skin.png"}) {
+    EXPECT_CONTAINS(inspect("own.urdf " + output, 2), "whose name is in the URDF");
+  }
+  EXPECT(read_text("é & b.glb") == mesh);
+  write_file("b.glb", "");
+  inspect("own.urdf --package-path . --glb b.glb", 0);
+}
+
 void the_scene_is_written() {
   inspect("arm.urdf --joints 1.4,0 --glb arm.glb --png arm.png", 1);
   Assimp::Importer importer;
@@ -122,6 +142,7 @@ int main(int count, char** arguments) {
              "v 0 0 0\nv .1 0 0\nv 0 .1 0\nv 0 0 .1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
   bodies_and_hits_are_printed();
   mistakes_are_named();
+  the_robots_own_files_are_kept();
   the_scene_is_written();
   only_proved_pairs_are_never();
 }
