@@ -304,3 +304,23 @@ fn a_closed_surface_can_lie_inside_a_solid() {
         assert!(setting.hits(solid.at(ORIGIN), surface.at(ORIGIN), 0.0));
     });
 }
+
+#[test]
+fn a_shell_that_a_bore_pierces_is_no_cavity() {
+    let bored = lathe(&[[0.05, 1.0], [2.0, 1.0], [2.0, -1.0], [0.05, -1.0], [0.05, 1.0]], 4);
+    for x in [0.0, 0.3] {
+        let mesh = [bored.clone(), inside_out(&moved(&cube(1.0), DVec3::X * x))].concat();
+        assert_solid_at(&mesh, &[[0.3, 0.2, 0.0], [0.3, 0.2, 0.8]], &[[0.0, 0.0, 0.8]]);
+    }
+}
+
+#[test]
+fn a_tank_of_slivers_is_hollow() {
+    let can = |r: f64, z: f64| lathe(&[[0.0, z], [r, z], [r, -z], [0.0, -z]], 512);
+    let (tank, point) = ([can(0.5, 1.0), inside_out(&can(0.49, 0.99))].concat(), Tree::sphere(0.0));
+    for turn in [glam::DQuat::IDENTITY, glam::DQuat::from_scaled_axis(dvec3(0.6, 0.4, 0.2))] {
+        let tank = Tree::mesh(&mapped(&tank, |corner| turn * corner));
+        let is_solid = |x| tank.at(ORIGIN).hits(point.at(pose(turn * DVec3::X * x, turn)), 0.0);
+        assert_eq!([0.0, 0.48, 0.495].map(is_solid), [false, false, true]);
+    }
+}
