@@ -119,9 +119,8 @@ impl<'a> Envelope<'a> {
         let bounds = screws.bounds(&[centre], 0.0, direction);
         let outwards = height * self.tilt + bounds.bound.bend(screws.half);
         let upwards = radius * self.tilt + 0.5 * bounds.along * screws.half * screws.half;
-        let mut tree =
+        let tree =
             Tree::primitive(Primitive::cylinder(radius + outwards, 2.0 * (height + upwards)));
-        tree.smallest_piece = self.tree.smallest_piece;
         let (x, y) = direction.any_orthonormal_pair();
         let pose = Pose { rotation: DMat3::from_cols(x, y, direction), position: centre };
         let (mut taylor, linear) =

@@ -86,10 +86,13 @@ impl Part {
 }
 
 impl Tree {
-    /// The solid, if it is large enough to hold some piece of `other`.
+    /// The solid, if it is large enough to hold some piece of `other`, or has lids that one may stick out of.
     #[inline(always)]
     pub(super) fn solid_that_fits(&self, other: &Self) -> Option<&Solid> {
-        self.solid().filter(|solid| other.smallest_piece <= solid.diagonal)
+        self.solid().filter(|solid| {
+            other.smallest_piece <= solid.diagonal
+                || (solid.caps.is_some() && !other.is_unbounded())
+        })
     }
 }
 

@@ -184,7 +184,11 @@ impl Tree {
             ..Mesh::default()
         };
         let tree = Self::new(Shape::Mesh(mesh), hierarchy, lane_origin(&bounds), bounds);
-        Ok(Self { smallest_piece: tree.diagonal, is_one_piece: true, ..tree })
+        Ok(Self {
+            smallest_piece: 2.0 * tree.bounds.half().max_element(),
+            is_one_piece: true,
+            ..tree
+        })
     }
 
     /// A tree with neither welds nor shells.

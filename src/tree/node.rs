@@ -156,7 +156,8 @@ impl<S: Simd> Aabbs<S> {
     #[inline(always)]
     pub fn distances(&self, other: &Self) -> Lanes<S> {
         let gaps = self.gaps(other);
-        gaps.length().max(greatest(gaps.0)) * ROUNDED_DOWN
+        // Subnormal squares may round up, by far less than the square of what is taken off.
+        (gaps.length() - 1e-20).max(greatest(gaps.0)) * ROUNDED_DOWN
     }
 
     /// Likewise the widest gap along an axis, which is quicker.

@@ -224,3 +224,14 @@ fn sweeps_are_proofs_across_lids() {
     }
     assert!(counts.iter().all(|&count| count > 100), "{counts:?}");
 }
+
+#[test]
+fn a_rod_of_any_length_hits_once_its_centre_is_past_a_lid() {
+    let bead = Tree::mesh(&lathe(&[[0.1, 1.0], [1.0, 1.0], [1.0, -1.0], [0.1, -1.0]], 8));
+    for length in [3.0, 10.0, 1e3] {
+        let rod = Tree::built(|out| unsafe { bpa_build_cylinder(0.02, length, out) });
+        let (bead, outside) = (bead.at(ORIGIN), rod.at(at(0.0, 0.0, 2.0)));
+        assert!(rod.at(ORIGIN).hits(bead, 0.0) && !outside.hits(bead, 0.0));
+        assert_near(outside.sweep(at(0.0, 0.0, -2.0), bead, ORIGIN, 1e-4).unwrap(), 0.25, 1e-3);
+    }
+}

@@ -225,3 +225,24 @@ fn a_ball_about_a_cone_s_tip_is_parted_by_its_depth() {
         assert!(!cone.at(place).hits(ball.at(pose(moved, DQuat::IDENTITY)), 0.0));
     }
 }
+
+#[test]
+fn a_turned_field_fits_in_a_box_of_a_shorter_diagonal() {
+    // An equilateral triangle with sides of 1, which lies across three corners of a cube.
+    let field = Tree::height_field(&[0.0, 0.866, 0.0, 0.0, 0.866, 0.0], 3, [0.5, 0.001], 0.0);
+    let (x, z) = (dvec3(-1.0, 1.0, 0.0).normalize(), dvec3(-1.0, -1.0, 2.0).normalize());
+    let turn = DQuat::from_mat3(&glam::DMat3::from_cols(x, z.cross(x), z));
+    let place = pose(dvec3(1.0, -1.0, -1.0) * 0.125f64.sqrt(), turn);
+    assert!(field.at(place).hits(Tree::mesh(&cube(0.72)).at(ORIGIN), 0.0));
+}
+
+#[test]
+fn a_tiny_group_is_hit_within_a_margin() {
+    let (point, mut random) = (Tree::sphere(0.0), fastrand::Rng::with_seed(1));
+    for _ in 0..200 {
+        let places = [(); 2].map(|()| random_pose(&mut random, 4e-23));
+        let group = Tree::group(&places.map(|place| (&point, place)));
+        let margin = 1.01 * DVec3::from(places[0].position).length();
+        assert!(group.at(ORIGIN).hits(point.at(ORIGIN), margin));
+    }
+}
