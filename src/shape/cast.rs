@@ -50,7 +50,25 @@ impl Aim {
         let [near, far] = self.sight.seen(tree, mesh, slot).touches(tree.diagonal);
         let first = if far >= -graze { greater(near, 0.0) } else { f64::NAN };
         self.sight.ray.length = lesser(first, length);
+        if (first - length).abs() <= graze && self.loses_tie(tree, mesh, slot) {
+            return;
+        }
         self.slot = std::hint::select_unpredictable(first <= length + graze, slot, self.slot);
+    }
+
+    /// Of faces that lie on each other, one that the ray leaves a solid by is not the first.
+    #[cold]
+    fn loses_tie(&self, tree: &Tree, mesh: &Mesh, slot: u32) -> bool {
+        self.slot != NO_SLOT && self.facing(tree, mesh, slot).1
+    }
+
+    /// A triangle's normal against the ray, and whether the ray leaves a solid by it.
+    #[inline(always)]
+    fn facing(&self, tree: &Tree, mesh: &Mesh, slot: u32) -> (DVec3, bool) {
+        let [a, b, c] = mesh.triangle(slot, tree.origin);
+        let normal = (b - a).cross(c - a);
+        let along = normal.dot(self.sight.ray.direction);
+        (normal * 1f64.copysign(-along), along * f64::from(mesh.tag(slot).weight()) > 0.0)
     }
 }
 
@@ -117,14 +135,26 @@ impl<'a> Caster<'a> {
                     };
                     self.triangles(&lids, shots, lids.near(shots, near));
                 }
-                // A ray that leaves a solid first came in by a crack that was welded, and so has no lid.
                 for shot in self.triangles(&target, shots, near) {
-                    self.alone(
-                        &RayTarget { graze: graze + WELD * size, ..target },
-                        &mut shots[shot],
-                    );
+                    self.find_crack(&target, &mut shots[shot]);
                 }
             }
+        }
+    }
+
+    /// A ray that leaves a solid first came in by a crack that was welded, and so has no lid.
+    #[cold]
+    fn find_crack(&mut self, target: &RayTarget<'a, '_>, shot: &mut Shot) {
+        /// An edge is grazed from twice the graze, which the shear may widen by the root of 3.
+        const GRAZES: f64 = 4.0;
+        let wide = RayTarget { graze: target.graze + WELD * target.tree.diagonal, ..*target };
+        let mut again = Shot { ray: shot.ray, first: None };
+        self.alone(&wide, &mut again);
+        // The wide ray also grazes the surface that it leaves by, and long before if it is shallow.
+        let normal = shot.first.map_or(DVec3::ZERO, |hit| hit.normal.normalize_or_zero());
+        let height = (again.ray.length - shot.ray.length) * normal.dot(shot.ray.direction);
+        if height > GRAZES * wide.graze(&shot.ray) {
+            *shot = again;
         }
     }
 
@@ -345,13 +375,10 @@ impl<'a, 'p> RayTarget<'a, 'p> {
         if slot == NO_SLOT {
             return false;
         }
-        let ([a, b, c], tag) = (mesh.triangle(slot, self.tree.origin), mesh.tag(slot));
-        let normal = (b - a).cross(c - a);
-        let along = normal.dot(ray.direction);
-        let normal = normal * 1f64.copysign(-along);
+        let ((normal, is_leaving), tag) = (aim.facing(self.tree, mesh, slot), mesh.tag(slot));
         let (distance, part) =
             (ray.length + aim.skipped, if surface == Surface::Lid { 0 } else { tag.index() });
         self.record(shot, RayHit { distance, normal, label: self.label, part, surface });
-        along * f64::from(tag.weight()) > 0.0
+        is_leaving
     }
 }

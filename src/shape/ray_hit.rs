@@ -116,7 +116,8 @@ impl Ray {
             let separation = part.separation(&point.at(Pose::at(self.at(hit.distance))), goal);
             let (gap, slope) = (separation.lower, -separation.normal.dot(self.direction));
             if gap > 0.0 && separation.has_normal() {
-                (hit.normal, hit.surface) = (separation.normal, Surface::Part);
+                (hit.normal, hit.surface) =
+                    (separation.normal * 1f64.copysign(slope), Surface::Part);
             }
             if gap <= self.graze {
                 hit.distance += if slope > LEAST_SLOPE { greater(gap, 0.0) / slope } else { 0.0 };

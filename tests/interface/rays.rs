@@ -373,3 +373,33 @@ fn a_bad_ray_is_named_and_no_ray_reads_as_a_miss() {
     }
     assert!(!checked(unsafe { bpa_cast_rays(tree.0, &ORIGIN, null(), 0, std::ptr::null_mut()) }));
 }
+
+#[test]
+fn ground_of_no_thickness_is_met_on_its_top() {
+    let (mut heights, mut random) = (vec![0.0; 21 * 21], fastrand::Rng::with_seed(1));
+    heights[22] = 5.0;
+    let field = Tree::height_field(&heights, 21, [50.0; 2], 0.0);
+    let mesh = Tree::mesh(&terrain(&heights, 21, [50.0; 2], 0.0));
+    for _ in 0..300 {
+        let way = point(&mut random, 50.0).with_z(-0.3);
+        let [on_field, on_mesh] =
+            [&field, &mesh].map(|it| cast(it.at(ORIGIN), ray(dvec3(503.0, 501.0, 0.3), way)));
+        assert_near(on_field.distance, way.length(), 1e-6);
+        assert_near(on_mesh.distance, way.length(), 1e-6);
+        assert!(on_field.part < 2 * 20 * 20);
+    }
+}
+
+#[test]
+fn the_normal_faces_a_ray_that_leaves_a_round_surface() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for tree in [Tree::sphere(1.0), Tree::built(|out| unsafe { bpa_build_cylinder(1.0, 2.0, out) })]
+    {
+        for _ in 0..100 {
+            let pose = random_pose(&mut random, 1.0);
+            let way = DQuat::from_array(pose.orientation) * DVec3::X;
+            let hit = cast(tree.at(pose), ray(placed(&pose, DVec3::X), way));
+            assert_near(DVec3::from(hit.normal).dot(way), -1.0, 1e-6);
+        }
+    }
+}
