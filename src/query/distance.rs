@@ -1,7 +1,7 @@
 //! The distance of two bodies, by the quickest route for their kinds.
 
 use super::convex::{Measured, Signed, is_convex, signed_hulls};
-use super::depth::{depth, onto_parts};
+use super::depth::{depth, may_leave_by_dent, onto_parts};
 use super::hit::hits;
 use super::nearest::nearest;
 use super::primitives::Primitives;
@@ -50,7 +50,8 @@ fn of_trees(a: Body, b: Body, options: DistanceOptions) -> Result<Option<Nearest
             Signed::Overlap { contact, is_on_parts, is_surely_hit }
                 if is_surely_hit || hits(a, b, 0.0)? =>
             {
-                let contact = if is_on_parts { contact } else { onto_parts(a, b, contact)? };
+                let is_least = is_on_parts && !may_leave_by_dent(a.tree, b.tree, -contact.distance);
+                let contact = if is_least { contact } else { onto_parts(a, b, contact)? };
                 let contact = Contact { distance: contact.distance.min(0.0), ..contact };
                 return Ok(Some(Nearest { contact, is_hit: true }));
             }

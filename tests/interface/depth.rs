@@ -314,3 +314,42 @@ fn every_instruction_set_gives_the_same_bits() {
         );
     }
 }
+
+#[test]
+fn a_ball_leaves_a_nearly_convex_mesh_by_its_dent() {
+    let dented = Tree::mesh(&turned(&[[0.0, -0.5], [0.7, -0.5], [0.7, 0.5], [0.0, 0.495]], 4, 1));
+    assert_eq!(dented.info().convex_shapes, 1);
+    for (radius, z) in [(0.0, 0.4), (0.005, 0.4), (0.0, 0.49), (0.005, 0.49)] {
+        let found = dented.at(ORIGIN).nearest(Tree::sphere(radius).at(at(0.0, 0.0, z)), BPA_SIGNED);
+        assert_near(-found.distance / (0.495 - z + radius), 1.0, 1e-3);
+    }
+    // Here the nearest side of the hull is a true one, and the dent is nearer still.
+    let squat = Tree::mesh(&turned(&[[0.0, -0.2], [0.7, -0.2], [0.7, 0.2], [0.0, 0.197]], 4, 1));
+    assert_eq!(squat.info().convex_shapes, 1);
+    let found = squat.at(ORIGIN).nearest(Tree::sphere(0.0).at(at(0.0, 0.0, -0.0005)), BPA_SIGNED);
+    assert_near(found.distance, -0.1975, 2e-4);
+}
+
+#[test]
+fn a_point_beside_a_groove_stays_clear_past_its_depth() {
+    let outline =
+        [[0.0, -1.0], [2.0, -1.0], [2.0, 1.0], [1.2, 1.0], [1.0, 0.0], [0.8, 1.0], [0.0, 1.0]];
+    let (grooved, point) = (Tree::mesh(&turned(&outline, 4, 1)), Tree::sphere(0.0));
+    let place = at(0.57, 0.57, -0.1);
+    let found = grooved.at(ORIGIN).nearest(point.at(place), BPA_SIGNED);
+    assert_near(found.distance, -(0.07 * 2f64.sqrt()).hypot(0.1), 1e-4);
+    for further in [1e-12, 1e-9, 1e-6] {
+        let parted = shifted(place, DVec3::from(found.normal) * (further - found.distance));
+        assert!(!grooved.at(ORIGIN).hits(point.at(parted), 0.0), "{further} further");
+    }
+}
+
+#[test]
+fn large_groups_part_as_the_blocks_that_they_fill() {
+    let cell = Tree::built(|out| unsafe { bpa_build_box(1.0, 1.0, 1.0, out) });
+    let cells =
+        crate::enclosures::lattice([8; 3]).into_iter().map(|it| (&cell, at(it.x, it.y, it.z)));
+    let block = Tree::group(&cells.collect::<Vec<_>>());
+    let found = block.at(ORIGIN).nearest(block.at(at(4.5, 2.4, 1.6)), BPA_SIGNED);
+    assert_move(DVec3::from(found.normal) * -found.distance, DVec3::X * 3.5, 1e-4);
+}

@@ -9,7 +9,7 @@ use crate::error::Result;
 use glam::DVec3;
 
 /// A way out that is shorter by less than this share may be missed.
-const GAIN: f64 = 1e-3;
+pub const GAIN: f64 = 1e-3;
 /// A few milliseconds. More are needed where many ways nearly tie, as in a slot that is just too narrow.
 const MAX_LOOKS: usize = 4_000;
 /// Of the best move, the least that the first search takes in.

@@ -10,6 +10,7 @@ mod crossing;
 mod deepest;
 mod hulls;
 mod lead;
+mod members;
 mod overlap;
 mod probe;
 mod search;
@@ -25,7 +26,7 @@ use crate::error::Result;
 use crate::fail;
 use crate::shape::Tree;
 use crate::walk::{Body, tolerance};
-use ball::Cubes;
+use ball::{Cubes, GAIN};
 use overlap::{Exit, Overlap, Stop};
 use search::DepthSearch;
 use slide::{shifted, skin};
@@ -53,11 +54,24 @@ pub(super) fn depth(a: Body, b: Body) -> Result<Contact> {
     Ok(Contact { distance: 0.0 - length, normal: direction, ..touching }.moved(a.pose))
 }
 
+/// Whether one body is a ball, to which a dent in the other may offer a shorter way out than `depth`,
+/// that of a point on its hull. A centre that is outside the hull has none.
+pub(super) fn may_leave_by_dent(a: &Tree, b: &Tree, depth: f64) -> bool {
+    [(a, b), (b, a)].into_iter().any(|(ball, other)| {
+        lone_radius(ball).is_some_and(|radius| depth > radius)
+            && first_shape(other).convex().is_some_and(|mesh| mesh.slack > GAIN * depth)
+    })
+}
+
 /// Takes the move that parts two hulls, and gives back what the triangles have to spare after it.
 /// The result ends where they touch, and leads on into the free ball about the hulls' move.
 pub(super) fn onto_parts(a: Body, b: Body, hulls: Contact) -> Result<Contact> {
     /// With more than this share to spare, a dent may offer quite another way out.
     const MAX_SPARE: f64 = 0.25;
+    // A ball's move is promised to be within a far smaller share of the least.
+    if lone_radius(a.tree).or(lone_radius(b.tree)).is_some() {
+        return depth(a, b);
+    }
     let tolerance = tolerance(a, b)?;
     let length = 4.0 * tolerance.touch - hulls.distance.min(0.0);
     let parted = b.pose.shifted(hulls.normal * length);

@@ -3,8 +3,9 @@
 //! Each answer is a yes or no, or the best of all pairs of parts with ties broken by their places. So
 //! none depends on the order of a descent, or on the instruction set.
 
+use super::members::for_each_sliding_pair;
 use super::slide::{Impact, meeting, shifted, skin};
-use super::walls::{MoveWall, MoveWalls};
+use super::walls::{MoveWall, MoveWalls, RUN_ON};
 use crate::convex::{Core, Part};
 use crate::math::{Pose, Tolerance};
 use crate::query::Contact;
@@ -17,10 +18,6 @@ use std::ops::ControlFlow;
 /// A face leads a move if its normal has at least this cosine with it. One that leads by less may
 /// scrape along a wall that the move is not leaving.
 const LEADING: f64 = 0.3;
-
-/// A move still parts the bodies when it is longer by this share of the smaller diagonal, which is
-/// several times the tolerance.
-const RUN_ON: f64 = 1e-5;
 
 /// The second body in the first's frame.
 pub struct Overlap<'a> {
@@ -188,9 +185,8 @@ impl Overlap<'_> {
     /// The second body slides from one move to another.
     pub fn slide(&self, from: DVec3, to: DVec3, faces: Faces) -> SlideEnd {
         let (way, mut first) = (to - from, None::<((f64, Places), Stop)>);
-        let reach = way.length() + self.lift();
         let flow = self.with_bodies(from, |a, b| {
-            for_each_pair(a, b, self.tolerance, reach, |pair| {
+            for_each_sliding_pair([a, b], self.tolerance, way, self.lift(), |pair| {
                 let own_way = pair.inner(way);
                 let mut best = first.map_or((1.0, [u32::MAX; 4]), |(key, _)| key);
                 let mut found = None;
@@ -214,7 +210,7 @@ impl Overlap<'_> {
                     let wall = MoveWall { normal, offset: normal.dot(from + way * best.0) };
                     first = Some((best, pair.stop(slots, from, wall)));
                 }
-                ControlFlow::Continue(reach)
+                ControlFlow::Continue(best.0)
             })
         });
         match (flow, first) {

@@ -10,6 +10,10 @@ pub struct MoveWall {
     pub offset: f64,
 }
 
+/// A move still parts the bodies when it is longer by this share of itself or of the smaller diagonal,
+/// which is several times the tolerance.
+pub const RUN_ON: f64 = 1e-5;
+
 /// Walls that are this near to parallel have no line or point in common that is worth having.
 const LEAST_SINE: f64 = 1e-7;
 
@@ -29,7 +33,7 @@ impl MoveWalls {
     /// Adds a wall that the last move did not get past, and gives the new move, which ends on it.
     /// Nothing if there is none.
     pub fn add(&mut self, MoveWall { normal, offset }: MoveWall) -> Option<DVec3> {
-        let lift = self.lift + if offset < 0.0 { self.run_on } else { 0.0 };
+        let lift = self.lift + if offset < 0.0 { self.run_on.max(-RUN_ON * offset) } else { 0.0 };
         let new = MoveWall { normal, offset: offset + lift };
         let mut best: Option<(DVec3, ArrayVec<MoveWall, 3>)> = None;
         for subset in (0..1u8 << self.active.len()).filter(|subset| subset.count_ones() < 3) {
