@@ -18,9 +18,13 @@ use std::ops::ControlFlow;
 
 /// A shell stays solid if a ray from it crosses more faces than this of the shells that may hold it.
 const MAX_HOST_CROSSINGS: usize = 256;
-/// Or once the searches have opened this many nodes and leaves, and this many more for each face of
-/// the mesh. These keep the work linear however shells nest and overlap.
-const MOST_STEPS: [usize; 2] = [1_000_000, 30];
+/// Or if that ray opens more nodes and leaves than this, and its shell's share of `SHARED_STEPS`.
+const RAY_STEPS: usize = 400;
+const SHARED_STEPS: usize = 100_000;
+/// Or once the searches for the walls near shells, or those from these walls, have opened
+/// `SHARED_STEPS` and this many for each face of the mesh. These keep the work linear however shells
+/// nest and overlap.
+const FACE_STEPS: [usize; 2] = [6, 30];
 
 /// The faces and lids of the closed shells.
 struct Walls<'a> {
@@ -63,7 +67,7 @@ impl Walls<'_> {
     fn may_meet(
         &self,
         (triangles, bounds): (impl Iterator<Item = [DVec3; 3]>, &Bounds),
-        budget: &Budget,
+        [gathering, budget]: &[Budget; 2],
         picks: &dyn Fn(usize) -> bool,
     ) -> Result<bool> {
         let touch = Tolerance::new(bounds.diagonal(), self.tree.reach).touch;
@@ -75,7 +79,7 @@ impl Walls<'_> {
         let mut near = Vec::new();
         let mut gather = |tree: &Tree, shell_of: &dyn Fn(u32) -> Option<usize>| {
             let mut pushed = Ok(());
-            any_near(tree, (&corners, DVec3::AXES), touch, budget, &mut |slot| {
+            any_near(tree, (&corners, DVec3::AXES), touch, gathering, &mut |slot| {
                 if shell_of(tree.part_index(slot)).is_some_and(picks)
                     && tree.part(slot, None).is_within(&room, touch, touch)
                 {
@@ -89,8 +93,8 @@ impl Walls<'_> {
         if let Some(lids) = &self.lids {
             gather(lids, &|lid| Some(self.lid_shells[lid as usize]))?;
         }
-        if near.is_empty() || budget.is_spent() {
-            return Ok(budget.is_spent());
+        if near.is_empty() || gathering.is_spent() {
+            return Ok(gathering.is_spent());
         }
         // In the mesh's tree, a search from a wall would open all the slivers that share its corners.
         let inner = Tree::of_triangles(triangles)?;
@@ -193,7 +197,7 @@ pub(super) fn find_cavities(
     let corners = |face: u32| welded.corners(&welded.faces[face as usize]);
     let mut windings = filled(0, closed.len())?;
     let mut hosts = ArrayVec::<usize, MAX_HOST_CROSSINGS>::new();
-    let budget = Budget::new(MOST_STEPS[0] + MOST_STEPS[1] * welded.faces.len());
+    let budgets = FACE_STEPS.map(|steps| Budget::new(SHARED_STEPS + steps * welded.faces.len()));
 
     for &number in &order[1..] {
         let (inner, own) = (&closed[number], faces.of(number as u32));
@@ -201,6 +205,7 @@ pub(super) fn find_cavities(
         else {
             continue;
         };
+        let budget = Budget::new(RAY_STEPS + SHARED_STEPS / closed.len());
         let may_host = |shell: usize| {
             closed[shell].volume > inner.volume && closed[shell].bounds.contains(&inner.bounds)
         };
@@ -227,7 +232,7 @@ pub(super) fn find_cavities(
             && is_in_solid
             && is_against
             && !walls
-                .may_meet((triangles, &inner.bounds), &budget, &|shell| windings[shell] != 0)?
+                .may_meet((triangles, &inner.bounds), &budgets, &|shell| windings[shell] != 0)?
         {
             signs[number] = -1;
         }
