@@ -95,6 +95,21 @@ fn a_peg_goes_back_to_the_axis_of_its_hole() {
     });
 }
 
+/// The mesh is fine enough to be sampled, but few of its triangles are at the hole.
+#[test]
+fn a_peg_goes_back_to_a_coarse_hole_in_a_fine_mesh() {
+    let beside = slab(DVec3::splat(0.06), DVec3::X * 0.1, 25);
+    let hole = Tree::mesh(&[ring(0.01 + PLAY, 0.03, 24, 1), beside].concat());
+    let faceted = Tree::mesh(&peg(0.01, 32, 1));
+    for step in 0..40 {
+        let (angle, height) = (f64::from(step), 1e-3 * f64::from(step - 20));
+        let aside = DQuat::from_rotation_z(angle) * DVec3::X * (2e-3 + PLAY);
+        let place = pose(aside + DVec3::Z * height, DQuat::from_rotation_x(1e-3));
+        let deepest = hole.at(ORIGIN).nearest(faceted.at(place), BPA_SIGNED);
+        assert_near(deepest.distance, -2e-3, 2.0 * PLAY);
+    }
+}
+
 #[test]
 fn a_block_goes_back_between_its_jaws() {
     let (jaw, block) = (dvec3(0.02, 0.1, 0.1), DVec3::splat(0.05));

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 /// Past this many pairs of parts that meet, as where a mesh lies on its copy, they give no lead.
 const MAX_CROSSINGS: usize = 20_000;
 
-/// Of a fine mesh, down to an eighth gives as good a first lead, if this many of those parts cross.
+/// Of a fine mesh, down to an eighth mostly gives as good a first lead, if this many of those cross.
 const SAMPLE: Share = Share { whole_levels: 2, most_halvings: 3 };
 const FEWEST_SAMPLED: usize = 4;
 
@@ -19,13 +19,13 @@ const FIRST_LENGTH: f64 = 1.5;
 impl Overlap<'_> {
     /// Of the triangles that cross after a move by `shift`.
     pub fn lead(&self, shift: DVec3) -> Option<Lead> {
-        if shift == DVec3::ZERO
-            && self.a.hierarchy.height.max(self.b.hierarchy.height) > SAMPLE.whole_levels
-            && let Some(lead) = self.lead_of(shift, SAMPLE, FEWEST_SAMPLED)
-        {
-            return Some(lead);
-        }
         self.lead_of(shift, Share::ALL, 1)
+    }
+
+    /// Of a sample of those that cross with no move, if a mesh is fine enough for one.
+    pub fn sampled_lead(&self) -> Option<Lead> {
+        let height = self.a.hierarchy.height.max(self.b.hierarchy.height);
+        (height > SAMPLE.whole_levels).then(|| self.lead_of(DVec3::ZERO, SAMPLE, FEWEST_SAMPLED))?
     }
 
     fn lead_of(&self, shift: DVec3, share: Share, fewest: usize) -> Option<Lead> {

@@ -80,8 +80,28 @@ impl<'a> DepthSearch<'a> {
 
     /// Likewise by the faces that cross.
     pub fn follow_leads(&mut self, longest: f64) {
+        /// A sample may leave out the side of a bore, and lead along it. So an exit that is longer
+        /// than this share of the smaller body is sought again, from all the faces.
+        const DOUBTFUL: f64 = 0.1;
+        if self.best.is_some() {
+            return;
+        }
         let overlap = self.overlap;
-        self.work_outwards(|shift| overlap.stop_ahead(shift, &overlap.lead(shift)?, longest));
+        let stop_at = |shift| overlap.stop_ahead(shift, &overlap.lead(shift)?, longest);
+        if let Some(lead) = overlap.sampled_lead() {
+            self.work_outwards(|shift| {
+                if shift == DVec3::ZERO {
+                    overlap.stop_ahead(shift, &lead, longest)
+                } else {
+                    stop_at(shift)
+                }
+            });
+        }
+        if self.to_beat() > DOUBTFUL * overlap.size() {
+            let sampled = self.best.take();
+            self.work_outwards(stop_at);
+            self.best = sampled.filter(|it| it.length <= self.to_beat()).or(self.best.take());
+        }
     }
 
     /// Goes past each wall that `stop_at` finds in the way. So it comes to a free place however
