@@ -51,6 +51,18 @@ fn a_can_with_a_domed_wall() {
 }
 
 #[test]
+fn a_domed_wall_in_a_narrow_neck() {
+    for rise in [0.2, -0.2] {
+        let half = |z: f64| lathe(&[[0.0, 2.0 * z], [1.0, 2.0 * z], [1.0, z], [0.3, 0.0]], 16);
+        let dome = lathe(&[[0.0, rise], [0.3, 0.0]], 16);
+        let inside = on_axis(&[-1.5, -0.3, -0.05, 0.05, 0.3, 1.5]);
+        for dome in [inside_out(&dome), dome] {
+            assert_encloses(&[half(1.0), inside_out(&half(-1.0)), dome], &inside, &on_axis(&[2.1]));
+        }
+    }
+}
+
+#[test]
 fn whole_cubes_that_touch() {
     let mut random = Rng::with_seed(2);
     // A quarter turn gives a shared face the other diagonal.
@@ -249,6 +261,8 @@ enum Fault {
     Junctions,
     /// One is inside out, and a loose triangle stands on an edge.
     Fin,
+    /// One lacks a triangle, and one may be inside out.
+    Hole,
 }
 
 /// Checks that a mesh of cracked unit cubes, mapped by `solids`, holds just their union.
@@ -262,9 +276,12 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
         let corner = solids[0].transform_point3(corner);
         !solids[1..].iter().any(|other| holds(other, corner, 0.02))
     });
-    let (mut parts, divisions) = (Vec::new(), random.usize(1..4));
+    // Half of a whole face may be as wide as the hollow.
+    let least_divisions = if fault == Fault::Hole { 2 } else { 1 };
+    let (mut parts, divisions) = (Vec::new(), random.usize(least_divisions..4));
+    let is_always_turned = matches!(fault, Fault::OneInsideOut | Fault::Fin);
     for (number, solid) in solids.iter().enumerate() {
-        let is_turned = number == 0 && sticks_out && (fault != Fault::Junctions || random.bool());
+        let is_turned = number == 0 && sticks_out && (is_always_turned || random.bool());
         for side in 0..6 {
             let divisions = if fault == Fault::Junctions { random.usize(1..4) } else { divisions };
             let shift = within(random, crack);
@@ -278,6 +295,10 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
     if fault == Fault::Fin {
         let [from, to, _] = parts[0][0];
         parts.push(vec![[from, to, from + within(random, 0.3)]]);
+    }
+    if fault == Fault::Hole {
+        let face = &mut parts[random.usize(..6 * solids.len())];
+        face.remove(random.usize(..face.len()));
     }
     let (mut inside, mut outside) = (Vec::new(), Vec::new());
     for solid in solids.iter().cycle().take(40 * solids.len()) {
@@ -294,7 +315,7 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
 fn assert_unions(rounds: usize, solids: impl Fn(&mut Rng) -> Vec<DAffine3>) {
     let mut random = Rng::with_seed(1);
     for crack in CRACKS.into_iter().cycle().take(rounds * CRACKS.len()) {
-        for fault in [Fault::OneInsideOut, Fault::Junctions, Fault::Fin] {
+        for fault in [Fault::OneInsideOut, Fault::Junctions, Fault::Fin, Fault::Hole] {
             let solids = solids(&mut random);
             assert_union(&mut random, &solids, crack, fault);
         }
@@ -356,4 +377,15 @@ fn air_between_cracked_slabs_is_air() {
         };
         (0..6).map(slab).collect()
     });
+}
+
+#[test]
+fn a_bin_that_is_half_within_a_box_stays_open_and_the_box_stays_solid() {
+    for divisions in 1..4 {
+        let mut bin = block(dvec3(0.0, 0.0, 0.5), dvec3(1.0, 0.5, 1.0), divisions);
+        bin.retain(|corners| corners.iter().any(|corner| corner.z < 0.99));
+        let solid = block(dvec3(0.5, 0.0, 0.0), dvec3(1.5, 0.5, 1.0), divisions);
+        let inside = [dvec3(0.7, 0.2, 0.8), dvec3(1.2, 0.3, 0.7), dvec3(0.8, 0.2, 0.3)];
+        assert_encloses_when(&WINDINGS[..2], &[bin, solid], &inside, &[dvec3(0.2, 0.3, 0.7)]);
+    }
 }

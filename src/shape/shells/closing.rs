@@ -64,12 +64,14 @@ impl<'a> Shells<'a> {
             let own;
             (own, strips) = strips.split_at(strips.partition_point(|strip| strip.0 <= patch));
             let measure = shells.patches.measures[patch as usize];
-            if !shells.patches.has_border(patch) && has_inside(measure.volume, measure.area) {
-                let sign = measure.volume.signum() as i32;
+            let under = own.iter().map(|it| measure.volume_under(it.1.placed(&welded.positions)));
+            let volume = measure.volume + under.sum::<f64>();
+            if !shells.patches.has_border(patch) && has_inside(volume, measure.area) {
+                let sign = volume.signum() as i32;
                 let lids = collected(own.iter().map(|strip| strip.1.signed(sign)))?;
                 shells.add(
                     &[(patch, sign)],
-                    &Enclosure { volume: measure.volume.abs(), lids, ..Default::default() },
+                    &Enclosure { volume: volume.abs(), lids, ..Default::default() },
                 )?;
             }
         }

@@ -27,7 +27,7 @@ const BALL_CLIMBS: usize = 4;
 /// A search for the largest ball moves by these shares of its radius.
 const MOVES: [f64; 6] = [0.5, 0.5, 0.25, 0.25, 0.125, 0.0625];
 /// Sections are taken at these shares of a hollow's depth.
-const DEPTHS: [f64; 9] = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
+pub const DEPTHS: [f64; 9] = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
 
 /// The space that faces and lids bound.
 pub struct Hollow {

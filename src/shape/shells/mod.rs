@@ -3,7 +3,7 @@
 //! | RimStep | In | Gives |
 //! |---|---|---|
 //! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
-//! | Set whole solids aside, however they are cracked and tangled | `inspection`, `snap`, `creases`, `solids`, `turning` | Patches with no border |
+//! | Set whole solids aside, however they are cracked, holed and tangled | `inspection`, `snap`, `creases`, `solids`, `leaks`, `turning` | Patches with no border |
 //! | Join patches across cracks, and where only one way is left | `lips`, `seams`, `junctions` | Sheets |
 //! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
 //! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `prisms`, `hollow`, `rim`, `section` | Closed or open |
@@ -22,6 +22,7 @@ mod holes;
 mod hollow;
 mod inspection;
 mod junctions;
+mod leaks;
 mod lips;
 mod measure;
 mod pieces;

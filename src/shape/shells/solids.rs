@@ -1,4 +1,4 @@
-//! Whole solids: faces that are watertight but for hairline cracks, however they touch and overlap.
+//! Whole solids: faces that are watertight but for hairline cracks and narrow holes, however they touch and overlap.
 //!
 //! Nothing here guesses which face goes on into which. Faces are joined only where no other ends
 //! beside them, so a sheet is of one solid. A sheet that closes is that solid. The others count as
@@ -10,6 +10,7 @@ use super::edges::HalfEdge;
 use super::holes::{Lid, cancel};
 use super::inspection::{Inspection, doubtful_patches, faults};
 use super::junctions::{Fin, tangles, without_passing_sheets};
+use super::leaks::{flow, plugged, plugs};
 use super::measure::{Measure, measure_patches};
 use super::sets::Sets;
 use super::snap::Snap;
@@ -42,17 +43,29 @@ pub fn with_whole_solids(
     let Some(borders) = snapped_borders(&faces, &sides, &snap)? else { return Ok(None) };
     let (mut fins, loose) = join_lone_pairs(welded, &borders, &mut sheets)?;
     // From here on a sheet is a patch, and is wound as the caller wound most of it if its sign is 1.
-    let sheets = Topology::of_sheets(&faces, sheets);
-    let measures = measure_patches(welded, &sheets)?;
+    let mut sheets = Topology::of_sheets(&faces, sheets);
+    let mut measures = measure_patches(welded, &sheets)?;
     let mut signs = collected(measures.iter().map(|sheet| sheet.agreement.signum() as i32))?;
     fins.iter_mut().for_each(|fin| fin.sheet = sheets.links[fin.sheet as usize] >> 1);
 
-    let (tangle_of, _) = tangles(&fins, measures.len())?;
+    let (mut tangle_of, _) = tangles(&fins, measures.len())?;
+    let (plugs, first_plug) =
+        (plugs(&welded.positions, &fins, &tangle_of, &measures, &signs)?, measures.len());
+    let (mended, mended_tree);
+    let (tree, mended) = if plugs.is_empty() {
+        (tree, welded)
+    } else {
+        mended = plugged(welded, &plugs, &mut sheets, &mut fins)?;
+        mended_tree = Tree::for_searches(mended.faces.iter().map(|face| mended.corners(face)))?;
+        measures = measure_patches(&mended, &sheets)?;
+        plugs.iter().try_for_each(|_| push(&mut signs, 1))?;
+        tangle_of = tangles(&fins, measures.len())?.0;
+        (&mended_tree, &mended)
+    };
     let mut leaks = filled(false, measures.len())?;
     loose.iter().for_each(|&face| leaks[sheets.links[face as usize] as usize >> 1] = true);
     for edge in fins.chunk_by(Fin::shares_edge) {
-        let flow: i32 = edge.iter().map(|fin| fin.direction() * signs[fin.sheet as usize]).sum();
-        leaks[tangle_of[edge[0].sheet as usize] as usize] |= flow != 0;
+        leaks[tangle_of[edge[0].sheet as usize] as usize] |= flow(edge, &signs) != 0;
     }
     let members = (0..).zip(&tangle_of).map(|(sheet, &tangle)| [(tangle, sheet)]);
     let members = Groups::<u32>::new(measures.len(), members)?;
@@ -71,16 +84,31 @@ pub fn with_whole_solids(
             let turning = match &mut turning {
                 Some(turning) => turning,
                 None => turning.insert(Turning::new(
-                    tree, welded, &sheets, &measures, &tangle_of, &fins, crack,
+                    tree, mended, &sheets, &measures, &tangle_of, &fins, crack,
                 )?),
             };
             if !turning.turn_outwards(members.of(tangle), &mut signs)? {
                 continue;
             }
+            // A solid whose opening may be wide is left to be judged alone.
+            let (mut wide, mut may_share_wall) = (Vec::new(), false);
+            for sheet in members.of(tangle).filter(|&sheet| sheet as usize >= first_plug) {
+                let plug = &plugs[sheet as usize - first_plug];
+                if !plug.is_narrow(&welded.positions, turning, sheet, &signs)? {
+                    push(&mut wide, sheet)?;
+                    may_share_wall |= !plug.has_free_edge;
+                }
+            }
+            if may_share_wall
+                || (!wide.is_empty() && !turning.peel(members.of(tangle), &wide, &mut signs)?)
+            {
+                continue;
+            }
         }
         // Any thinner may be a sheet with two sides.
         if !whole(&signs).is_thinner_than(crack) {
-            members.of(tangle).for_each(|sheet| solid_of[sheet as usize] = count);
+            let kept = members.of(tangle).filter(|&sheet| signs[sheet as usize] != 0);
+            kept.for_each(|sheet| solid_of[sheet as usize] = count);
             count += 1;
         }
     }
@@ -95,6 +123,11 @@ pub fn with_whole_solids(
     }))?;
     let mut whole = topology.with_patches(welded, &links, count)?;
     whole.strips = strips(&faces, &sides, &snap, &links, count)?;
+    for (sheet, plug) in (first_plug..).zip(&plugs).filter(|it| solid_of[it.0] != NONE) {
+        let mut lids = plug.lids.iter().map(|lid| (solid_of[sheet], lid.signed(signs[sheet])));
+        lids.try_for_each(|lid| push(&mut whole.strips, lid))?;
+    }
+    whole.strips.sort_unstable_by_key(|strip| strip.0);
     Ok(Some(whole))
 }
 

@@ -54,7 +54,7 @@ pub struct Topology {
     pub(super) repeats: Vec<Repeat>,
     /// Each other copy of a repeated face, with the one that is in a patch.
     copies: Vec<[u32; 2]>,
-    /// Lids on the cracks of patches that have no border, in the order of those.
+    /// Lids on the cracks and holes of patches that have no border, in the order of those.
     pub(super) strips: Vec<(u32, Lid)>,
     pub pieces: Pieces,
     /// The vertices that might need a weld, and which of them got one.

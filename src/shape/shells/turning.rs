@@ -1,13 +1,15 @@
 //! Finds the solids that are inside out among sheets that are watertight together, and turns them
 //! over. Such a solid shows in a face with no solid behind it: it has cancelled another, or lies alone.
+//! The same search peels a solid off the others.
 
 use super::holes::wound;
 use super::junctions::Fin;
 use super::measure::{Measure, vector_area};
-use super::{Groups, Topology, Welded};
+use super::{Groups, Topology, WELD, Welded};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};
 use crate::shape::ray::{Budget, rays};
+use crate::shape::sight::Ray;
 use crate::shape::{Tag, Tree};
 use glam::DVec3;
 use std::cell::OnceCell;
@@ -46,7 +48,7 @@ pub struct Turning<'a> {
     sheets: &'a Topology,
     measures: &'a [Measure],
     tangle_of: &'a [u32],
-    crack: f64,
+    pub crack: f64,
     faces: Groups<u32>,
     edges: Vec<&'a [Fin]>,
     /// Each sheet's fins, with their places among `edges`.
@@ -149,11 +151,8 @@ impl<'a> Turning<'a> {
                     return Ok(false);
                 }
                 is_sound &= is_backed;
-                let budget = Budget::new(ONE_SEARCH);
-                let mut growth =
-                    Growth { sought, signs, budget, sheets: Vec::new(), fins: Vec::new() };
-                if self.grow(&mut growth, sheet, 0)? {
-                    growth.sheets.into_iter().for_each(|sheet| signs[sheet as usize] *= -1);
+                for sheet in self.inside_out_solid(sheet, signs, sought)? {
+                    signs[sheet as usize] *= -1;
                     (is_mixed, has_turned, is_sound) = (true, true, false);
                 }
             }
@@ -192,12 +191,73 @@ impl<'a> Turning<'a> {
         })
     }
 
-    fn has_solid_behind(&self, sheet: u32, signs: &[i32]) -> bool {
+    /// Visits each crossing of the tangle of `sheet`: how far it is, and 1 or -1 as the ray leaves or
+    /// enters a solid. False if the budget is spent.
+    fn cast(&self, ray: Ray, sheet: u32, signs: &[i32], mut visit: impl FnMut(f64, i32)) -> bool {
         let tangle = self.tangle_of[sheet as usize];
-        let weight = |face: u32| match self.sheets.patch_of(face) {
+        let weight = |tag: Tag| match self.sheets.patch_of(tag.index()) {
             Some((sheet, facing)) if self.tangle_of[sheet] == tangle => facing * signs[sheet],
             _ => 0,
         };
+        ray.cast(self.tree, &self.ray_budget, &|tag| weight(tag) != 0, &mut |tag, crossing| {
+            visit(crossing.depth, weight(tag) * crossing.sign);
+            true
+        })
+    }
+
+    /// How far it is to the first face that leads out of some solid of the tangle of `sheet`.
+    pub fn way_out(&self, sheet: u32, signs: &[i32], start: DVec3, way: DVec3) -> Option<f64> {
+        let (length, mut nearest) = (self.tree.diagonal, f64::INFINITY);
+        let ray = Ray { start, direction: way, length, graze: 2.0 * WELD * length };
+        let is_whole = self.cast(ray, sheet, signs, |depth, sign| {
+            if sign > 0 {
+                nearest = nearest.min(depth);
+            }
+        });
+        (is_whole && nearest.is_finite()).then_some(nearest)
+    }
+
+    /// How many faces of the tangle of `sheet` pass within a crack or two of `spot`, across `normal`.
+    pub fn count_faces_at(&self, sheet: u32, signs: &[i32], spot: DVec3, normal: DVec3) -> usize {
+        let (reach, mut count) = (2.0 * self.crack, 0);
+        let (start, graze) = (spot - normal * reach, 2.0 * WELD * self.tree.diagonal);
+        let ray = Ray { start, direction: normal, length: 2.0 * reach, graze };
+        self.cast(ray, sheet, signs, |_, _| count += 1);
+        count
+    }
+
+    /// Takes the convex solid that each of `seeds` is part of out of a tangle that faces outwards, by making
+    /// its `signs` 0. False if one is not found, or if the rest is not solid without them.
+    pub fn peel(
+        &self,
+        mut tangle: impl Iterator<Item = u32> + Clone,
+        seeds: &[u32],
+        signs: &mut [i32],
+    ) -> Result<bool> {
+        // A search finds solids that are inside out. One that is not convex may take in part of another.
+        tangle.clone().for_each(|sheet| signs[sheet as usize] *= -1);
+        for &seed in seeds {
+            if signs[seed as usize] != 0 {
+                let solid = self.inside_out_solid(seed, signs, Sought::Convex)?;
+                solid.into_iter().for_each(|sheet| signs[sheet as usize] = 0);
+            }
+            if signs[seed as usize] != 0 {
+                return Ok(false);
+            }
+        }
+        tangle.clone().for_each(|sheet| signs[sheet as usize] *= -1);
+        Ok(tangle.all(|sheet| signs[sheet as usize] == 0 || self.has_solid_behind(sheet, signs)))
+    }
+
+    /// The sheets of one that `sheet` is part of. None if none is found.
+    fn inside_out_solid(&self, sheet: u32, signs: &[i32], sought: Sought) -> Result<Vec<u32>> {
+        let budget = Budget::new(ONE_SEARCH);
+        let mut growth = Growth { sought, signs, budget, sheets: Vec::new(), fins: Vec::new() };
+        self.grow(&mut growth, sheet, 0)?;
+        Ok(growth.sheets)
+    }
+
+    fn has_solid_behind(&self, sheet: u32, signs: &[i32]) -> bool {
         self.sample(sheet).all(|corners @ [a, b, c]| {
             let (normal, area) = vector_area(corners).normalize_and_length();
             // Behind a sliver there may be nothing but the next face.
@@ -208,11 +268,8 @@ impl<'a> Turning<'a> {
             let point = spot - normal * (f64::from(signs[sheet as usize]) * 0.5 * self.crack);
             // A ray may pass through a crack, so a second one must agree that nothing is there.
             rays(point, &self.tree.bounds, self.tree.diagonal).take(2).any(|ray| {
-                let (mut winding, picks) = (0, |tag: Tag| weight(tag.index()) != 0);
-                ray.cast(self.tree, &self.ray_budget, &picks, &mut |tag, crossing| {
-                    winding += weight(tag.index()) * crossing.sign;
-                    true
-                }) && winding > 0
+                let mut winding = 0;
+                self.cast(ray, sheet, signs, |_, sign| winding += sign) && winding > 0
             })
         })
     }
@@ -264,10 +321,15 @@ impl<'a> Turning<'a> {
                 0.0..f64::INFINITY
             };
             ways.retain(|(angle, other)| {
-                angles.contains(angle) && direction(other) != direction(&fin) && !is_taken(other)
+                angles.contains(angle) && direction(other) == -direction(&fin) && !is_taken(other)
             });
             let first = if growth.sought == Sought::Convex { 0.0 } else { PI };
             ways.sort_unstable_by(|a, b| (a.0 - first).abs().total_cmp(&(b.0 - first).abs()));
+            // Of sheets that lie on each other, the smaller keeps the solid the least.
+            let area = |way: &(f64, &Fin)| self.measures[way.1.sheet as usize].area;
+            for tied in ways.chunk_by_mut(|a, b| (a.0 - b.0).abs() < SLANT) {
+                tied.sort_unstable_by(|a, b| area(a).total_cmp(&area(b)));
+            }
             // Sheets that lie on each other and are alike lead to the same dead ends.
             ways.dedup_by(|a, b| (a.0 - b.0).abs() < SLANT && self.are_alike(a.1.sheet, b.1.sheet));
             for (_, other) in ways {

@@ -17,7 +17,7 @@ use std::cell::RefCell;
 
 /// An opening closes if it is narrower than this share of its hollow. A half must close and a whole
 /// must not. Between them this leans to solid, for the covers of robots' heads and trunks.
-const NARROW: f64 = 0.82;
+pub const NARROW: f64 = 0.82;
 /// The widest ball about a lid's spots is hardly less than this share of its widest anywhere.
 const AT_SPOTS: f64 = 0.5;
 /// Lids of this share of the faces' area leave no hollow wider than they are, as on a hemisphere.
@@ -34,7 +34,7 @@ const COVER_STEPS: [usize; 2] = [200_000, 16];
 /// On this many of the widest lid triangles a ball is fitted, and behind this many of those the
 /// hollow is sounded.
 const MEASURED_LIDS: usize = 12;
-const SOUNDED_LIDS: usize = 4;
+pub const SOUNDED_LIDS: usize = 4;
 
 /// A patch, and 1 or -1 as it counts in its own winding or turned over.
 pub type SignedPatch = (u32, i32);
