@@ -93,7 +93,8 @@ impl Convex for Placed<'_> {
             Form::Box => axes * half.copysign(local) + centre,
             Form::Cylinder => at_height(local.z) + outwards * to_rim(),
             Form::Ellipsoid => {
-                let scaled = half * local;
+                // A face's normal is an area, so one more length would underflow in a tiny body.
+                let scaled = half * (half.max_element() + NO_SQUARE).recip() * local;
                 axes * (half * scaled) * (1.0 / (scaled.length_squared() + NO_SQUARE).sqrt())
                     + centre
             }

@@ -246,3 +246,18 @@ fn a_tiny_group_is_hit_within_a_margin() {
         assert!(group.at(ORIGIN).hits(point.at(ORIGIN), margin));
     }
 }
+
+#[test]
+fn a_tiny_ellipsoid_is_as_far_from_a_mesh_as_a_large_one() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let radii = DVec3::from([(); 3].map(|()| 0.1 + 0.3 * random.f64()));
+        let turns = [(); 2].map(|()| random_pose(&mut random, 0.0));
+        let distance = |scale: f64| {
+            let (ellipsoid, block) = (Tree::ellipsoid(radii * scale), Tree::mesh(&cube(scale)));
+            let there = bpa_pose { position: [1.5 * scale, 0.0, 0.0], ..turns[1] };
+            ellipsoid.at(turns[0]).nearest(block.at(there), 0).distance / scale
+        };
+        assert_near(distance(10f64.powf(-40.0 - 20.0 * random.f64())), distance(1.0), 2e-6);
+    }
+}
