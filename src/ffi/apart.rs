@@ -9,6 +9,7 @@ use crate::math::check_length;
 /// slide with no limits, or a link whose own pose was stored. A joint that goes round more than twice
 /// is taken to turn by itself, even if it is a mimic. If effort boxes of joint values settle nothing,
 /// the result is BPA_ERROR_LIMIT. Each costs about a distance query. This call allocates.
+/// Limits that leave no room count as none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_robot_may_touch(
     scene: *const bpa_scene,

@@ -1,6 +1,6 @@
 //! Finds what a mesh encloses, from positions alone.
 //!
-//! | RimStep | In | Gives |
+//! | Step | In | Gives |
 //! |---|---|---|
 //! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
 //! | Set whole solids aside, however they are cracked, holed and tangled | `inspection`, `snap`, `creases`, `solids`, `leaks`, `turning` | Patches with no border |
