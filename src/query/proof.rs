@@ -5,7 +5,7 @@
 //! at a tiny gap is one interval.
 
 use super::closeup::Closeup;
-use crate::convex::{Goal, Part, Primitive, Separation, separate};
+use crate::convex::{Core, Form, Goal, Part, Primitive, Separation, separate};
 use crate::math::{Pose, Tolerance};
 use crate::motion::{Motion, Snapshot, Swept, TaylorModel};
 use crate::walk::{Body, Bottom, Pair, Role, Walked, for_each_pair};
@@ -160,7 +160,13 @@ impl Blocker {
         mut overshoot: f64,
         tolerance: Tolerance,
     ) -> Chase {
-        let (mut time, mut accuracy) = (start, 1e3 * tolerance.accuracy);
+        // A rough distance is too long, and so shows no false contact; but an ellipsoid's is too short.
+        let has_ellipsoid = self
+            .parts
+            .iter()
+            .any(|it| matches!(it.core, Core::Posed { form: Form::Ellipsoid, .. }));
+        let mut accuracy = if has_ellipsoid { tolerance.touch } else { 1e3 * tolerance.accuracy };
+        let mut time = start;
         for step in 0..MAX_CHASE_STEPS {
             let Snapshot { poses, taylor } = motion.at(time, 0.0, mover);
             let frame = &poses[1 - mover];

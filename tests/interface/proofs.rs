@@ -110,3 +110,18 @@ fn paddings_that_touch_are_a_hit_for_distance_too() {
         assert_eq!(nearest.contact.distance, 0.0);
     }
 }
+
+/// A rough distance from an ellipsoid is too short, and must not be taken for the contact.
+#[test]
+fn a_sweep_to_an_ellipsoid_stops_within_a_fine_tolerance() {
+    let ellipsoid = Tree::built(|out| unsafe { bpa_build_ellipsoid(0.93, 0.97, 0.71, out) });
+    let cone = Tree::built(|out| unsafe { bpa_build_cone(0.96, 0.58, out) });
+    let (start, orientation) = ([2.93, 0.44, -0.48], [1.48, 1.73, -0.83, -0.35]);
+    let at_time = |time: f64| bpa_pose { position: start.map(|it| it * (1.0 - time)), orientation };
+    let (from, to, mut time) = (at_time(0.0), at_time(1.0), 0.0);
+    assert!(checked(unsafe {
+        bpa_sweep(ellipsoid.0, &ORIGIN, &ORIGIN, cone.0, &from, &to, 0.1, 1e-7, &mut time)
+    }));
+    let gap = ellipsoid.at(ORIGIN).nearest(cone.at(at_time(time)), 0).distance;
+    assert!((0.1..0.1 + 1e-6).contains(&gap), "{gap}");
+}

@@ -70,6 +70,7 @@ fn crowds() {
 
 #[test]
 fn the_fuzz_target_takes_extreme_bytes() {
+    oracle::run(&[]);
     for byte in [0, 128, 255] {
         oracle::run(&[byte; 60]);
     }
