@@ -58,7 +58,7 @@ inline ::ompl::base::StateSpacePtr joint_space(Span<bpa_joint> joints) {
           std::string("the joint ") + joint.name + " has no range to plan in: leave it out";
       throw Error(BPA_ERROR_ARGUMENT, message.c_str());
     }
-    // URDFs say so with limits such as 999999, and a planner that samples those finds nothing.
+    // URDFs say "no limit" with numbers such as 999999. A planner that samples those finds nothing.
     constexpr double widest = 1e6;
     if (joint.upper - joint.lower > widest) {
       const std::string message = std::string("the limits of the joint ") + joint.name +
