@@ -49,6 +49,18 @@ pub struct Joint {
     pub mimic: Option<Mimic>,
 }
 
+impl Joint {
+    /// The values that states are taken to give it. Limits that leave no room were never filled in,
+    /// as with URDF's default of 0 to 0, and no query enforces them.
+    pub(super) fn range(&self) -> [f64; 2] {
+        if self.lower < self.upper {
+            [self.lower, self.upper]
+        } else {
+            [f64::NEG_INFINITY, f64::INFINITY]
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Mimic {
     /// A link whose joint mimics no other.

@@ -1,7 +1,7 @@
 //! The pairs of a robot's links that touch whatever its joints do.
 
 use super::axis::JointAxis;
-use super::description::{Description, Joint};
+use super::description::Description;
 use crate::error::Result;
 use crate::math::Pose;
 use crate::memory::{push, reserved};
@@ -14,18 +14,6 @@ const STATES: usize = 1024;
 const MAX_PAIRS: usize = 256;
 /// Stands for a limit that is infinite, in radians or metres.
 const FAR: f64 = 1e3;
-
-impl Joint {
-    /// The values that states are taken to give it. Limits that leave no room were never filled in,
-    /// as with URDF's default of 0 to 0, and no query enforces them.
-    pub(super) fn range(&self) -> [f64; 2] {
-        if self.lower < self.upper {
-            [self.lower, self.upper]
-        } else {
-            [f64::NEG_INFINITY, f64::INFINITY]
-        }
-    }
-}
 
 impl Description {
     /// Those of `pairs` that touch at the zero pose, and in seeded states within the limits.
