@@ -41,8 +41,14 @@ impl Measure {
         vector_area: DVec3::ZERO,
     };
 
+    /// Of some of `patches`, each given by its place and its sign.
+    pub fn sum(patches: &[Self], members: impl IntoIterator<Item = (u32, i32)>) -> Self {
+        let add = |sum: Self, (patch, sign)| sum.plus(&patches[patch as usize], sign);
+        members.into_iter().fold(Self::EMPTY, add)
+    }
+
     /// With `other` taken `sign` times. Its area counts once.
-    pub fn plus(self, other: &Self, sign: i32) -> Self {
+    fn plus(self, other: &Self, sign: i32) -> Self {
         let anchor = if self.bounds.is_empty() { other.anchor } else { self.anchor };
         let (sign, shift) = (f64::from(sign), other.vector_area.dot(other.anchor - anchor) / 3.0);
         Self {

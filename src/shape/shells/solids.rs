@@ -73,9 +73,7 @@ pub fn with_whole_solids(
     let mut turning = None;
     for tangle in (0..measures.len() as u32).filter(|&tangle| !leaks[tangle as usize]) {
         let whole = |signs: &[i32]| {
-            members.of(tangle).fold(Measure::EMPTY, |sum, sheet| {
-                sum.plus(&measures[sheet as usize], signs[sheet as usize])
-            })
+            Measure::sum(&measures, members.of(tangle).map(|sheet| (sheet, signs[sheet as usize])))
         };
         if whole(&signs).volume < 0.0 {
             members.of(tangle).for_each(|sheet| signs[sheet as usize] *= -1);

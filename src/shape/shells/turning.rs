@@ -339,9 +339,8 @@ impl<'a> Turning<'a> {
             }
             return Ok(false);
         }
-        let whole = growth.sheets.iter().fold(Measure::EMPTY, |sum, &sheet| {
-            sum.plus(&self.measures[sheet as usize], signs[sheet as usize])
-        });
+        let signed = growth.sheets.iter().map(|&sheet| (sheet, signs[sheet as usize]));
+        let whole = Measure::sum(self.measures, signed);
         Ok(whole.volume < 0.0 && !whole.is_thinner_than(self.crack))
     }
 }

@@ -118,8 +118,7 @@ impl<'a> Patches<'a> {
     }
 
     pub fn sum(&self, members: impl IntoIterator<Item = SignedPatch>) -> Measure {
-        let add = |sum: Measure, (patch, sign)| sum.plus(&self.measures[patch as usize], sign);
-        members.into_iter().fold(Measure::EMPTY, add)
+        Measure::sum(&self.measures, members)
     }
 
     fn rim(&self, members: &[SignedPatch]) -> Result<Vec<RimStep>> {
