@@ -19,8 +19,13 @@ impl Tag {
     pub const MAX_WEIGHT: i32 = 7;
 
     #[inline(always)]
-    pub fn new(index: u32, weight: i32, is_seed: bool) -> Self {
-        Self(index | (weight << 28) as u32 | if is_seed { Self::SEED } else { 0 })
+    pub fn new(index: u32, weight: i32) -> Self {
+        Self(index | (weight << 28) as u32)
+    }
+
+    #[inline(always)]
+    pub fn seeded_if(self, is_seed: bool) -> Self {
+        Self(self.0 | if is_seed { Self::SEED } else { 0 })
     }
 
     #[inline(always)]

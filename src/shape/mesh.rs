@@ -1,11 +1,12 @@
 //! Triangles in leaves of eight: building them, and moving their vertices.
 
+use super::classify::classify;
 use super::field::{Field, Grid};
 use super::leaf::{Axis, Leaf, Tag, Vertices, picked};
 use super::patches::{Patch, patch_bytes};
 use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
-use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin, solid};
+use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, Lanes, load, transposed};
 use crate::math::{Aabb, Bounds, Vectors};
@@ -29,8 +30,6 @@ pub struct Mesh {
     pub(super) patches: OnceLock<Vec<Patch>>,
     /// The slots of the seeds, if there are a few. Among many, the nodes' marks find them.
     pub seeds: Option<BoxList>,
-    /// The weight of each patch, once the tags have it.
-    pub(super) weights: Option<Vec<i8>>,
     pub solid_shells: usize,
     pub open_shells: usize,
     /// Worked out by the first `deform`, and shared with the trees that come of it.
@@ -114,24 +113,17 @@ impl Mesh {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let caps = self.solid.as_ref().and_then(|solid| solid.caps.as_ref());
         let rest = self.rest.get().map_or(0, |rest| {
             bytes_of(&rest.faces) + bytes_of(&rest.first_corners) + rest.topology.bytes()
         });
         bytes_of(&self.leaves)
             + self.field.as_ref().map_or(0, |field| field.bytes())
             + bytes_of(&self.exact)
-            + self.weights.as_ref().map_or(0, bytes_of)
-            + caps.map_or(0, |caps| caps.census().bytes)
+            + self.solid.as_ref().map_or(0, Solid::bytes)
             + rest
             + self.patches.get().map_or(0, patch_bytes)
             + self.convex.as_ref().map_or(0, |convex| convex.bytes())
-            + self
-                .seeds
-                .iter()
-                .chain(self.solid.iter().flat_map(|solid| &solid.shells))
-                .map(BoxList::bytes)
-                .sum::<usize>()
+            + self.seeds.as_ref().map_or(0, BoxList::bytes)
     }
 
     /// The leaves, and nodes with no boxes yet.
@@ -169,7 +161,7 @@ impl Tree {
         let welded = Welded::new(&input.checked()?)?;
         let topology = Topology::new(&welded, input.is_surface)?;
         let mut tree = Self::bare_mesh(&welded)?;
-        solid::classify(&mut tree, &welded, &topology)?;
+        classify(&mut tree, &welded, &topology)?;
         tree.with_convex(&welded)
     }
 
@@ -179,7 +171,7 @@ impl Tree {
         let mesh = Mesh {
             count: field.triangle_count(),
             field: Some(field.into()),
-            solid: Some(Solid { bounds, diagonal: bounds.diagonal(), caps: None, shells: None }),
+            solid: Some(Solid::within(bounds)),
             solid_shells: 1,
             ..Mesh::default()
         };
@@ -214,7 +206,7 @@ impl Tree {
     }
 
     /// Triangles and boxes, with no solids or seeds yet.
-    fn bare_mesh(welded: &Welded) -> Result<Self> {
+    pub(super) fn bare_mesh(welded: &Welded) -> Result<Self> {
         let (mesh, hierarchy) = Mesh::sorted(welded)?;
         Self::fitted(mesh, hierarchy, None, welded.bounds)
     }
@@ -257,12 +249,10 @@ impl Tree {
         }
         let vertices = Vertices::new(&welded)?;
         let mut refitted = Mesh::gather(&welded, vertices, |slot| mesh.tag(slot as u32))?;
-        refitted.weights =
-            mesh.weights.as_ref().map(|old| collected(old.iter().copied())).transpose()?;
         refitted.rest = rest.clone().into();
         let mut tree =
             Self::fitted(refitted, self.hierarchy.try_clone()?, Some(self), welded.bounds)?;
-        solid::classify(&mut tree, &welded, &rest.topology)?;
+        classify(&mut tree, &welded, &rest.topology)?;
         tree.with_convex(&welded)
     }
 

@@ -2,6 +2,7 @@
 
 mod cast;
 mod cavities;
+mod classify;
 mod cloud;
 mod convex;
 mod curve;

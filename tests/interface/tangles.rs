@@ -263,6 +263,10 @@ enum Fault {
     Fin,
     /// One lacks a triangle, and one may be inside out.
     Hole,
+    /// Each lacks a triangle or a quadrilateral, and one may be inside out.
+    Holes,
+    /// The last lacks a side, so it may be open or closed, and one may be inside out.
+    Bin,
 }
 
 /// Checks that a mesh of cracked unit cubes, mapped by `solids`, holds just their union.
@@ -277,7 +281,11 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
         !solids[1..].iter().any(|other| holds(other, corner, 0.02))
     });
     // Half of a whole face may be as wide as the hollow.
-    let least_divisions = if fault == Fault::Hole { 2 } else { 1 };
+    let least_divisions = match fault {
+        Fault::Hole => 2,
+        Fault::Holes => 3,
+        _ => 1,
+    };
     let (mut parts, divisions) = (Vec::new(), random.usize(least_divisions..4));
     let is_always_turned = matches!(fault, Fault::OneInsideOut | Fault::Fin);
     for (number, solid) in solids.iter().enumerate() {
@@ -300,6 +308,16 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
         let face = &mut parts[random.usize(..6 * solids.len())];
         face.remove(random.usize(..face.len()));
     }
+    for faces in parts.chunks_mut(6).filter(|_| fault == Fault::Holes) {
+        let face = &mut faces[random.usize(..6)];
+        let first = 2 * random.usize(..face.len() / 2);
+        face.drain(first..=first + random.usize(..2));
+    }
+    let mut solids = solids;
+    if fault == Fault::Bin {
+        parts.remove(parts.len() - 1 - random.usize(..6));
+        solids = &solids[..solids.len() - 1];
+    }
     let (mut inside, mut outside) = (Vec::new(), Vec::new());
     for solid in solids.iter().cycle().take(40 * solids.len()) {
         let point = solid.transform_point3(within(random, 0.9) + 0.5);
@@ -308,6 +326,7 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
             if is_inside { &mut inside } else { &mut outside }.push(point);
         }
     }
+    outside.retain(|_| fault != Fault::Bin);
     println!("cracks of {crack}, {fault:?}, in {solids:?}");
     assert_encloses_when(&[WINDINGS[random.usize(..2)]], &parts, &inside, &outside);
 }
@@ -315,7 +334,14 @@ fn assert_union(random: &mut Rng, solids: &[DAffine3], crack: f64, fault: Fault)
 fn assert_unions(rounds: usize, solids: impl Fn(&mut Rng) -> Vec<DAffine3>) {
     let mut random = Rng::with_seed(1);
     for crack in CRACKS.into_iter().cycle().take(rounds * CRACKS.len()) {
-        for fault in [Fault::OneInsideOut, Fault::Junctions, Fault::Fin, Fault::Hole] {
+        for fault in [
+            Fault::OneInsideOut,
+            Fault::Junctions,
+            Fault::Fin,
+            Fault::Hole,
+            Fault::Holes,
+            Fault::Bin,
+        ] {
             let solids = solids(&mut random);
             assert_union(&mut random, &solids, crack, fault);
         }
@@ -377,6 +403,37 @@ fn air_between_cracked_slabs_is_air() {
         };
         (0..6).map(slab).collect()
     });
+}
+
+#[test]
+fn holes_that_are_near_each_other_are_not_sewn_together() {
+    let lacking = |low: DVec3, high: DVec3, corner: DVec3| {
+        let mut solid = block(low, high, 1);
+        let on_top = |corners: &[DVec3; 3]| corners.iter().all(|at| at.z == high.z);
+        let place = solid.iter().position(|corners| on_top(corners) && corners.contains(&corner));
+        solid.remove(place.unwrap());
+        solid
+    };
+    let first = lacking(dvec3(0.0, 0.5, 0.0), dvec3(1.5, 1.5, 1.0), dvec3(0.0, 0.5, 1.0));
+    for [x, y] in [[0.3, 0.0], [1.3, 0.0], [0.3, 1.4], [1.3, 1.4]] {
+        let second = lacking(dvec3(0.3, 0.0, 0.0), dvec3(1.3, 1.4, 1.0), dvec3(x, y, 1.0));
+        let inside = [dvec3(0.7, 0.8, 0.1), dvec3(0.2, 0.7, 0.2), dvec3(0.7, 0.2, 0.2)];
+        for second in [inside_out(&second), second] {
+            let parts = [first.clone(), second];
+            assert_encloses_when(&WINDINGS[..2], &parts, &inside, &[dvec3(0.1, 0.2, 0.2)]);
+        }
+    }
+}
+
+#[test]
+fn a_sink_of_one_sheet_in_a_counter_stays_open() {
+    let mut cubes = lattice([3, 3, 1]);
+    let middle = cubes.remove(4);
+    let mut parts: Vec<_> = cubes.iter().map(|&at| moved(&cube(1.0), at)).collect();
+    let mut sink = block(middle - dvec3(0.5, 0.5, 1.5), middle + 0.5, 1);
+    sink.retain(|corners| corners.iter().any(|corner| corner.z < 0.49));
+    parts.push(sink);
+    assert_encloses_when(&WINDINGS[..3], &parts, &cubes, &[middle, middle - DVec3::Z]);
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! Gathers patches into closed shells: first with wide seams sewn, then with fewer.
 
 use super::cells::Enclosure;
-use super::holes::least_height;
+use super::holes::needs_lid;
 use super::junctions::{Fin, tangles, untangle};
 use super::lips::WIDEST;
-use super::seams::{Seam, sew};
+use super::seams::{Seam, WIDE, sew};
 use super::sets::Sets;
 use super::walls::{Kind, Patches, SignedPatch, Surroundings, has_inside};
 use super::watertight::prefer_winding;
-use super::{Groups, Inspection, NONE, Topology, WELD, Welded};
+use super::{Groups, Inspection, NONE, Topology, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::memory::{collected, filled, push};
@@ -17,7 +17,7 @@ use glam::DVec3;
 
 /// The widest seams of each try, as a share of their rim: between faces that are wound alike, and
 /// between others. A wide seam may turn a part over, or tie a closed shell to an open sheet.
-const SEAMS: [[f64; 2]; 4] = [[WIDEST, 0.02], [WIDEST; 2], [0.02; 2], [1e-4; 2]];
+const SEAMS: [[f64; 2]; 4] = [[WIDEST, WIDE], [WIDEST; 2], [WIDE; 2], [1e-4; 2]];
 
 pub struct Shell {
     pub bounds: Bounds,
@@ -85,8 +85,10 @@ impl<'a> Shells<'a> {
         (shell != NONE).then_some((shell as usize, sign))
     }
 
-    pub fn patch_count(&self) -> usize {
-        self.places.len()
+    /// Whether the face's patch was no shell by itself.
+    pub fn had_border(&self, face: u32) -> bool {
+        let patch = self.patches.topology.patch_of(face);
+        patch.is_some_and(|(patch, _)| self.patches.has_border(patch as u32))
     }
 
     /// How many sheets are in no closed shell.
@@ -111,9 +113,9 @@ impl<'a> Shells<'a> {
         (self.found_open, self.outlets) = (filled([0; 2], self.places.len())?, Vec::new());
         let mut tried = None;
         // Two solids that are sewn together cancel where they overlap, if one is inside out.
-        if self.seams.iter().any(|seam| seam.is_crowded) {
+        if self.seams.iter().any(|seam| seam.is_doubtful) {
             let mut seams = self.open_seams(SEAMS[0])?;
-            seams.retain(|seam| !seam.is_crowded);
+            seams.retain(|seam| !seam.is_doubtful);
             self.try_with(&seams, self.open_fins()?, tree)?;
         }
         for widest in SEAMS {
@@ -214,8 +216,7 @@ impl<'a> Shells<'a> {
         }
         let welded = self.patches.welded;
         let mut lids = collected(enclosure.lids.iter().map(|lid| lid.placed(&welded.positions)))?;
-        // A ray through a thinner gap grazes its lips, and is cast again.
-        lids.retain(|&lid| least_height(lid) > WELD * welded.bounds.diagonal());
+        lids.retain(|&lid| needs_lid(lid, welded));
         let outer = self.patches.sum(
             members
                 .iter()

@@ -2,6 +2,7 @@
 
 use super::ears::Ears;
 use super::measure::vector_area;
+use super::{WELD, Welded};
 use crate::error::Result;
 use crate::memory::{filled, push};
 use glam::DVec3;
@@ -100,6 +101,11 @@ pub fn put_lids(positions: &[DVec3], mut steps: Vec<RimStep>, lids: &mut Vec<Lid
         )?;
     }
     Ok(())
+}
+
+/// Whether a gap of this shape does. A ray through a thinner one grazes its lips, and is cast again.
+pub fn needs_lid(corners: [DVec3; 3], welded: &Welded) -> bool {
+    least_height(corners) > WELD * welded.bounds.diagonal()
 }
 
 pub fn least_height(corners @ [a, b, c]: [DVec3; 3]) -> f64 {

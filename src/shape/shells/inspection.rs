@@ -32,10 +32,8 @@ pub struct Hairlines {
 
 impl Inspection {
     pub fn new(welded: &Welded, topology: &Topology) -> Result<Self> {
-        Ok(Self {
-            measures: measure_patches(welded, topology)?,
-            seams: find_seams(welded, topology)?,
-        })
+        let measures = measure_patches(welded, topology)?;
+        Ok(Self { seams: find_seams(welded, topology, &measures)?, measures })
     }
 
     pub(super) fn hairlines(&self, welded: &Welded, topology: &Topology) -> Result<Hairlines> {
@@ -86,10 +84,10 @@ pub fn doubtful_patches(
     }
     if !topology.free.is_empty() {
         let lengths = lone_lengths(welded, topology, hairlines)?;
-        is_doubtful
-            .iter_mut()
-            .zip(lengths)
-            .for_each(|(is_doubtful, length)| *is_doubtful &= length <= 0.0);
+        for ((is_doubtful, length), patch) in is_doubtful.iter_mut().zip(lengths).zip(measures) {
+            // The copy of a face may be another solid's.
+            *is_doubtful &= length <= 0.0 || patch.repeated_area > 0.0;
+        }
     }
     Ok(is_doubtful)
 }

@@ -99,12 +99,10 @@ pub fn plugged(
     sheets: &mut Topology,
     fins: &mut Vec<Fin>,
 ) -> Result<Welded<'static>> {
-    let mut faces = collected(welded.faces.iter().copied())?;
     for plug in plugs {
         let patch = sheets.patch_count as u32;
         sheets.patch_count += 1;
         for &Lid { corners: [a, b, c], .. } in &plug.lids {
-            push(&mut faces, [a, b, c])?;
             push(&mut sheets.links, patch << 1)?;
             for [from, to, opposite] in [[a, b, c], [b, c, a], [c, a, b]] {
                 let border = Border { from, to, opposite, patch, is_flipped: false };
@@ -114,8 +112,7 @@ pub fn plugged(
     }
     fins.sort_unstable_by_key(|fin| fin.edge);
     *fins = without_passing_sheets(std::mem::take(fins), &mut Sets::new(sheets.patch_count)?)?;
-    let positions = collected(welded.positions.iter().copied())?;
-    Ok(Welded { faces: faces.into(), positions, bounds: welded.bounds })
+    welded.with_faces(plugs.iter().flat_map(|plug| &plug.lids).map(|lid| lid.corners))
 }
 
 impl Plug {

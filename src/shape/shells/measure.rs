@@ -10,6 +10,8 @@ use glam::DVec3;
 
 /// Areas that are summed in different orders agree to better than this share.
 const SAME_AREA: f64 = 1e-9;
+/// What is open of a hemisphere is half of its area, and of a slab that lacks half a side a quarter.
+const OPEN_AREA: f64 = 0.35;
 
 #[derive(Clone, Copy)]
 pub struct Measure {
@@ -50,10 +52,10 @@ impl Measure {
     /// With `other` taken `sign` times. Its area counts once.
     fn plus(self, other: &Self, sign: i32) -> Self {
         let anchor = if self.bounds.is_empty() { other.anchor } else { self.anchor };
-        let (sign, shift) = (f64::from(sign), other.vector_area.dot(other.anchor - anchor) / 3.0);
+        let sign = f64::from(sign);
         Self {
             bounds: self.bounds.union(other.bounds),
-            volume: self.volume + sign * (other.volume + shift),
+            volume: self.volume + sign * other.volume_from(anchor),
             area: self.area + other.area,
             agreement: self.agreement + sign * other.agreement,
             repeated_area: self.repeated_area + other.repeated_area,
@@ -65,6 +67,15 @@ impl Measure {
     /// What a lid adds to the volume.
     pub fn volume_under(&self, lid: [DVec3; 3]) -> f64 {
         vector_area(lid).dot(lid[0] - self.anchor) / 3.0
+    }
+
+    /// Of the cone from `apex` to the faces.
+    pub fn volume_from(&self, apex: DVec3) -> f64 {
+        self.volume + self.vector_area.dot(self.anchor - apex) / 3.0
+    }
+
+    pub fn is_all_but_closed(&self) -> bool {
+        self.vector_area.length() < OPEN_AREA * self.area
     }
 
     /// How many times the caller wound it this way, less the other way. `None` if the faces disagree.

@@ -2,10 +2,12 @@
 
 use super::holes::Lid;
 use super::lips::{Beside, LipTree, lips};
+use super::measure::Measure;
 use super::sets::Sets;
 use super::topology::Border;
 use super::{Topology, WELD, Welded};
 use crate::error::Result;
+use crate::math::Bounds;
 use crate::memory::{filled, push};
 use crate::with_simd;
 use arrayvec::ArrayVec;
@@ -20,6 +22,8 @@ const OVERHANG: f64 = 1.25;
 
 /// Lips that are within this many times the least gap are at one crack, if that is within this share of their length.
 const SAME_CRACK: f64 = 30.0;
+/// A seam is wide if its gap is over this share of its rim.
+pub const WIDE: f64 = 0.02;
 pub const HAIRLINE: f64 = 0.01;
 
 /// A border that runs along one which is no shorter. Both are places among the free borders.
@@ -32,8 +36,8 @@ pub struct Seam {
     pub share: f64,
     /// Whether the caller wound the two faces alike.
     pub agrees: bool,
-    /// Whether more than two faces end at its crack, so that these may be of two solids.
-    pub is_crowded: bool,
+    /// Whether it may join two solids: more than two faces end at its crack, or it `joins_solids`.
+    pub is_doubtful: bool,
     cost: f64,
     /// Where the middle of `short` is, from 0 to 1 along `long`.
     along: f64,
@@ -44,10 +48,42 @@ impl Seam {
     pub fn patches(&self, free: &[Border]) -> [u32; 2] {
         [self.short, self.long].map(|place| free[place as usize].patch)
     }
+
+    /// For patches that are all but closed: whether it is wide, or makes one of them face inwards. So
+    /// does the seam between a bottle's two walls, but those are wound as one and lie one in the other.
+    fn joins_solids(&self, positions: &[DVec3], free: &[Border], measures: &[Measure]) -> bool {
+        let [(a, is_a_outward), (b, is_b_outward)] = [self.short, self.long].map(|place| {
+            let Border { patch, from, .. } = free[place as usize];
+            let measure = &measures[patch as usize];
+            (&measure.bounds, measure.volume_from(positions[from as usize]) > 0.0)
+        });
+        let holds = |outer: &Bounds, inner| {
+            outer.grown(DVec3::splat(HAIRLINE * outer.diagonal())).contains(inner)
+        };
+        if (is_a_outward == is_b_outward) != self.runs_alike {
+            return self.share > WIDE;
+        }
+        !(self.agrees && (holds(a, b) || holds(b, a)))
+    }
+}
+
+/// Tells whether two patches differ, and all that `seams` connect with them are all but closed.
+fn among_solids(
+    seams: &[Seam],
+    free: &[Border],
+    measures: &[Measure],
+) -> Result<impl Fn([u32; 2]) -> bool + use<>> {
+    let mut sheets = Sets::new(measures.len())?;
+    seams.iter().map(|seam| seam.patches(free)).for_each(|[a, b]| sheets.unite(a, b));
+    let (links, mut has_piece) = (sheets.flatten(), filled(false, measures.len())?);
+    for (link, measure) in links.iter().zip(measures) {
+        has_piece[*link as usize >> 1] |= !measure.is_all_but_closed();
+    }
+    Ok(move |[a, b]: [u32; 2]| a != b && !has_piece[links[a as usize] as usize >> 1])
 }
 
 /// Each free border's best seam, the best of all first.
-pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
+pub fn find_seams(welded: &Welded, topology: &Topology, measures: &[Measure]) -> Result<Vec<Seam>> {
     let (free, mut seams) = (&topology.free, Vec::new());
     if free.is_empty() {
         return Ok(seams);
@@ -75,7 +111,7 @@ pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
                 };
                 let cost = (gap + weld) * if agrees { 1.0 } else { DISAGREEMENT };
                 if suits && best.is_none_or(|best| (cost, long) < (best.cost, best.long)) {
-                    best = Some(Seam { short, long, gap, share, agrees, is_crowded: false, cost, along, runs_alike });
+                    best = Some(Seam { short, long, gap, share, agrees, is_doubtful: false, cost, along, runs_alike });
                 }
                 if gap <= HAIRLINE * own.length {
                     near.try_push((long, gap)).ok();
@@ -89,9 +125,13 @@ pub fn find_seams(welded: &Welded, topology: &Topology) -> Result<Vec<Seam>> {
             seams.extend(best);
         }
     });
-    seams.iter_mut().for_each(|seam| {
-        seam.is_crowded = is_crowded[seam.short as usize] || is_crowded[seam.long as usize]
-    });
+    let is_among_solids = among_solids(&seams, free, measures)?;
+    for seam in &mut seams {
+        seam.is_doubtful = is_crowded[seam.short as usize]
+            || is_crowded[seam.long as usize]
+            || (is_among_solids(seam.patches(free))
+                && seam.joins_solids(&welded.positions, free, measures));
+    }
     seams.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.short.cmp(&b.short)));
     Ok(seams)
 }

@@ -151,10 +151,6 @@ impl Snap {
         steps.filter(|step| step[0] != step[1])
     }
 
-    pub fn vertex_count(&self) -> usize {
-        self.leaders.len()
-    }
-
     /// Whether its steps are any but itself.
     pub fn moves(&self, ends: [u32; 2]) -> bool {
         !self.steps(ends).eq([ends])

@@ -5,125 +5,163 @@
 //! the caller wound them, which gives the union whatever the pairing, once `turning` has seen that
 //! none is inside out.
 
-use super::creases::creases;
-use super::edges::HalfEdge;
 use super::holes::{Lid, cancel};
-use super::inspection::{Inspection, doubtful_patches, faults};
 use super::junctions::{Fin, tangles, without_passing_sheets};
-use super::leaks::{flow, plugged, plugs};
+use super::leaks::{Plug, flow, plugged, plugs};
 use super::measure::{Measure, measure_patches};
 use super::sets::Sets;
-use super::snap::Snap;
+use super::snapped::Snapped;
 use super::topology::Border;
 use super::turning::Turning;
 use super::{Groups, NONE, Topology, Welded};
 use crate::error::Result;
 use crate::memory::{collected, filled, push};
 use crate::shape::Tree;
+use glam::DVec3;
 
 /// Each pass may leave more edges with only two faces. A few are enough even for a heap of boxes.
 const PASSES: usize = 8;
+
+/// The faces that are surely of one solid each, as the patches of `topology`.
+struct Sheets {
+    topology: Topology,
+    measures: Vec<Measure>,
+    /// 1 for a sheet that is wound as the caller wound most of it.
+    signs: Vec<i32>,
+    fins: Vec<Fin>,
+    tangle_of: Vec<u32>,
+    /// A face of each sheet that is no part of a solid.
+    loose: Vec<u32>,
+    /// Those on the holes, which are the last sheets.
+    plugs: Vec<Plug>,
+}
+
+impl Sheets {
+    fn new(welded: &Welded, snapped: &Snapped) -> Result<Self> {
+        let mut joined = snapped.sheets.try_clone()?;
+        let (mut fins, loose) = join_lone_pairs(welded, &snapped.borders, &mut joined)?;
+        let topology = Topology::of_sheets(&snapped.faces, joined);
+        let measures = measure_patches(welded, &topology)?;
+        let signs = collected(measures.iter().map(|sheet| sheet.agreement.signum() as i32))?;
+        fins.iter_mut().for_each(|fin| fin.sheet = topology.links[fin.sheet as usize] >> 1);
+        let (tangle_of, _) = tangles(&fins, measures.len())?;
+        let plugs = plugs(&welded.positions, &fins, &tangle_of, &measures, &signs)?;
+        Ok(Self { topology, measures, signs, fins, tangle_of, loose, plugs })
+    }
+
+    /// Makes sheets of the plugs, and gives the mesh that has them.
+    fn plug(&mut self, welded: &Welded) -> Result<Welded<'static>> {
+        let mended = plugged(welded, &self.plugs, &mut self.topology, &mut self.fins)?;
+        self.measures = measure_patches(&mended, &self.topology)?;
+        self.plugs.iter().try_for_each(|_| push(&mut self.signs, 1))?;
+        self.tangle_of = tangles(&self.fins, self.measures.len())?.0;
+        Ok(mended)
+    }
+
+    fn plug_of(&self, sheet: u32) -> Option<&Plug> {
+        self.plugs.get((sheet as usize + self.plugs.len()).checked_sub(self.measures.len())?)
+    }
+
+    /// For each tangle, whether it is not watertight as wound.
+    fn leaks(&self) -> Result<Vec<bool>> {
+        let mut leaks = filled(false, self.measures.len())?;
+        for &face in &self.loose {
+            leaks[self.topology.links[face as usize] as usize >> 1] = true;
+        }
+        for edge in self.fins.chunk_by(Fin::shares_edge) {
+            leaks[self.tangle_of[edge[0].sheet as usize] as usize] |= flow(edge, &self.signs) != 0;
+        }
+        Ok(leaks)
+    }
+
+    /// Turns a tangle outwards, and leaves out each solid whose opening may be wide, to be judged
+    /// alone. False if that fails.
+    fn settle(
+        &self,
+        (turning, positions): (&Turning, &[DVec3]),
+        tangle: impl ExactSizeIterator<Item = u32> + Clone,
+        signs: &mut [i32],
+    ) -> Result<bool> {
+        if !turning.turn_outwards(tangle.clone(), signs)? {
+            return Ok(false);
+        }
+        let mut wide = Vec::new();
+        for (sheet, plug) in tangle.clone().filter_map(|sheet| Some((sheet, self.plug_of(sheet)?)))
+        {
+            if !plug.is_narrow(positions, turning, sheet, signs)? {
+                if !plug.has_free_edge {
+                    return Ok(false);
+                }
+                push(&mut wide, sheet)?;
+            }
+        }
+        Ok(wide.is_empty() || turning.peel(tangle, &wide, signs)?)
+    }
+
+    /// For each sheet, its solid or `NONE`, and 1 or -1 as it faces out of or into that.
+    fn solids(&self, tree: &Tree, welded: &Welded, crack: f64) -> Result<Vec<(u32, i32)>> {
+        let Self { topology, measures, tangle_of, fins, .. } = self;
+        let members = (0..).zip(tangle_of).map(|(sheet, &tangle)| [(tangle, sheet)]);
+        let members = Groups::<u32>::new(measures.len(), members)?;
+        let (mut signs, leaks) = (collected(self.signs.iter().copied())?, self.leaks()?);
+        let (mut places, mut count, mut turning) = (filled((NONE, 0), signs.len())?, 0, None);
+        for tangle in (0..).zip(leaks).filter(|it| !it.1).map(|it| members.of(it.0)) {
+            let whole = |signs: &[i32]| {
+                Measure::sum(measures, tangle.clone().map(|sheet| (sheet, signs[sheet as usize])))
+            };
+            if whole(&signs).volume < 0.0 {
+                tangle.clone().for_each(|sheet| signs[sheet as usize] *= -1);
+            }
+            if tangle.len() > 1 {
+                let turning = match &mut turning {
+                    Some(turning) => turning,
+                    None => turning.insert(Turning::new(
+                        tree, welded, topology, measures, tangle_of, fins, crack,
+                    )?),
+                };
+                if !self.settle((turning, &welded.positions), tangle.clone(), &mut signs)? {
+                    continue;
+                }
+            }
+            // Any thinner may be a sheet with two sides.
+            if !whole(&signs).is_thinner_than(crack) {
+                let kept = tangle.map(|sheet| sheet as usize).filter(|&sheet| signs[sheet] != 0);
+                kept.for_each(|sheet| places[sheet] = (count, signs[sheet]));
+                count += 1;
+            }
+        }
+        Ok(places)
+    }
+}
 
 /// `topology` with each whole solid as a patch of its own, if that is another.
 pub fn with_whole_solids(
     tree: &Tree,
     welded: &Welded,
     topology: &Topology,
-    inspection: &Inspection,
+    snapped: &Snapped,
 ) -> Result<Option<Topology>> {
-    let hairlines = inspection.hairlines(welded, topology)?;
-    let is_doubtful = doubtful_patches(welded, topology, &inspection.measures, &hairlines)?;
-    if !is_doubtful.contains(&true) {
-        return Ok(None);
-    }
-    let (faces, crack) = (topology.faces_of(welded, &is_doubtful)?, hairlines.width);
-    let faults = faults(welded, topology, &faces, &inspection.measures, &hairlines)?;
-    let Some(snap) = Snap::new(tree, welded, &faces, faults, crack)? else { return Ok(None) };
-    let (mut sheets, sides) = creases(welded, &faces, &snap)?;
-    let Some(borders) = snapped_borders(&faces, &sides, &snap)? else { return Ok(None) };
-    let (mut fins, loose) = join_lone_pairs(welded, &borders, &mut sheets)?;
-    // From here on a sheet is a patch, and is wound as the caller wound most of it if its sign is 1.
-    let mut sheets = Topology::of_sheets(&faces, sheets);
-    let mut measures = measure_patches(welded, &sheets)?;
-    let mut signs = collected(measures.iter().map(|sheet| sheet.agreement.signum() as i32))?;
-    fins.iter_mut().for_each(|fin| fin.sheet = sheets.links[fin.sheet as usize] >> 1);
-
-    let (mut tangle_of, _) = tangles(&fins, measures.len())?;
-    let (plugs, first_plug) =
-        (plugs(&welded.positions, &fins, &tangle_of, &measures, &signs)?, measures.len());
-    let (mended, mended_tree);
-    let (tree, mended) = if plugs.is_empty() {
-        (tree, welded)
+    let mut sheets = Sheets::new(welded, snapped)?;
+    let places = if sheets.plugs.is_empty() {
+        sheets.solids(tree, welded, snapped.snap.crack)?
     } else {
-        mended = plugged(welded, &plugs, &mut sheets, &mut fins)?;
-        mended_tree = Tree::for_searches(mended.faces.iter().map(|face| mended.corners(face)))?;
-        measures = measure_patches(&mended, &sheets)?;
-        plugs.iter().try_for_each(|_| push(&mut signs, 1))?;
-        tangle_of = tangles(&fins, measures.len())?.0;
-        (&mended_tree, &mended)
+        let mended = sheets.plug(welded)?;
+        let tree = Tree::for_searches(mended.faces.iter().map(|face| mended.corners(face)))?;
+        sheets.solids(&tree, &mended, snapped.snap.crack)?
     };
-    let mut leaks = filled(false, measures.len())?;
-    loose.iter().for_each(|&face| leaks[sheets.links[face as usize] as usize >> 1] = true);
-    for edge in fins.chunk_by(Fin::shares_edge) {
-        leaks[tangle_of[edge[0].sheet as usize] as usize] |= flow(edge, &signs) != 0;
-    }
-    let members = (0..).zip(&tangle_of).map(|(sheet, &tangle)| [(tangle, sheet)]);
-    let members = Groups::<u32>::new(measures.len(), members)?;
-    let (mut solid_of, mut count) = (filled(NONE, measures.len())?, 0);
-    let mut turning = None;
-    for tangle in (0..measures.len() as u32).filter(|&tangle| !leaks[tangle as usize]) {
-        let whole = |signs: &[i32]| {
-            Measure::sum(&measures, members.of(tangle).map(|sheet| (sheet, signs[sheet as usize])))
-        };
-        if whole(&signs).volume < 0.0 {
-            members.of(tangle).for_each(|sheet| signs[sheet as usize] *= -1);
+    let solids = (0..).zip(&places).filter(|(_, place)| place.0 != NONE);
+    let Some(count) = solids.clone().map(|(_, place)| place.0 + 1).max() else { return Ok(None) };
+    let links = collected((0..welded.faces.len() as u32).map(|face| {
+        match sheets.topology.patch_of(face).map(|(sheet, facing)| (places[sheet], facing)) {
+            Some(((solid @ ..NONE, sign), facing)) => solid << 1 | u32::from(facing != sign),
+            _ => NONE,
         }
-        if members.of(tangle).len() > 1 {
-            let turning = match &mut turning {
-                Some(turning) => turning,
-                None => turning.insert(Turning::new(
-                    tree, mended, &sheets, &measures, &tangle_of, &fins, crack,
-                )?),
-            };
-            if !turning.turn_outwards(members.of(tangle), &mut signs)? {
-                continue;
-            }
-            // A solid whose opening may be wide is left to be judged alone.
-            let (mut wide, mut may_share_wall) = (Vec::new(), false);
-            for sheet in members.of(tangle).filter(|&sheet| sheet as usize >= first_plug) {
-                let plug = &plugs[sheet as usize - first_plug];
-                if !plug.is_narrow(&welded.positions, turning, sheet, &signs)? {
-                    push(&mut wide, sheet)?;
-                    may_share_wall |= !plug.has_free_edge;
-                }
-            }
-            if may_share_wall
-                || (!wide.is_empty() && !turning.peel(members.of(tangle), &wide, &mut signs)?)
-            {
-                continue;
-            }
-        }
-        // Any thinner may be a sheet with two sides.
-        if !whole(&signs).is_thinner_than(crack) {
-            let kept = members.of(tangle).filter(|&sheet| signs[sheet as usize] != 0);
-            kept.for_each(|sheet| solid_of[sheet as usize] = count);
-            count += 1;
-        }
-    }
-    if count == 0 {
-        return Ok(None);
-    }
-    let links = collected((0..faces.len() as u32).map(|face| match sheets.patch_of(face) {
-        Some((sheet, facing)) if solid_of[sheet] != NONE => {
-            solid_of[sheet] << 1 | u32::from(facing != signs[sheet])
-        }
-        _ => NONE,
     }))?;
     let mut whole = topology.with_patches(welded, &links, count)?;
-    whole.strips = strips(&faces, &sides, &snap, &links, count)?;
-    for (sheet, plug) in (first_plug..).zip(&plugs).filter(|it| solid_of[it.0] != NONE) {
-        let mut lids = plug.lids.iter().map(|lid| (solid_of[sheet], lid.signed(signs[sheet])));
-        lids.try_for_each(|lid| push(&mut whole.strips, lid))?;
+    whole.strips = strips(snapped, &links, count)?;
+    for (sheet, &(solid, sign)) in solids {
+        let mut lids = sheets.plug_of(sheet).into_iter().flat_map(|plug| &plug.lids);
+        lids.try_for_each(|lid| push(&mut whole.strips, (solid, lid.signed(sign))))?;
     }
     whole.strips.sort_unstable_by_key(|strip| strip.0);
     Ok(Some(whole))
@@ -131,9 +169,7 @@ pub fn with_whole_solids(
 
 /// The lids on the cracks of `count` solids, each with its solid. `links` gives their faces.
 fn strips(
-    faces: &[[u32; 3]],
-    sides: &[HalfEdge],
-    snap: &Snap,
+    Snapped { faces, sides, snap, .. }: &Snapped,
     links: &[u32],
     count: u32,
 ) -> Result<Vec<(u32, Lid)>> {
@@ -154,32 +190,6 @@ fn strips(
         lids.try_for_each(|lid| push(&mut strips, (patch, lid)))?;
     }
     Ok(strips)
-}
-
-/// A border for each step of `sides`, one edge after another. Each face is a patch. `None` if they are too many.
-fn snapped_borders(
-    faces: &[[u32; 3]],
-    sides: &[HalfEdge],
-    snap: &Snap,
-) -> Result<Option<Vec<Border>>> {
-    let (mut borders, budget) = (Vec::new(), Snap::budget(faces.len()));
-    for side in sides {
-        let [from, to, opposite] = side.vertices(faces);
-        for [from, to] in snap.steps([from, to]) {
-            if !budget.spend() {
-                return Ok(None);
-            }
-            push(
-                &mut borders,
-                Border { from, to, opposite, patch: side.face(), is_flipped: false },
-            )?;
-        }
-    }
-    let mut sorted =
-        Groups::new(snap.vertex_count(), borders.iter().map(|&it| [(it.edge()[0], it)]))?;
-    sorted.sort_each_by(|a, b| (a.edge()[1], a.patch).cmp(&(b.edge()[1], b.patch)));
-    borders.iter_mut().zip(sorted.items).for_each(|(border, item)| *border = item.1);
-    Ok(Some(borders))
 }
 
 /// Joins `sheets` wherever just two end, and gives the fins of those that still end somewhere, and a

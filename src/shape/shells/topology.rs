@@ -64,12 +64,16 @@ pub struct Topology {
 
 impl Topology {
     pub fn new(welded: &Welded, is_surface: bool) -> Result<Self> {
-        let mut topology = Self { is_surface, ..Self::default() };
-        let edges = Edges::new(&welded.faces, welded.positions.len())?;
-        if is_surface {
-            topology.pieces = Pieces::new(welded, edges.patches)?;
-            return Ok(topology);
+        if !is_surface {
+            return Self::of_solid(welded);
         }
+        let edges = Edges::new(&welded.faces, welded.positions.len())?;
+        Ok(Self { is_surface, pieces: Pieces::new(welded, edges.patches)?, ..Self::default() })
+    }
+
+    pub fn of_solid(welded: &Welded) -> Result<Self> {
+        let mut topology = Self::default();
+        let edges = Edges::new(&welded.faces, welded.positions.len())?;
         let patches = edges.patches.try_clone()?;
         topology.find_patches(welded, edges)?;
         topology.pieces = if topology.patch_count == 1 && !topology.links.contains(&NONE) {

@@ -17,8 +17,6 @@ use std::f64::consts::{PI, TAU};
 
 /// Behind this many faces of a sheet the winding number is sounded.
 const SOUNDINGS: usize = 32;
-/// Shares of a face's corners. No wall is likely to line up with that spot, as one may with the middle.
-const SPOT: [f64; 3] = [0.2917, 0.3391, 0.3692];
 /// The steps of all rays, and of all searches for a solid: for the mesh, and for each face.
 const RAY_STEPS: [usize; 2] = [200_000, 64];
 const SEARCH_STEPS: [usize; 2] = [1_000_000, 16];
@@ -264,8 +262,8 @@ impl<'a> Turning<'a> {
             if area < self.crack * (a.distance(b) + b.distance(c) + c.distance(a)) {
                 return true;
             }
-            let spot = a * SPOT[0] + b * SPOT[1] + c * SPOT[2];
-            let point = spot - normal * (f64::from(signs[sheet as usize]) * 0.5 * self.crack);
+            let point =
+                spot_on(corners) - normal * (f64::from(signs[sheet as usize]) * 0.5 * self.crack);
             // A ray may pass through a crack, so a second one must agree that nothing is there.
             rays(point, &self.tree.bounds, self.tree.diagonal).take(2).any(|ray| {
                 let mut winding = 0;
@@ -343,6 +341,11 @@ impl<'a> Turning<'a> {
         let whole = Measure::sum(self.measures, signed);
         Ok(whole.volume < 0.0 && !whole.is_thinner_than(self.crack))
     }
+}
+
+/// No wall is likely to line up with it, as one may with a face's middle.
+pub fn spot_on([a, b, c]: [DVec3; 3]) -> DVec3 {
+    a * 0.2917 + b * 0.3391 + c * 0.3692
 }
 
 /// From a fin to another about their edge, through the space in front of the first when it has `sign`.

@@ -154,6 +154,14 @@ impl<'a> Welded<'a> {
         Ok(Self { faces: faces.into(), positions, bounds })
     }
 
+    /// With more faces after its own.
+    pub fn with_faces(&self, more: impl Iterator<Item = [u32; 3]>) -> Result<Welded<'static>> {
+        let mut faces = collected(self.faces.iter().copied())?;
+        more.into_iter().try_for_each(|face| push(&mut faces, face))?;
+        let positions = collected(self.positions.iter().copied())?;
+        Ok(Welded { faces: faces.into(), positions, bounds: self.bounds })
+    }
+
     /// For each vertex, the first corner at it.
     pub fn first_corners(&self) -> Result<Vec<u32>> {
         let mut firsts = filled(0, self.positions.len())?;

@@ -1,0 +1,111 @@
+//! The order of the steps that find a mesh's solid, each of which may look at what is solid so far.
+
+use super::cavities::find_cavities;
+use super::shells::{
+    Inspection, Interior, Pieces, Sealed, Shells, Snapped, Topology, Welded, missing_triangles,
+    with_whole_solids,
+};
+use super::{Solid, Tag, Tree};
+use crate::error::Result;
+use crate::math::Aabb;
+use crate::memory::filled;
+use crate::tree::BoxList;
+
+/// A shell that another solid closes may close a third. This many times are followed.
+const ROUNDS: usize = 4;
+
+/// Sets a mesh's weights, seeds and solid.
+pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
+    let inspection = Inspection::new(welded, topology)?;
+    let snapped = Snapped::new(tree, welded, topology, &inspection)?;
+    let missing = snapped.as_ref().map_or(Ok(Vec::new()), |it| missing_triangles(welded, it))?;
+    let interior = if missing.is_empty() {
+        find_interior(tree, welded, topology, (inspection, snapped))?
+    } else {
+        let mended = welded.with_faces(missing.into_iter())?;
+        let (mut tree, topology) = (Tree::bare_mesh(&mended)?, Topology::of_solid(&mended)?);
+        let inspection = Inspection::new(&mended, &topology)?;
+        let mut snapped = Snapped::new(&tree, &mended, &topology, &inspection)?;
+        snapped.iter_mut().for_each(|it| it.has_holes = true);
+        let mut interior = find_interior(&mut tree, &mended, &topology, (inspection, snapped))?;
+        interior.keep_faces(&mended, welded.faces.len())?;
+        interior
+    };
+    fill(tree, &interior)?;
+    let (mesh, pieces) = (tree.as_mesh_mut(), &topology.pieces);
+    mesh.solid_shells = interior.shells.len();
+    mesh.open_shells = if topology.is_surface { pieces.count() } else { interior.open_count };
+    set_seeds(tree, welded, pieces)
+}
+
+fn find_interior(
+    tree: &mut Tree,
+    welded: &Welded,
+    topology: &Topology,
+    (mut inspection, snapped): (Inspection, Option<Snapped>),
+) -> Result<Interior> {
+    let whole =
+        snapped.as_ref().map_or(Ok(None), |it| with_whole_solids(tree, welded, topology, it))?;
+    if let Some(whole) = &whole {
+        inspection = Inspection::new(welded, whole)?;
+    }
+    let topology = whole.as_ref().unwrap_or(topology);
+    let mut shells = Shells::new(welded, topology, inspection)?;
+    for round in 0..ROUNDS {
+        if !shells.has_open() {
+            break;
+        }
+        if !shells.closed.is_empty() {
+            let signs = filled(1, shells.closed.len())?;
+            fill(tree, &Interior::new(welded, topology, &shells, &signs)?)?;
+        }
+        if (round > 0 && !shells.has_blocked_outlet(tree)) || !shells.close_more(tree)? {
+            break;
+        }
+    }
+    let signs = find_cavities(tree, welded, topology, &shells)?;
+    let mut interior = Interior::new(welded, topology, &shells, &signs)?;
+    if let Some(snapped) = &snapped
+        && let Some(sealed) = Sealed::new(welded, snapped)?
+    {
+        // Only tangles that seal some air are marked, so that other meshes pay nothing at a query.
+        let mut air = sealed.soundings(|face| shells.had_border(face))?;
+        for is_sealed in [false, true] {
+            if !air.is_empty() {
+                fill(tree, &interior)?;
+                air.retain(|sounding| tree.encloses(sounding.point) == is_sealed);
+                sealed.add_to(&mut interior, &air)?;
+            }
+        }
+    }
+    Ok(interior)
+}
+
+fn fill(tree: &mut Tree, interior: &Interior) -> Result<()> {
+    let solid = Solid::new(interior, tree.origin)?;
+    let mesh = tree.as_mesh_mut();
+    mesh.solid = solid;
+    for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
+        *tag = Tag::new(tag.index(), interior.weights[tag.index() as usize].into());
+    }
+    Ok(())
+}
+
+fn set_seeds(tree: &mut Tree, welded: &Welded, pieces: &Pieces) -> Result<()> {
+    (tree.smallest_piece, tree.is_one_piece) = (pieces.smallest(welded)?, pieces.count() == 1);
+    let (origin, mut hierarchy) = (tree.origin, std::mem::take(&mut tree.hierarchy));
+    let mesh = tree.as_mesh_mut();
+    for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
+        *tag = tag.seeded_if(pieces.is_seed[tag.index() as usize]);
+    }
+    hierarchy.mark_seeds(|leaf| {
+        mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
+    });
+    if pieces.count() > 1 {
+        let seeds = (0..mesh.count as u32).filter(|&slot| mesh.tag(slot).is_seed());
+        let corner = |slot| (mesh.triangle(slot, origin)[0] - origin).as_vec3a();
+        mesh.seeds = BoxList::new(seeds.map(|slot| (slot, Aabb::point(corner(slot)))))?;
+    }
+    tree.hierarchy = hierarchy;
+    Ok(())
+}
