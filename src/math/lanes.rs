@@ -141,19 +141,15 @@ pub fn transposed(vector: impl Fn(usize) -> Vec3A) -> [[f32; LANES]; 3] {
 /// Likewise with a fourth, straight into registers.
 #[inline(always)]
 pub fn by_coordinate<S: Simd>(simd: S, vectors: &[Vec4; LANES]) -> [Lanes<S>; 4] {
-    let mut rows = [splat(simd, 0.0); 4];
-    let [low, high] = [0, 4].map(
-        #[inline(always)]
-        |it| {
-            Mat4::from_cols(vectors[it], vectors[it + 1], vectors[it + 2], vectors[it + 3])
-                .transpose()
-        },
-    );
-    for (axis, row) in rows.iter_mut().enumerate() {
-        *row = f32x4::load_array(simd, low.col(axis).into())
-            .combine(f32x4::load_array(simd, high.col(axis).into()));
+    let floats: &[[f32; 4]; LANES] = bytemuck::cast_ref(vectors);
+    let mut pairs = [splat(simd, 0.0); 4];
+    for (pair, [first, second]) in pairs.iter_mut().zip(floats.as_chunks().0) {
+        *pair = f32x4::load_array_ref(simd, first).combine(f32x4::load_array_ref(simd, second));
     }
-    rows
+    let (xz_low, yw_low) = pairs[0].deinterleave(pairs[1]);
+    let (xz_high, yw_high) = pairs[2].deinterleave(pairs[3]);
+    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+    [x, y, z, w]
 }
 
 /// Writes the lanes whose bits are set to the start of `place`, and anything to the rest of its

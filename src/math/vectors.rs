@@ -103,6 +103,11 @@ impl<L: Floats> Vectors<L> {
         Vec3A::from_array(three!(i => self.0[i].lane(lane)))
     }
 
+    #[inline(always)]
+    pub fn way(&self, way: usize) -> Vectors<Lanes<L::Simd>> {
+        Vectors(three!(i => self.0[i].way(way)))
+    }
+
     /// One lane in all.
     #[inline(always)]
     pub fn spread(&self, lane: usize) -> Self {

@@ -5,10 +5,11 @@ use super::shells::{
     Inspection, Interior, Pieces, Sealed, Shells, Snapped, Topology, Welded, missing_triangles,
     with_whole_solids,
 };
-use super::{Solid, Tag, Tree};
+use super::{Shape, Solid, Tag, Tree};
 use crate::error::Result;
 use crate::math::Aabb;
-use crate::memory::filled;
+use crate::math::lanes::LANES;
+use crate::memory::{collected, filled};
 use crate::tree::BoxList;
 
 /// A shell that another solid closes may close a third. This many times are followed.
@@ -31,8 +32,9 @@ pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) ->
         interior.keep_faces(&mended, welded.faces.len())?;
         interior
     };
-    fill(tree, &interior)?;
-    let (mesh, pieces) = (tree.as_mesh_mut(), &topology.pieces);
+    let pieces = &topology.pieces;
+    fill(tree, &interior, pieces)?;
+    let mesh = tree.as_mesh_mut();
     mesh.solid_shells = interior.shells.len();
     mesh.open_shells = if topology.is_surface { pieces.count() } else { interior.open_count };
     set_seeds(tree, welded, pieces)
@@ -49,7 +51,7 @@ fn find_interior(
     if let Some(whole) = &whole {
         inspection = Inspection::new(welded, whole)?;
     }
-    let topology = whole.as_ref().unwrap_or(topology);
+    let (pieces, topology) = (&topology.pieces, whole.as_ref().unwrap_or(topology));
     let mut shells = Shells::new(welded, topology, inspection)?;
     for round in 0..ROUNDS {
         if !shells.has_open() {
@@ -57,7 +59,7 @@ fn find_interior(
         }
         if !shells.closed.is_empty() {
             let signs = filled(1, shells.closed.len())?;
-            fill(tree, &Interior::new(welded, topology, &shells, &signs)?)?;
+            fill(tree, &Interior::new(welded, topology, &shells, &signs)?, pieces)?;
         }
         if (round > 0 && !shells.has_blocked_outlet(tree)) || !shells.close_more(tree)? {
             break;
@@ -72,7 +74,7 @@ fn find_interior(
         let mut air = sealed.soundings(|face| shells.had_border(face))?;
         for is_sealed in [false, true] {
             if !air.is_empty() {
-                fill(tree, &interior)?;
+                fill(tree, &interior, pieces)?;
                 air.retain(|sounding| tree.encloses(sounding.point) == is_sealed);
                 sealed.add_to(&mut interior, &air)?;
             }
@@ -81,31 +83,31 @@ fn find_interior(
     Ok(interior)
 }
 
-fn fill(tree: &mut Tree, interior: &Interior) -> Result<()> {
+fn fill(tree: &mut Tree, interior: &Interior, pieces: &Pieces) -> Result<()> {
     let solid = Solid::new(interior, tree.origin)?;
     let mesh = tree.as_mesh_mut();
     mesh.solid = solid;
-    for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
-        *tag = Tag::new(tag.index(), interior.weights[tag.index() as usize].into());
+    let tags = (0..mesh.count as u32).zip(&interior.weights).zip(&pieces.is_seed);
+    let tags =
+        collected(tags.map(|((face, &weight), &is_seed)| Tag::new(face, weight.into(), is_seed)))?;
+    for leaf in &mut mesh.leaves {
+        leaf.tags = leaf.tags.map(|tag| tags[tag.index() as usize]);
     }
     Ok(())
 }
 
 fn set_seeds(tree: &mut Tree, welded: &Welded, pieces: &Pieces) -> Result<()> {
     (tree.smallest_piece, tree.is_one_piece) = (pieces.smallest(welded)?, pieces.count() == 1);
-    let (origin, mut hierarchy) = (tree.origin, std::mem::take(&mut tree.hierarchy));
-    let mesh = tree.as_mesh_mut();
-    for tag in mesh.leaves.iter_mut().flat_map(|leaf| &mut leaf.tags) {
-        *tag = tag.seeded_if(pieces.is_seed[tag.index() as usize]);
-    }
-    hierarchy.mark_seeds(|leaf| {
-        mesh.leaves[leaf].tags.iter().fold(false, |any, tag| any | tag.is_seed())
-    });
+    let Shape::Mesh(mesh) = &mut tree.shape else { unreachable!("only meshes have shells") };
+    tree.hierarchy.mark_seeds(|leaf| mesh.leaves[leaf].holds_seed());
     if pieces.count() > 1 {
-        let seeds = (0..mesh.count as u32).filter(|&slot| mesh.tag(slot).is_seed());
-        let corner = |slot| (mesh.triangle(slot, origin)[0] - origin).as_vec3a();
+        let leaves = (0..).zip(&mesh.leaves).filter(|(_, leaf)| leaf.holds_seed());
+        let slots = leaves.flat_map(|(leaf, _)| {
+            mesh.lanes(leaf).map(move |lane| leaf * LANES as u32 + lane as u32)
+        });
+        let seeds = slots.filter(|&slot| mesh.tag(slot).is_seed());
+        let corner = |slot| (mesh.triangle(slot, tree.origin)[0] - tree.origin).as_vec3a();
         mesh.seeds = BoxList::new(seeds.map(|slot| (slot, Aabb::point(corner(slot)))))?;
     }
-    tree.hierarchy = hierarchy;
     Ok(())
 }

@@ -138,7 +138,7 @@ impl Field {
             Face::Cell(cell) => 2 * (cell.y * self.cells.x + cell.x) + slot % 2,
             _ => slot,
         };
-        Tag::new(index, 1).seeded_if(slot == 0)
+        Tag::new(index, 1, slot == 0)
     }
 
     /// With no tags.

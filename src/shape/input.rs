@@ -3,8 +3,8 @@
 use crate::ensure;
 use crate::error::Result;
 use crate::math::Vectors;
-use crate::math::lanes::{LANES, LaneSet, Lanes};
-use fearless_simd::{f32x4, prelude::*};
+use crate::math::lanes::{LANES, LaneSet, Lanes, by_coordinate};
+use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 /// The most triangles in a mesh or points in a cloud.
@@ -32,6 +32,23 @@ impl<'a> Points<'a> {
     #[inline(always)]
     pub(super) fn read<T: bytemuck::Pod>(&self, index: usize) -> T {
         bytemuck::pod_read_unaligned(&self.bytes[index * self.stride..][..size_of::<T>()])
+    }
+
+    /// Fills `batch` from place `first` on: of `picks`, if there are any.
+    #[inline(always)]
+    pub(super) fn copy_to<T: bytemuck::Pod>(
+        &self,
+        batch: &mut [T],
+        first: usize,
+        picks: Option<&[u32]>,
+    ) {
+        if picks.is_none() && self.stride == size_of::<T>() {
+            let bytes = &self.bytes[first * self.stride..][..size_of_val(batch)];
+            return bytemuck::cast_slice_mut(batch).copy_from_slice(bytes);
+        }
+        for (place, point) in (first..).zip(batch) {
+            *point = self.read(picks.map_or(place, |picks| picks[place] as usize));
+        }
     }
 
     #[inline(always)]
@@ -102,16 +119,12 @@ impl<'a> Points<'a> {
     fn singles<S: Simd>(&self, simd: S, first: usize, stride: usize) -> Vectors<Lanes<S>> {
         let bytes = &self.bytes[first * stride..][..(LANES - 1) * stride + size_of::<Vec4>()];
         let own = Self { bytes, stride, ..*self };
-        let (xz_low, yw_low) = own.two(simd, 0).deinterleave(own.two(simd, 2));
-        let (xz_high, yw_high) = own.two(simd, 4).deinterleave(own.two(simd, 6));
-        let (x, z) = xz_low.deinterleave(xz_high);
-        Vectors([x, yw_low.deinterleave(yw_high).0, z])
-    }
-
-    #[inline(always)]
-    fn two<S: Simd>(&self, simd: S, first: usize) -> Lanes<S> {
-        let low = f32x4::load_array(simd, self.read(first));
-        simd.combine_f32x4(low, f32x4::load_array(simd, self.read(first + 1)))
+        let mut points = [Vec4::ZERO; LANES];
+        for (index, point) in points.iter_mut().enumerate() {
+            *point = own.read(index);
+        }
+        let [x, y, z, _] = by_coordinate(simd, &points);
+        Vectors([x, y, z])
     }
 }
 

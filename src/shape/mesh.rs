@@ -8,13 +8,13 @@ use super::shells::{Topology, Welded};
 use super::split::TriangleSplitter;
 use super::{ConvexMesh, MeshInput, Shape, Solid, Tree, fit, lane_origin};
 use crate::error::Result;
-use crate::math::lanes::{LANES, LaneSet, Lanes, load, transposed};
+use crate::math::lanes::{LANES, LaneSet, Lanes, by_coordinate, load};
 use crate::math::{Aabb, Bounds, Vectors};
-use crate::memory::{bytes_of, collected};
+use crate::memory::{bytes_of, collected, reserved};
 use crate::tree::{Aabbs, BoxList, Hierarchy};
-use crate::{ensure, fail, with_simd};
-use fearless_simd::Simd;
-use glam::{DVec3, Vec3, Vec3A};
+use crate::{ensure, fail, three, with_simd};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3, Vec4};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Debug, Default)]
@@ -89,7 +89,7 @@ impl Mesh {
                 &made
             }
         };
-        crate::three!(i => Vectors(crate::three!(j => load(simd, &corners[i][axes[j] as usize]))))
+        three!(i => Vectors(three!(j => load(simd, &corners[i][axes[j] as usize]))))
     }
 
     #[inline(always)]
@@ -102,14 +102,14 @@ impl Mesh {
     pub(super) fn triangle_by(&self, slot: u32, origin: &DVec3, axes: &[Axis; 3]) -> [DVec3; 3] {
         let slot = slot as usize;
         if let Some(exact) = self.exact.get(slot) {
-            return crate::three!(i => picked(&exact[i], axes));
+            return three!(i => picked(&exact[i], axes));
         }
         let Some(Leaf { corners, .. }) = self.leaves.get(slot / LANES) else {
             let made = self.field().triangle(slot as u32);
-            return crate::three!(i => picked(&made[i], axes));
+            return three!(i => picked(&made[i], axes));
         };
         let (lane, origin) = (slot % LANES, picked(origin, axes));
-        crate::three!(i => Vec3::from(crate::three!(j => corners[i][axes[j] as usize][lane])).as_dvec3() + origin)
+        three!(i => Vec3::from(three!(j => corners[i][axes[j] as usize][lane])).as_dvec3() + origin)
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -131,25 +131,36 @@ impl Mesh {
         let vertices = Vertices::new(welded)?;
         let mut splitter = TriangleSplitter::new(&welded.faces, &vertices)?;
         let (hierarchy, _) = Hierarchy::plan(welded.faces.len(), &mut splitter)?;
-        let order = splitter.into_order();
-        Ok((Self::gather(welded, vertices, move |slot| Tag(order(slot)))?, hierarchy))
+        let order = splitter.into_order()?;
+        let tags = order.as_chunks().0;
+        Ok((Self::gather(welded, vertices, |leaf| tags[leaf].map(Tag))?, hierarchy))
     }
 
-    /// Fills each slot with the face that its tag names.
-    fn gather(welded: &Welded, vertices: Vertices, tag: impl Fn(usize) -> Tag) -> Result<Self> {
+    /// Fills each slot with the face that its tag names. `tags` gives a leaf's.
+    fn gather(
+        welded: &Welded,
+        vertices: Vertices,
+        tags: impl Fn(usize) -> [Tag; LANES],
+    ) -> Result<Self> {
         let (faces, count) = (&welded.faces[..], welded.faces.len());
-        let leaves = collected((0..count.div_ceil(LANES)).map(|leaf| {
-            let mut tags = [Tag(0); LANES];
-            let mut triangles = [[Vec3A::ZERO; 3]; LANES];
-            for lane in 0..LANES {
-                tags[lane] = tag((leaf * LANES + lane).min(count - 1));
-                triangles[lane] = vertices.corners(&faces[tags[lane].index() as usize]);
+        let mut leaves = reserved(count.div_ceil(LANES))?;
+        with_simd!(simd => for leaf in 0..count.div_ceil(LANES) {
+            let mut tags = tags(leaf);
+            if let Some([last, spare @ ..]) = tags.get_mut(count - 1 - leaf * LANES..) {
+                spare.fill(*last);
             }
-            Leaf { corners: crate::three!(i => transposed(|lane| triangles[lane][i])), tags }
-        }))?;
+            let mut corners = [[Vec4::ZERO; LANES]; 3];
+            for lane in 0..LANES {
+                let triangle = vertices.corners(&faces[tags[lane].index() as usize]);
+                three!(i => corners[i][lane] = bytemuck::cast(triangle[i]));
+            }
+            let corners = three!(i => by_coordinate(simd, &corners[i]));
+            leaves.push(Leaf { corners: three!(i => three!(j => corners[i][j].to_array())), tags });
+        });
         let mut mesh = Self { leaves, count, ..Self::default() };
         if !vertices.is_exact {
-            let exact = (0..count).map(|slot| welded.corners(&faces[tag(slot).index() as usize]));
+            let exact = (0..count)
+                .map(|slot| welded.corners(&faces[mesh.tag(slot as u32).index() as usize]));
             mesh.exact = collected(exact)?;
         }
         Ok(mesh)
@@ -248,7 +259,7 @@ impl Tree {
             return Self::mesh(moved);
         }
         let vertices = Vertices::new(&welded)?;
-        let mut refitted = Mesh::gather(&welded, vertices, |slot| mesh.tag(slot as u32))?;
+        let mut refitted = Mesh::gather(&welded, vertices, |leaf| mesh.leaves[leaf].tags)?;
         refitted.rest = rest.clone().into();
         let mut tree =
             Self::fitted(refitted, self.hierarchy.try_clone()?, Some(self), welded.bounds)?;

@@ -1,5 +1,6 @@
 //! What a tree's leaves hold.
 
+mod axes;
 mod cast;
 mod cavities;
 mod classify;
@@ -11,6 +12,7 @@ mod drawn;
 mod field;
 mod fit;
 mod group;
+mod handful;
 mod hull;
 mod input;
 mod interface;

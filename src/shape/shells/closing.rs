@@ -1,9 +1,9 @@
 //! Gathers patches into closed shells: first with wide seams sewn, then with fewer.
 
 use super::cells::Enclosure;
+use super::families::WIDEST;
 use super::holes::needs_lid;
 use super::junctions::{Fin, tangles, untangle};
-use super::lips::WIDEST;
 use super::seams::{Seam, WIDE, sew};
 use super::sets::Sets;
 use super::walls::{Kind, Patches, SignedPatch, Surroundings, has_inside};

@@ -146,8 +146,13 @@ impl Hollow {
         largest
     }
 
-    /// Nothing if no ball over `least` fits about the lid's spots.
-    pub fn mouth(&self, lid: [DVec3; 3], least: f64) -> Option<Mouth> {
+    /// Nothing if no ball over `least` fits about the lid's spots. No larger one is sought if `is_settled`.
+    pub fn mouth(
+        &self,
+        lid: [DVec3; 3],
+        least: f64,
+        is_settled: impl Fn(&Mouth) -> bool,
+    ) -> Option<Mouth> {
         /// Shares of the way from the best spot to each corner and each side's middle.
         const CLIMBS: [f64; 3] = [0.25, 0.125, 0.0625];
         let spots = spots_on(lid);
@@ -167,16 +172,13 @@ impl Hollow {
         if ball_at_spots <= least {
             return None;
         }
-        for share in CLIMBS {
+        let normal = vector_area(lid).normalize();
+        let mouth = |(spot, ball)| Mouth { spot, normal, ball, ball_at_spots };
+        for &share in if is_settled(&mouth(best)) { &[] } else { &CLIMBS[..] } {
             let around = lid.iter().chain(&spots[2..]).map(move |&aim| best.0.lerp(aim, share));
             best = around.fold(best, &mut larger);
         }
-        Some(Mouth {
-            spot: best.0,
-            normal: vector_area(lid).normalize(),
-            ball: best.1,
-            ball_at_spots,
-        })
+        Some(mouth(best))
     }
 
     /// How far it is from `spot` on a lid to the wall behind it.

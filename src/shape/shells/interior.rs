@@ -4,7 +4,7 @@ use super::holes::wound;
 use super::{Shells, Topology, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{collected, push};
+use crate::memory::{collected, filled, push};
 use glam::DVec3;
 
 /// A lid in space.
@@ -39,12 +39,17 @@ impl Interior {
             let mut own = shell.lids.iter().map(|&lid| Cap { corners: wound(lid, sign), mark: 0 });
             own.try_for_each(|cap| push(&mut caps, cap))?;
         }
-        let of_patches = collected((0..topology.patch_count).map(|patch| {
-            shells.place_of(patch).map_or(0, |(shell, outward)| outward * signs[shell])
+        // By link, and last for a face that is in no patch.
+        let of_links = collected((0..2 * topology.patch_count + 1).map(|link| {
+            let place = (link / 2 < topology.patch_count).then(|| shells.place_of(link / 2));
+            place
+                .flatten()
+                .map_or(0, |(shell, outward)| (outward * signs[shell] * [1, -1][link % 2]) as i8)
         }))?;
-        let weights = collected((0..welded.faces.len() as u32).map(|face| {
-            topology.patch_of(face).map_or(0, |(patch, facing)| (of_patches[patch] * facing) as i8)
-        }))?;
+        let mut weights = filled(0, welded.faces.len())?;
+        for (weight, &link) in weights.iter_mut().zip(&topology.links) {
+            *weight = of_links[(link as usize).min(of_links.len() - 1)];
+        }
         Ok(Self {
             weights,
             marks: Vec::new(),

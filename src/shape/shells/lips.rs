@@ -1,8 +1,8 @@
 //! Free borders in space, and the search for those that run beside one.
 
-use super::sets::Sets;
+use super::families::{Member, WIDEST};
 use super::topology::Border;
-use super::{Groups, NONE, Welded};
+use super::{NONE, Welded};
 use crate::error::Result;
 use crate::math::lanes::{LANES, LaneSet, load, splat};
 use crate::math::{Aabb, DoubleVectors, Doubles, by_axis, greater, lesser};
@@ -14,8 +14,6 @@ use fearless_simd::{prelude::*, u32x8};
 use glam::DVec3;
 use std::ops::ControlFlow;
 
-/// A crack is at most this share of the smaller rim's size: any wider is as wide as a hollow behind it.
-pub const WIDEST: f64 = 0.4;
 /// The lips of a crack run within 45 degrees of each other.
 const LIP_COSINE: f64 = 0.7;
 /// Several times what the search for the nearest lip takes in a real mesh.
@@ -28,53 +26,24 @@ pub struct Lip {
     pub length: f64,
     /// Away from its face, in that face's plane.
     pub outward: DVec3,
-    /// Of the connected free borders that it is one of.
     rim_size: f64,
-    /// Lips of one rim and one patch have the same. A lid closes a crack between those.
-    pub family: u32,
+    family: u32,
 }
 
-pub fn lips(positions: &[DVec3], free: &[Border], patch_count: usize) -> Result<Vec<Lip>> {
-    let mut rims = Sets::new(positions.len())?;
-    free.iter().for_each(|border| rims.unite(border.from, border.to));
-    let rims = rims.flatten();
-    let rim_of = |vertex: u32| rims[vertex as usize] as usize >> 1;
-    let mut sizes = filled(0f64, positions.len())?;
-    for vertex in free.iter().flat_map(|border| [border.from, border.to]) {
-        let rim = rim_of(vertex);
-        sizes[rim] =
-            greater(positions[rim].distance_squared(positions[vertex as usize]), sizes[rim]);
-    }
-    let places = (0..).zip(free).map(|(place, border)| [(border.patch, place)]);
-    // Patch by patch, each rim's first lip names the family.
-    let (mut families, mut latest) = (filled(0, free.len())?, filled((NONE, 0), positions.len())?);
-    for (patch, place) in Groups::<u32>::new(patch_count, places)?.items {
-        let latest = &mut latest[rim_of(free[place as usize].from)];
-        if latest.0 != patch {
-            *latest = (patch, place);
-        }
-        families[place as usize] = latest.1;
-    }
-    collected(free.iter().zip(families).map(|(border, family)| {
+impl Lip {
+    pub fn new(positions: &[DVec3], border: &Border, member: &Member) -> Self {
         let [start, end, opposite] =
             [border.from, border.to, border.opposite].map(|vertex| positions[vertex as usize]);
         let (direction, length) = (end - start).normalize_and_length();
         let outward = (start - opposite).reject_from_normalized(direction).normalize_or_zero();
-        Lip {
-            start,
-            direction,
-            length,
-            outward,
-            rim_size: sizes[rim_of(border.from)].sqrt(),
-            family,
-        }
-    }))
+        Self { start, direction, length, outward, rim_size: member.rim_size, family: member.family }
+    }
 }
 
 /// How a lip runs beside one that is no shorter, and of another family.
 #[derive(Clone, Copy)]
 pub struct Beside {
-    /// The other's place among the free borders.
+    /// The other's place among the lips.
     pub long: u32,
     /// From the middle of the lip to the other.
     pub across: DVec3,

@@ -2,10 +2,11 @@
 
 use super::{Topology, Welded};
 use crate::error::Result;
-use crate::math::Bounds;
+use crate::math::lanes::LANES;
+use crate::math::{Bounds, DoubleVectors, Doubles};
 use crate::memory::filled;
 use crate::{three, with_simd};
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::prelude::*;
 use glam::DVec3;
 
 /// Areas that are summed in different orders agree to better than this share.
@@ -104,61 +105,83 @@ impl Measure {
         self.repeated_area > 0.5 * self.area
     }
 
-    /// Adds faces of one patch, each with its link in the topology.
+    /// Adds the faces of one patch that come first, and gives their count. `links` are the topology's.
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, welded: &Welded, faces: &[[u32; 3]], links: &[u32]) {
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        welded: &Welded,
+        faces: &[[u32; 3]],
+        links: &[u32],
+    ) -> usize {
         if self.bounds.is_empty() {
             self.anchor = welded.corners(&faces[0])[0];
         }
-        let zero = f64x4::splat(simd, 0.0);
-        let anchor = three!(i => zero + self.anchor[i]);
-        let (mut min, mut max) = (anchor, anchor);
+        let (zero, anchor) = (Doubles::splat(simd, 0.0), DoubleVectors::splat(simd, self.anchor));
+        let (mut min, mut max, mut count) = (anchor.0, anchor.0, 0);
         let (mut volume, mut agreement, mut area, mut span) = (zero, zero, zero, [zero; 3]);
-        for first in (0..links.len()).step_by(4) {
-            // Spare lanes repeat the last face, and count for nothing.
-            let (mut corners, mut facing) = ([[[0.0; 4]; 3]; 3], [0.0; 4]);
-            for lane in 0..4 {
-                let face = welded.corners(&faces[(first + lane).min(links.len() - 1)]);
-                for (corner, position) in corners.iter_mut().zip(face) {
+        loop {
+            let own = |links: &[u32], first: u32| {
+                links.iter().fold(0, |any, link| any | link ^ first) <= 1
+            };
+            let (mut block, mut facing, mut taken) = ([faces[0]; LANES], [0.0; LANES], 0);
+            if let Some(next) =
+                links[count..].first_chunk::<LANES>().filter(|it| own(*it, links[0]))
+            {
+                (block, taken) = (*faces[count..].first_chunk().expect("each has a link"), LANES);
+                for (facing, link) in facing.iter_mut().zip(next) {
+                    *facing = 1.0 - 2.0 * f64::from(link & 1);
+                }
+            } else {
+                // Spare lanes repeat the first face, and count for nothing.
+                while let Some(link) = links.get(count + taken).filter(|&link| link ^ links[0] <= 1)
+                {
+                    (block[taken], facing[taken]) =
+                        (faces[count + taken], 1.0 - 2.0 * f64::from(link & 1));
+                    taken += 1;
+                }
+            }
+            let mut corners = [[[0.0; LANES]; 3]; 3];
+            for (lane, face) in block.iter().enumerate() {
+                for (corner, position) in corners.iter_mut().zip(welded.corners(face)) {
                     [corner[0][lane], corner[1][lane], corner[2][lane]] = position.to_array();
                 }
-                facing[lane] =
-                    links.get(first + lane).map_or(0.0, |link| [1.0, -1.0][*link as usize & 1]);
             }
-            let [a, b, c] = three!(i => three!(j => f64x4::load_array(simd, corners[i][j])));
-            let (u, v) = (three!(i => b[i] - a[i]), three!(i => c[i] - a[i]));
-            let normal =
-                three!(i => u[(i + 1) % 3] * v[(i + 2) % 3] - u[(i + 2) % 3] * v[(i + 1) % 3]);
-            let [x, y, z] = three!(i => normal[i] * (a[i] - anchor[i]));
-            let facing = f64x4::load_array(simd, facing);
-            volume += facing * (x + y + z);
-            span = three!(i => span[i] + facing * normal[i]);
-            let [x, y, z] = three!(i => normal[i] * normal[i]);
-            let signed_area = facing * (x + y + z).sqrt();
+            let [a, b, c] = three!(i => DoubleVectors::load(simd, &corners[i], 0));
+            let normal = (b - a).cross(c - a);
+            let facing = Doubles::load_array(simd, facing);
+            volume += facing * normal.dot(a - anchor);
+            span = three!(i => span[i] + facing * normal.0[i]);
+            let signed_area = facing * normal.length_squared().sqrt();
             (agreement, area) = (agreement + signed_area, area + signed_area.abs());
-            min = three!(i => min[i].min(a[i].min(b[i]).min(c[i])));
-            max = three!(i => max[i].max(a[i].max(b[i]).max(c[i])));
+            min = three!(i => min[i].min(a.0[i].min(b.0[i]).min(c.0[i])));
+            max = three!(i => max[i].max(a.0[i].max(b.0[i]).max(c.0[i])));
+            count += taken;
+            if links.get(count).is_none_or(|link| link ^ links[0] > 1) {
+                break;
+            }
         }
         let (min, max) = (three!(i => min[i].reduce_min()), three!(i => max[i].reduce_max()));
         self.bounds = self.bounds.union(Bounds { min: min.into(), max: max.into() });
         // Summed in one order at every SIMD level.
-        let sum = |lanes: f64x4<S>| lanes.to_array().iter().sum::<f64>();
+        let sum = |lanes: Doubles<S>| lanes.to_array().iter().sum::<f64>();
         self.volume += sum(volume) / 6.0;
         self.agreement += sum(agreement) / 2.0;
         self.area += sum(area) / 2.0;
         self.vector_area += DVec3::from_array(three!(i => sum(span[i]))) / 2.0;
+        count
     }
 }
 
 pub fn measure_patches(welded: &Welded, topology: &Topology) -> Result<Vec<Measure>> {
     let mut patches = filled(Measure::EMPTY, topology.patch_count)?;
-    let mut first = 0;
-    for links in topology.links.chunk_by(|a, b| a >> 1 == b >> 1) {
-        if let Some((patch, _)) = topology.patch_of(first as u32) {
-            with_simd!(simd => patches[patch].add(simd, welded, &welded.faces[first..], links));
-        }
-        first += links.len();
-    }
+    let (links, mut first) = (&topology.links[..], 0);
+    with_simd!(simd => while first < links.len() {
+        first += match topology.patch_of(first as u32) {
+            Some((patch, _)) => patches[patch].add(simd, welded, &welded.faces[first..], &links[first..]),
+            None => 1,
+        };
+    });
     for repeat in &topology.repeats {
         let Some((patch, facing)) = topology.patch_of(repeat.face) else { continue };
         let area = vector_area(welded.corners(&welded.faces[repeat.face as usize])).length();

@@ -2,10 +2,10 @@
 //!
 //! | Step | In | Gives |
 //! |---|---|---|
-//! | Join equal vertices, and faces across plain edges | `weld`, `edges`, `topology` | Patches and their borders |
+//! | Join equal vertices, and faces across plain edges | `weld`, `rings`, `edges`, `topology` | Patches and their borders |
 //! | Snap cracks and T-junctions, and find the faces that tangled solids lack | `inspection`, `snap`, `creases`, `snapped`, `missing` | Sheets that are each of one solid |
 //! | Set whole solids aside | `solids`, `leaks`, `turning` | Patches with no border |
-//! | Join patches across cracks, and where only one way is left | `lips`, `seams`, `junctions` | Sheets |
+//! | Join patches across cracks, and where only one way is left | `families`, `lips`, `seams`, `junctions` | Sheets |
 //! | Order the sheets by angle about each crowded edge | `junctions`, `cells` | The walls of cells |
 //! | Put lids on a wall, and judge them against its hollow | `holes`, `ears`, `walls`, `prisms`, `hollow`, `rim`, `section` | Closed or open |
 //! | Check that against the winding number, where there is one | `watertight` | |
@@ -20,6 +20,7 @@ mod creases;
 mod cycles;
 mod ears;
 mod edges;
+mod families;
 mod groups;
 mod holes;
 mod hollow;
@@ -33,6 +34,7 @@ mod missing;
 mod pieces;
 mod prisms;
 mod rim;
+mod rings;
 mod sealed;
 mod seams;
 mod section;
@@ -48,7 +50,7 @@ mod weld;
 
 pub use closing::Shells;
 pub use groups::Groups;
-pub use holes::{least_height, wound};
+pub use holes::least_height;
 pub use inspection::Inspection;
 pub use interior::Interior;
 pub use missing::missing_triangles;

@@ -4,7 +4,8 @@
 use super::sets::Sets;
 use super::{NONE, Welded};
 use crate::error::Result;
-use crate::memory::{bytes_of, filled, push};
+use crate::memory::{bytes_of, filled, push, reserved};
+use crate::three;
 
 #[derive(Debug, Default)]
 pub struct Pieces {
@@ -22,29 +23,35 @@ impl Pieces {
         Ok(Self { is_seed, anchors: filled(0, 1)?, anchor_of: Vec::new() })
     }
 
-    /// Joins those of `patches`, sets of connected faces, that share a vertex.
-    pub fn new(welded: &Welded, mut patches: Sets) -> Result<Self> {
-        let mut owners = filled(NONE, welded.positions.len())?;
-        for (number, face) in (0..).zip(welded.faces.iter()) {
-            let (patch, _) = patches.find(number);
-            for &vertex in face {
-                let owner = std::mem::replace(&mut owners[vertex as usize], patch);
-                if (owner != patch) & (owner != NONE) {
-                    patches.unite(owner, patch);
-                }
+    /// Joins those of the patches that share a vertex. Each face has twice its patch in `links`, or one more,
+    /// and patches are numbered in the order of their first faces.
+    pub fn new(welded: &Welded, links: &[u32], patch_count: usize) -> Result<Self> {
+        let (mut owners, mut joined) =
+            (filled(NONE, welded.positions.len())?, Sets::new(patch_count)?);
+        let mut firsts = reserved(patch_count)?;
+        for (number, (face, link)) in welded.faces.iter().zip(links).enumerate() {
+            let patch = link >> 1;
+            if patch as usize == firsts.len() {
+                firsts.push(number);
+            }
+            let before = three!(i => std::mem::replace(&mut owners[face[i] as usize], patch));
+            // As a signed number, `NONE` is the only one below zero.
+            let [a, b, c] = three!(i => (before[i] ^ patch) as i32);
+            if a.max(b).max(c) > 0 {
+                before.iter().filter(|&&it| it != NONE).for_each(|&it| joined.unite(it, patch));
             }
         }
-        let links = patches.flatten();
         let mut pieces = Self { is_seed: filled(false, links.len())?, ..Self::default() };
-        for (face, _) in
-            links.iter().enumerate().filter(|&(face, &link)| link as usize >> 1 == face)
-        {
-            pieces.is_seed[face] = true;
-            push(&mut pieces.anchors, welded.faces[face][0])?;
+        let mut anchors = joined.flatten();
+        for (patch, anchor) in anchors.iter_mut().enumerate() {
+            let (is_root, seed) = (*anchor as usize >> 1 == patch, firsts[*anchor as usize >> 1]);
+            *anchor = welded.faces[seed][0];
+            if is_root {
+                pieces.is_seed[seed] = true;
+                push(&mut pieces.anchors, *anchor)?;
+            }
         }
-        for owner in &mut owners {
-            *owner = welded.faces[links[*owner as usize] as usize >> 1][0];
-        }
+        owners.iter_mut().for_each(|owner| *owner = anchors[*owner as usize]);
         Ok(Self { anchor_of: owners, ..pieces })
     }
 

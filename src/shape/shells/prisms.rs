@@ -104,12 +104,11 @@ impl<'a> Prism<'a> {
         // Sheared, so that it measures across a pipe that is cut at a slant.
         let axis = self.middle - ring.centre;
         let across = across - normal * (across.dot(axis) / normal.dot(axis));
-        let (mut low, mut high) = (DVec2::ZERO, DVec2::ZERO);
-        for corner in corners {
+        let (low, high) = corners.fold((DVec2::ZERO, DVec2::ZERO), |(low, high), corner| {
             let offset = corner - ring.centre;
             let place = DVec2::new(offset.dot(across), -offset.dot(normal));
-            (low, high) = (low.min(place), high.max(place));
-        }
+            (place.min(low), place.max(high))
+        });
         let is_wide = across.is_finite()
             && warp.max(-low.y) < FLAT * width
             && width >= WIDE * (high.x - low.x)

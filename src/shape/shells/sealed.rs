@@ -3,10 +3,10 @@
 
 use super::Welded;
 use super::cycles::marks;
-use super::edges::is_collapsed;
 use super::holes::needs_lid;
 use super::interior::{Cap, Interior};
 use super::measure::vector_area;
+use super::rings::is_collapsed;
 use super::snapped::Snapped;
 use super::turning::spot_on;
 use crate::error::Result;

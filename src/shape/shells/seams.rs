@@ -1,14 +1,15 @@
 //! Seams: free borders that run beside each other, and the strips that close the cracks between them.
 
+use super::families::near_others;
 use super::holes::Lid;
-use super::lips::{Beside, LipTree, lips};
+use super::lips::{Beside, Lip, LipTree};
 use super::measure::Measure;
 use super::sets::Sets;
 use super::topology::Border;
 use super::{Topology, WELD, Welded};
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{filled, push};
+use crate::memory::{collected, filled, push};
 use crate::with_simd;
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -84,14 +85,17 @@ fn among_solids(
 
 /// Each free border's best seam, the best of all first.
 pub fn find_seams(welded: &Welded, topology: &Topology, measures: &[Measure]) -> Result<Vec<Seam>> {
-    let (free, mut seams) = (&topology.free, Vec::new());
-    if free.is_empty() {
+    let (positions, mut seams) = (&welded.positions[..], Vec::new());
+    if topology.free.is_empty() {
         return Ok(seams);
     }
-    let lips = lips(&welded.positions, free, topology.patch_count)?;
-    if lips.iter().all(|lip| lip.family == lips[0].family) {
+    let members = near_others(positions, &topology.free, topology.patch_count)?;
+    if members.is_empty() {
         return Ok(seams);
     }
+    // Until the end, places are among these.
+    let free = &collected(members.iter().map(|member| topology.free[member.place as usize]))?;
+    let lips = collected(free.iter().zip(&members).map(|it| Lip::new(positions, it.0, it.1)))?;
     let (tree, weld) = (LipTree::new(welded, free, &lips)?, WELD * welded.bounds.diagonal());
     seams.try_reserve(lips.len())?;
     let mut is_crowded = filled(false, lips.len())?;
@@ -130,7 +134,8 @@ pub fn find_seams(welded: &Welded, topology: &Topology, measures: &[Measure]) ->
         seam.is_doubtful = is_crowded[seam.short as usize]
             || is_crowded[seam.long as usize]
             || (is_among_solids(seam.patches(free))
-                && seam.joins_solids(&welded.positions, free, measures));
+                && seam.joins_solids(positions, free, measures));
+        [seam.short, seam.long] = [seam.short, seam.long].map(|it| members[it as usize].place);
     }
     seams.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.short.cmp(&b.short)));
     Ok(seams)

@@ -1,5 +1,6 @@
 //! Disjoint sets whose members are each flipped, or not, against their set's root.
 
+use super::NONE;
 use crate::error::Result;
 use crate::memory::collected;
 
@@ -9,6 +10,10 @@ pub struct Sets(Vec<u32>);
 impl Sets {
     pub fn new(count: usize) -> Result<Self> {
         Ok(Self(collected((0..count as u32).map(|member| member << 1))?))
+    }
+
+    pub fn of_links(links: Vec<u32>) -> Self {
+        Self(links)
     }
 
     pub fn try_clone(&self) -> Result<Self> {
@@ -54,25 +59,34 @@ impl Sets {
         self.join(a, b, flipped)
     }
 
-    /// A short cut for joining `member` to those of `others` that are less than it, each flipped or
-    /// not. It and the greater ones must be alone so far. False, with nothing done, unless the
-    /// lesser ones plainly agree on its set and its flip.
-    #[inline(always)]
-    pub fn adopt(&mut self, member: u32, others: [(u32, bool); 3]) -> bool {
-        let links = crate::three!(i => {
-            let link = self.0[others[i].0 as usize];
-            self.0[link as usize >> 1] ^ (link & 1) ^ u32::from(others[i].1)
-        });
-        let least = links[0].min(links[1]).min(links[2]).min(member << 1);
-        let [a, b, c] = crate::three!(i => (links[i] == least) | (others[i].0 > member));
-        if a & b & c {
-            self.0[member as usize] = least;
-        }
-        a & b & c
-    }
-
     pub fn has_flips(&self) -> bool {
         self.0.iter().fold(0, |all, link| all | link) & 1 != 0
+    }
+
+    /// For each member, twice its set's number plus its flip, and then the next number. They go on from
+    /// `count`, in the order of the roots. A lone member that `counts` leaves out gets `NONE`.
+    pub fn numbered(
+        mut self,
+        mut count: usize,
+        counts: impl Fn(usize) -> bool,
+    ) -> (Vec<u32>, usize) {
+        // Mostly a member's parent is the last one's, which spares a wait for what was just written.
+        let mut last = (NONE, NONE);
+        for member in 0..self.0.len() {
+            let link = self.0[member];
+            if link != last.0 {
+                last = if link as usize >> 1 != member {
+                    (link, self.0[link as usize >> 1] ^ link & 1)
+                } else if counts(member) {
+                    count += 1;
+                    (link, (count as u32 - 1) << 1)
+                } else {
+                    (link, NONE)
+                };
+            }
+            self.0[member] = last.1;
+        }
+        (self.0, count)
     }
 
     /// For each member, twice its root plus its flip.

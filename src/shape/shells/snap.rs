@@ -1,8 +1,8 @@
 //! Snaps edges together across hairline cracks and T-junctions, so that those which run along each
 //! other take just the same steps.
 
-use super::edges::is_collapsed;
 use super::holes::Lid;
+use super::rings::is_collapsed;
 use super::sets::Sets;
 use super::{Groups, Welded};
 use crate::error::Result;

@@ -1,8 +1,8 @@
 //! The faces that may be of whole solids, cut apart at their creases, with those snapped together.
 
 use super::creases::creases;
-use super::edges::HalfEdge;
 use super::inspection::{Inspection, doubtful_patches, faults};
+use super::rings::HalfEdge;
 use super::sets::Sets;
 use super::snap::Snap;
 use super::topology::Border;

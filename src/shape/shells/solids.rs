@@ -153,7 +153,9 @@ pub fn with_whole_solids(
     let Some(count) = solids.clone().map(|(_, place)| place.0 + 1).max() else { return Ok(None) };
     let links = collected((0..welded.faces.len() as u32).map(|face| {
         match sheets.topology.patch_of(face).map(|(sheet, facing)| (places[sheet], facing)) {
-            Some(((solid @ ..NONE, sign), facing)) => solid << 1 | u32::from(facing != sign),
+            Some(((solid, sign), facing)) if solid != NONE => {
+                solid << 1 | u32::from(facing != sign)
+            }
             _ => NONE,
         }
     }))?;

@@ -1,9 +1,10 @@
 //! Patches: faces joined across plain edges and wound one way. Moving the vertices changes nothing
 //! here, unless some meet or part.
 
-use super::edges::{Edges, HalfEdge, is_collapsed};
+use super::edges::Edges;
 use super::holes::Lid;
 use super::pieces::Pieces;
+use super::rings::{HalfEdge, is_collapsed};
 use super::sets::Sets;
 use super::{NONE, Welded};
 use crate::error::Result;
@@ -68,7 +69,7 @@ impl Topology {
             return Self::of_solid(welded);
         }
         let edges = Edges::new(&welded.faces, welded.positions.len())?;
-        Ok(Self { is_surface, pieces: Pieces::new(welded, edges.patches)?, ..Self::default() })
+        Ok(Self { is_surface, pieces: pieces(welded, edges.patches)?, ..Self::default() })
     }
 
     pub fn of_solid(welded: &Welded) -> Result<Self> {
@@ -76,10 +77,11 @@ impl Topology {
         let edges = Edges::new(&welded.faces, welded.positions.len())?;
         let patches = edges.patches.try_clone()?;
         topology.find_patches(welded, edges)?;
-        topology.pieces = if topology.patch_count == 1 && !topology.links.contains(&NONE) {
-            Pieces::one(welded)?
-        } else {
-            Pieces::new(welded, patches)?
+        let is_plain = topology.near_pairs.is_empty() && !topology.links.contains(&NONE);
+        topology.pieces = match topology.patch_count {
+            1 if !topology.links.contains(&NONE) => Pieces::one(welded)?,
+            count if is_plain => Pieces::new(welded, &topology.links, count)?,
+            _ => pieces(welded, patches)?,
         };
         Ok(topology)
     }
@@ -101,7 +103,7 @@ impl Topology {
     /// Only the patches, as `sheets` joins `faces`.
     pub(super) fn of_sheets(faces: &[[u32; 3]], sheets: Sets) -> Self {
         let mut topology = Self::default();
-        topology.number_patches(faces, sheets.flatten());
+        topology.number_patches(faces, sheets);
         topology
     }
 
@@ -185,7 +187,7 @@ impl Topology {
             }
         }
         let faces = cleaned.as_deref().unwrap_or(&welded.faces);
-        self.number_patches(faces, edges.patches.flatten());
+        self.number_patches(faces, edges.patches);
         self.free = collected(edges.free.iter().map(|&side| self.border(faces, side)))?;
         self.crowded = collected(edges.crowded.iter().map(|&side| self.border(faces, side)))?;
         Ok(())
@@ -217,19 +219,9 @@ impl Topology {
         Ok(())
     }
 
-    fn number_patches(&mut self, faces: &[[u32; 3]], mut links: Vec<u32>) {
-        for face in 0..faces.len() {
-            let link = links[face];
-            links[face] = if link as usize >> 1 != face {
-                links[link as usize >> 1] | link & 1
-            } else if is_collapsed(&faces[face]) {
-                NONE
-            } else {
-                self.patch_count += 1;
-                (self.patch_count as u32 - 1) << 1
-            };
-        }
-        self.links = links;
+    fn number_patches(&mut self, faces: &[[u32; 3]], sheets: Sets) {
+        let is_whole = |face: usize| !is_collapsed(&faces[face]);
+        (self.links, self.patch_count) = sheets.numbered(self.patch_count, is_whole);
     }
 
     fn border(&self, faces: &[[u32; 3]], side: HalfEdge) -> Border {
@@ -238,6 +230,11 @@ impl Topology {
         let (from, to) = if is_flipped { (to, from) } else { (from, to) };
         Border { from, to, opposite, patch: link >> 1, is_flipped }
     }
+}
+
+fn pieces(welded: &Welded, patches: Sets) -> Result<Pieces> {
+    let (links, count) = patches.numbered(0, |_| true);
+    Pieces::new(welded, &links, count)
 }
 
 fn rim(welded: &Welded, edges: &Edges) -> Result<Vec<u32>> {

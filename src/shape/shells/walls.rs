@@ -137,6 +137,11 @@ impl<'a> Patches<'a> {
         4 * free < rim.len()
     }
 
+    fn corners(&self, members: &[SignedPatch]) -> impl Iterator<Item = DVec3> + Clone {
+        let faces = members.iter().flat_map(|it| self.faces.iter().flat_map(|all| all.of(it.0)));
+        faces.flat_map(|face| self.welded.corners(&self.welded.faces[face as usize]))
+    }
+
     /// The members' faces, wound as they count, and then turned over if `sign` is -1.
     fn triangles(
         &self,
@@ -179,9 +184,9 @@ impl Openings<'_> {
     fn any_is_wide(&self, lids: &[[DVec3; 3]], largest_ball: impl FnOnce(f64) -> f64) -> bool {
         let Self { hollow, least_width, .. } = *self;
         let (mut mouths, mut enough) = (ArrayVec::<_, MEASURED_LIDS>::new(), 0f64);
-        for mouth in
-            lids.iter().filter_map(|&lid| hollow.mouth(lid, AT_SPOTS * NARROW * least_width))
-        {
+        let is_shallow = |mouth: &Mouth| self.is_in_thin_wall(mouth, mouth.ball);
+        let least = AT_SPOTS * NARROW * least_width;
+        for mouth in lids.iter().filter_map(|&lid| hollow.mouth(lid, least, is_shallow)) {
             // A ball of this width in the hollow would make the mouth narrow. A straight pipe or a bin
             // has no room for one, which its first mouth shows.
             let closing = mouth.ball.min(mouth.ball_at_spots / AT_SPOTS) / NARROW;
@@ -192,7 +197,7 @@ impl Openings<'_> {
                 return true;
             }
             // No chord is less than the ball.
-            if closing > enough && !self.is_in_thin_wall(&mouth, mouth.ball) {
+            if closing > enough && !is_shallow(&mouth) {
                 enough = closing;
             }
             mouths.push(mouth);
@@ -305,12 +310,11 @@ impl Surroundings<'_> {
         let prism = Prism::new(&self.patches.welded.positions, faces, rim)?;
         let least_width = least_width(prism.volume, faces.area + prism.lid_area);
         let (reach, is_small) = (COVER * least_width, prism.lid_area < SMALL_AREA * faces.area);
-        let mouth =
-            prism.wide_mouths(self.patches.triangles(members, 1).flatten()).find(|mouth| {
-                least_width > self.graze()
-                    && (!is_small || mouth.depth > mouth.width)
-                    && !mouth.spots.iter().any(|&spot| self.covers(spot, mouth.normal, reach))
-            })?;
+        let mouth = prism.wide_mouths(self.patches.corners(members)).find(|mouth| {
+            least_width > self.graze()
+                && (!is_small || mouth.depth > mouth.width)
+                && !mouth.spots.iter().any(|&spot| self.covers(spot, mouth.normal, reach))
+        })?;
         Some(mouth.spots[0] + mouth.normal * reach)
     }
 

@@ -2,11 +2,14 @@
 
 use super::NONE;
 use crate::error::Result;
-use crate::math::{Bounds, MAX_COORDINATE, check_point};
+use crate::math::{Bounds, GOLDEN, MAX_COORDINATE, check_point};
 use crate::memory::{collected, filled, prefetch, push, reserved};
 use crate::shape::{MeshInput, Points};
-use glam::{DVec3, Vec3};
+use crate::with_simd;
+use bytemuck::Pod;
+use glam::DVec3;
 use std::borrow::Cow;
+use std::ops::AddAssign;
 
 /// Vertices on a crack are one if they are within this share of the mesh's diagonal.
 pub const WELD: f64 = 1e-6;
@@ -27,23 +30,25 @@ struct Table {
 impl Table {
     fn new(least_size: usize) -> Result<Self> {
         let size = least_size.next_power_of_two().max(2);
-        Ok(Self { slots: filled(NONE, size)?, shift: 64 - size.trailing_zeros() })
+        Ok(Self { slots: filled(NONE, size)?, shift: 32 - size.trailing_zeros() })
     }
 
+    /// All in 32 bits, so that a loop of these fills the lanes.
     #[inline(always)]
-    fn home<const N: usize>(&self, key: [u64; N]) -> usize {
-        let fold = |a: u64, b: &u64| {
-            let product =
-                u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x1319_8a2e_0370_7345);
-            product as u64 ^ (product >> 64) as u64
-        };
-        (key[1..].iter().fold(key[0], fold).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift)
-            as usize
+    fn home(&self, key: &[u32]) -> u32 {
+        /// Odd, with their bits well spread: those of the golden ratio, and of the roots of primes.
+        const FACTORS: [u32; 6] =
+            [GOLDEN, 0x6a09_e667, 0xbb67_ae85, 0x3c6e_f373, 0xa54f_f53b, 0x510e_527f];
+        let mixed = key.iter().zip(FACTORS).fold(0u32, |sum, (word, factor)| {
+            sum.wrapping_add((word ^ word >> 15).wrapping_mul(factor))
+        });
+        (mixed ^ mixed >> 16).wrapping_mul(GOLDEN) >> self.shift
     }
 
-    /// The first slot from `slot` on whose content `suits`.
+    /// The first slot from `home` on whose content `suits`.
     #[inline(always)]
-    fn probe(&mut self, mut slot: usize, suits: impl Fn(u32) -> bool) -> &mut u32 {
+    fn probe(&mut self, home: u32, suits: impl Fn(u32) -> bool) -> &mut u32 {
+        let mut slot = home as usize;
         while !suits(self.slots[slot]) {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
@@ -52,67 +57,69 @@ impl Table {
 }
 
 #[inline(always)]
-fn bits(position: DVec3) -> [u64; 3] {
-    crate::three!(i => position[i].to_bits())
+fn bits(position: DVec3) -> [u32; 6] {
+    bytemuck::cast(position)
 }
 
-/// Numbers the distinct keys in the order in which they come, and returns them. Each key is written
-/// down as if new, and an empty slot then matches it: a branch on that would be hard to predict.
-fn number_keys<const N: usize>(
+/// Numbers the distinct points in the order in which they come, and returns them. `picks` names them,
+/// unless they are all taken in order. Each is written down as if new, and an empty slot then matches
+/// it: a branch on that would be hard to predict.
+#[inline(always)]
+fn number_as<T: Pod + AddAssign + Into<f64>, const WORDS: usize>(
     numbers: &mut [u32],
     table_size: usize,
-    key: impl Fn(usize) -> [u64; N],
-) -> Result<Vec<[u64; N]>> {
+    points: Points,
+    picks: Option<&[u32]>,
+) -> Result<Vec<DVec3>> {
     /// Enough for the cache misses in a large table to overlap.
     const BATCH: usize = 64;
     let mut table = Table::new(table_size)?;
     let mut distinct = reserved(numbers.len().min(table_size / 4) + BATCH)?;
-    let mut count = 0;
-    let mut batch = [([0; N], 0); BATCH];
+    let (mut batch, mut count) = ([[T::zeroed(); 3]; BATCH], 0);
     for (first, numbers) in (0..).step_by(BATCH).zip(numbers.chunks_mut(BATCH)) {
-        for (place, entry) in (first..).zip(&mut batch[..numbers.len()]) {
-            let key = key(place);
-            *entry = (key, table.home(key));
+        let batch = &mut batch[..numbers.len()];
+        points.copy_to(batch, first, picks);
+        // Adding zero makes -0 and 0 the same bits.
+        batch.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate += T::zeroed());
+        let keys = bytemuck::cast_slice::<_, u32>(batch).as_chunks::<WORDS>().0;
+        for (home, key) in numbers.iter_mut().zip(keys) {
+            *home = table.home(key);
         }
         if table_size > 1 << 15 {
-            prefetch(batch.iter().map(|entry| table.slots[entry.1]));
+            prefetch(numbers.iter().map(|&home| table.slots[home as usize]));
         }
         let room = count as usize + numbers.len();
         distinct.try_reserve(room.saturating_sub(distinct.len()))?;
-        distinct.resize(room, [0; N]);
-        let known = &mut distinct[..];
-        for (number, &(key, home)) in numbers.iter_mut().zip(&batch) {
-            known[count as usize] = key;
-            let slot = table.probe(home, |seen| {
-                known[seen.min(count) as usize].iter().zip(&key).all(|(a, b)| a == b)
-            });
+        distinct.resize(room, [T::zeroed(); 3]);
+        let known = bytemuck::cast_slice_mut::<_, u32>(&mut distinct).as_chunks_mut::<WORDS>().0;
+        for (number, key) in numbers.iter_mut().zip(keys) {
+            known[count as usize] = *key;
+            let slot = table.probe(*number, |seen| known[seen.min(count) as usize] == *key);
             let found = count.min(*slot);
             (*slot, *number) = (found, found);
             count += u32::from(found == count);
         }
     }
-    distinct.truncate(count as usize);
-    Ok(distinct)
+    let mut positions = filled(DVec3::ZERO, count as usize)?;
+    for (wide, &own) in
+        bytemuck::cast_slice_mut::<_, f64>(&mut positions).iter_mut().zip(distinct.as_flattened())
+    {
+        *wide = own.into();
+    }
+    Ok(positions)
 }
 
-/// Likewise for the points that `index` names. Adding zero makes -0 and 0 the same bits.
 fn number_points(
     numbers: &mut [u32],
     table_size: usize,
     points: Points,
-    index: impl Fn(usize) -> usize,
+    picks: Option<&[u32]>,
 ) -> Result<Vec<DVec3>> {
-    if points.is_double {
-        let keys = number_keys(numbers, table_size, |place| bits(points.get(index(place)) + 0.0))?;
-        return collected(keys.iter().map(|key| DVec3::from_array(key.map(f64::from_bits))));
-    }
-    let keys = number_keys::<2>(numbers, table_size, |place| {
-        let [x, y, z]: [f32; 3] = points.read(index(place));
-        bytemuck::cast([x + 0.0, y + 0.0, z + 0.0, 0.0])
-    })?;
-    collected(
-        keys.iter().map(|&key| Vec3::from_slice(&bytemuck::cast::<_, [f32; 4]>(key)).as_dvec3()),
-    )
+    with_simd!(_simd => if points.is_double {
+        number_as::<f64, 6>(numbers, table_size, points, picks)
+    } else {
+        number_as::<f32, 3>(numbers, table_size, points, picks)
+    })
 }
 
 impl<'a> Welded<'a> {
@@ -121,7 +128,7 @@ impl<'a> Welded<'a> {
         let corners = faces.as_flattened_mut();
         let table_size = (corners.len() / 4 * 5 + 4).min(4 * input.vertices.count);
         let Some(indices) = input.indices else {
-            let positions = number_points(corners, table_size, input.vertices, |corner| corner)?;
+            let positions = number_points(corners, table_size, input.vertices, None)?;
             return Self::checked(faces.into(), positions, input, input.vertices.count);
         };
         // Indices are numbered first, so that each vertex is looked up once.
@@ -134,8 +141,7 @@ impl<'a> Welded<'a> {
             count += u32::from(place == count);
         }
         let numbers = &mut places[..count as usize];
-        let positions =
-            number_points(numbers, table_size, input.vertices, |place| used[place] as usize)?;
+        let positions = number_points(numbers, table_size, input.vertices, Some(&used))?;
         if positions.len() < numbers.len() {
             corners.iter_mut().for_each(|corner| *corner = numbers[*corner as usize]);
         }
@@ -191,7 +197,7 @@ impl<'a> Welded<'a> {
         let mut table = Table::new(4 * self.positions.len())?;
         Ok((0..).zip(&self.positions).all(|(vertex, &position)| {
             let is_empty_or_same = |seen| seen == NONE || self.positions[seen as usize] == position;
-            std::mem::replace(table.probe(table.home(bits(position)), is_empty_or_same), vertex)
+            std::mem::replace(table.probe(table.home(&bits(position)), is_empty_or_same), vertex)
                 == NONE
         }))
     }
@@ -247,8 +253,11 @@ impl<'a> Welded<'a> {
         const SHIFT: f64 = 1.87;
         let per_cell = 1.0 / (CELL * reach + f64::MIN_POSITIVE);
         // Adding 2^52 leaves the nearest integer in the low bits.
-        let cell =
-            |point: DVec3| bits((point - self.bounds.min) * per_cell + SHIFT + 2f64.powi(52));
+        let cell = |point: DVec3| {
+            ((point - self.bounds.min) * per_cell + SHIFT + 2f64.powi(52))
+                .to_array()
+                .map(|place| place.to_bits() as u32)
+        };
         let mut table = Table::new(4 * rim.len())?;
         let mut pairs = Vec::new();
         for &vertex in rim {
@@ -265,12 +274,12 @@ impl<'a> Welded<'a> {
                 Some(axes.checked_sub(1)? & straddled)
             });
             let earlier = cells.find_map(|axes| {
-                let home = table.home(crate::three!(i => low[i] + u64::from(axes >> i & 1)));
+                let home = table.home(&crate::three!(i => low[i] + u32::from(axes >> i & 1)));
                 Some(*table.probe(home, is_empty_or_near)).filter(|&found| found != NONE)
             });
             match earlier {
                 Some(earlier) => push(&mut pairs, [vertex, earlier])?,
-                None => *table.probe(table.home(cell(position)), |other| other == NONE) = vertex,
+                None => *table.probe(table.home(&cell(position)), |other| other == NONE) = vertex,
             }
         }
         Ok(pairs)
