@@ -1,9 +1,10 @@
 //! The order of the steps that find a mesh's solid, each of which may look at what is solid so far.
 
 use super::cavities::find_cavities;
+use super::ray::Budget;
 use super::shells::{
-    Inspection, Interior, Pieces, Sealed, Shells, Snapped, Topology, Welded, missing_triangles,
-    with_whole_solids,
+    Inspection, Interior, Pieces, Sealed, Shells, Snapped, Sounding, Topology, Welded,
+    missing_triangles, with_whole_solids,
 };
 use super::{Shape, Solid, Tag, Tree};
 use crate::error::Result;
@@ -14,6 +15,8 @@ use crate::tree::BoxList;
 
 /// A shell that another solid closes may close a third. This many times are followed.
 const ROUNDS: usize = 4;
+/// The steps of the rays that look for sealed air: for the mesh, and for each face. After that, it is taken to be there.
+const SOUNDING_STEPS: [usize; 2] = [200_000, 64];
 
 /// Sets a mesh's weights, seeds and solid.
 pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
@@ -70,17 +73,32 @@ fn find_interior(
     if let Some(snapped) = &snapped
         && let Some(sealed) = Sealed::new(welded, snapped)?
     {
-        // Only tangles that seal some air are marked, so that other meshes pay nothing at a query.
-        let mut air = sealed.soundings(|face| shells.had_border(face))?;
-        for is_sealed in [false, true] {
-            if !air.is_empty() {
-                fill(tree, &interior, pieces)?;
-                air.retain(|sounding| tree.encloses(sounding.point) == is_sealed);
-                sealed.add_to(&mut interior, &air)?;
-            }
-        }
+        let soundings = sealed.soundings(|face| shells.had_border(face))?;
+        add_sealed(tree, &mut interior, pieces, &sealed, soundings)?;
     }
     Ok(interior)
+}
+
+/// Only the tangles that seal some air are marked, so that other meshes pay nothing at a query.
+fn add_sealed(
+    tree: &mut Tree,
+    interior: &mut Interior,
+    pieces: &Pieces,
+    sealed: &Sealed,
+    mut soundings: Vec<Sounding>,
+) -> Result<()> {
+    let budget = Budget::new(SOUNDING_STEPS[0] + SOUNDING_STEPS[1] * interior.weights.len());
+    // First those in the air, and then those of them that the marks make solid.
+    for is_inside in [false, true] {
+        if !soundings.is_empty() {
+            fill(tree, interior, pieces)?;
+            soundings.retain(|it| {
+                tree.encloses_within(it.point, &budget) == is_inside || budget.is_spent()
+            });
+            sealed.add_to(interior, &soundings)?;
+        }
+    }
+    Ok(())
 }
 
 fn fill(tree: &mut Tree, interior: &Interior, pieces: &Pieces) -> Result<()> {

@@ -18,6 +18,7 @@ pub struct Tag(pub(super) u32);
 impl Tag {
     /// The index takes the bits below this one, and the weight those above.
     const SEED: u32 = 1 << 27;
+    pub const MAX_INDEX: usize = Self::SEED as usize - 1;
     pub const MAX_WEIGHT: i32 = 7;
 
     #[inline(always)]
@@ -51,7 +52,7 @@ pub struct Leaf {
     pub tags: [Tag; LANES],
 }
 
-const _: () = assert!(size_of::<Leaf>() == 320 && super::MAX_PARTS <= Tag::SEED as usize);
+const _: () = assert!(size_of::<Leaf>() == 320 && super::MAX_PARTS <= Tag::MAX_INDEX);
 
 impl Leaf {
     #[inline(always)]

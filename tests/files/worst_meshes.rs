@@ -118,3 +118,17 @@ fn a_ball_with_a_crack_round_every_triangle() {
     let triangles: Vec<_> = ball(1.0, 80).into_iter().map(shrunk).collect();
     assert_eq!(gap(&build(&triangles), [0.1, 0.2, 0.3]), 0.0);
 }
+
+#[test]
+fn cubes_that_all_touch_and_have_holes() {
+    let place = |i: usize| dvec3((i % 20) as f64, (i / 20 % 20) as f64, (i / 400) as f64);
+    let lacking = |i: usize| {
+        let mut solid = moved(&cube(1.0), place(i));
+        if i.is_multiple_of(7) {
+            solid.remove(i % 12);
+        }
+        solid
+    };
+    let tree = build(&(0..20 * 400).flat_map(lacking).collect::<Vec<_>>());
+    assert!((0..20 * 400).step_by(13).all(|i| gap(&tree, (place(i) + 0.1).into()) == 0.0));
+}

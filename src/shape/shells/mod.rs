@@ -55,7 +55,7 @@ pub use inspection::Inspection;
 pub use interior::Interior;
 pub use missing::missing_triangles;
 pub use pieces::Pieces;
-pub use sealed::Sealed;
+pub use sealed::{Sealed, Sounding};
 pub use snapped::Snapped;
 pub use solids::with_whole_solids;
 pub use topology::Topology;

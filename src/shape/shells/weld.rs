@@ -4,8 +4,8 @@ use super::NONE;
 use crate::error::Result;
 use crate::math::{Bounds, GOLDEN, MAX_COORDINATE, check_point};
 use crate::memory::{collected, filled, prefetch, push, reserved};
-use crate::shape::{MeshInput, Points};
-use crate::with_simd;
+use crate::shape::{MeshInput, Points, Tag};
+use crate::{ensure, with_simd};
 use bytemuck::Pod;
 use glam::DVec3;
 use std::borrow::Cow;
@@ -164,6 +164,11 @@ impl<'a> Welded<'a> {
     pub fn with_faces(&self, more: impl Iterator<Item = [u32; 3]>) -> Result<Welded<'static>> {
         let mut faces = collected(self.faces.iter().copied())?;
         more.into_iter().try_for_each(|face| push(&mut faces, face))?;
+        ensure!(
+            faces.len() <= Tag::MAX_INDEX,
+            Limit,
+            "with lids on its holes, the mesh has too many triangles"
+        );
         let positions = collected(self.positions.iter().copied())?;
         Ok(Welded { faces: faces.into(), positions, bounds: self.bounds })
     }
