@@ -39,23 +39,21 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-// False if the usage should be shown.
-bool parse(int count, char** arguments, Run& run, Plot& plot) {
-  const option options[] = {{"robots", required_argument, nullptr, 'r'},
-                            {"only", required_argument, nullptr, 'o'},
-                            {"skip", required_argument, nullptr, 'x'},
-                            {"peers", required_argument, nullptr, 'e'},
-                            {"no-peers", no_argument, nullptr, 'n'},
-                            {"seconds", required_argument, nullptr, 's'},
-                            {"cases", required_argument, nullptr, 'c'},
-                            {"quick", no_argument, nullptr, 'q'},
-                            {"plot", required_argument, nullptr, 'p'},
-                            {"race", required_argument, nullptr, 'v'},
-                            {}};
+enum class Parsed { run, help, wrong };
+
+Parsed parse(int count, char** arguments, Run& run, Plot& plot) {
+  const option options[] = {
+      {"robots", required_argument, nullptr, 'r'}, {"only", required_argument, nullptr, 'o'},
+      {"skip", required_argument, nullptr, 'x'},   {"peers", required_argument, nullptr, 'e'},
+      {"no-peers", no_argument, nullptr, 'n'},     {"seconds", required_argument, nullptr, 's'},
+      {"cases", required_argument, nullptr, 'c'},  {"quick", no_argument, nullptr, 'q'},
+      {"plot", required_argument, nullptr, 'p'},   {"race", required_argument, nullptr, 'v'},
+      {"help", no_argument, nullptr, 'h'},         {}};
   run.data_folder = environment("BPA_DATA_DIR");
   run.robot_folder = environment("BPA_ROBOT_DATA_DIR");
   for (int code; (code = getopt_long(count, arguments, "", options, nullptr)) != -1;) {
-    if (code == '?') return false;
+    if (code == '?') return Parsed::wrong;
+    if (code == 'h') return Parsed::help;
     if (code == 'r') run.robot_folder = optarg;
     if (code == 'o') run.only = optarg;
     if (code == 'x') run.skip.emplace(optarg);
@@ -68,7 +66,7 @@ bool parse(int count, char** arguments, Run& run, Plot& plot) {
     if (code == 'q') std::tie(run.quick, run.cases, run.seconds) = std::tuple(true, 60, 0.004);
   }
   if (optind < count) run.data_folder = arguments[optind++];
-  return optind == count && run.cases > 0 && run.seconds > 0;
+  return optind == count && run.cases > 0 && run.seconds > 0 ? Parsed::run : Parsed::wrong;
 }
 
 void print_summary(const Run& run) {
@@ -85,9 +83,9 @@ void print_summary(const Run& run) {
 int run_all(int count, char** arguments) try {
   Run run;
   Plot plot;
-  if (!parse(count, arguments, run, plot)) {
-    std::cerr << kUsage;
-    return 2;
+  if (const Parsed parsed = parse(count, arguments, run, plot); parsed != Parsed::run) {
+    (parsed == Parsed::help ? std::cout : std::cerr) << kUsage;
+    return parsed == Parsed::help ? 0 : 2;
   }
   std::cout << kLegend;
 #ifndef BPA_BENCH_COAL
