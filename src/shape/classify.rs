@@ -15,8 +15,15 @@ use crate::tree::BoxList;
 
 /// A shell that another solid closes may close a third. This many times are followed.
 const ROUNDS: usize = 4;
-/// The steps of the rays that look for sealed air: for the mesh, and for each face. After that, it is taken to be there.
+/// The steps of the rays that look for lost solids: for the mesh, and for each face. What is left to sound
+/// after that counts as lost.
 const SOUNDING_STEPS: [usize; 2] = [200_000, 64];
+
+#[derive(PartialEq)]
+enum Place {
+    Inside,
+    Outside,
+}
 
 /// Sets a mesh's weights, seeds and solid.
 pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) -> Result<()> {
@@ -30,7 +37,7 @@ pub(super) fn classify(tree: &mut Tree, welded: &Welded, topology: &Topology) ->
         let (mut tree, topology) = (Tree::bare_mesh(&mended)?, Topology::of_solid(&mended)?);
         let inspection = Inspection::new(&mended, &topology)?;
         let mut snapped = Snapped::new(&tree, &mended, &topology, &inspection)?;
-        snapped.iter_mut().for_each(|it| it.has_holes = true);
+        snapped.iter_mut().for_each(|it| it.may_lack_faces = true);
         let mut interior = find_interior(&mut tree, &mended, &topology, (inspection, snapped))?;
         interior.keep_faces(&mended, welded.faces.len())?;
         interior
@@ -69,36 +76,45 @@ fn find_interior(
         }
     }
     let signs = find_cavities(tree, welded, topology, &shells)?;
-    let mut interior = Interior::new(welded, topology, &shells, &signs)?;
-    if let Some(snapped) = &snapped
-        && let Some(sealed) = Sealed::new(welded, snapped)?
-    {
-        let soundings = sealed.soundings(|face| shells.had_border(face))?;
-        add_sealed(tree, &mut interior, pieces, &sealed, soundings)?;
+    let interior = Interior::new(welded, topology, &shells, &signs)?;
+    match snapped.filter(|snapped| snapped.may_lack_faces) {
+        Some(snapped) => with_sealed(tree, (welded, &snapped), &shells, pieces, interior),
+        None => Ok(interior),
     }
-    Ok(interior)
 }
 
-/// Only the tangles that seal some air are marked, so that other meshes pay nothing at a query.
-fn add_sealed(
+/// Adds what faces seal where they are beside air that only they have sealed. A room between whole
+/// solids stays air, and a mesh that has lost nothing pays nothing at a query.
+fn with_sealed(
     tree: &mut Tree,
-    interior: &mut Interior,
+    (welded, snapped): (&Welded, &Snapped),
+    shells: &Shells,
     pieces: &Pieces,
-    sealed: &Sealed,
-    mut soundings: Vec<Sounding>,
-) -> Result<()> {
-    let budget = Budget::new(SOUNDING_STEPS[0] + SOUNDING_STEPS[1] * interior.weights.len());
-    // First those in the air, and then those of them that the marks make solid.
-    for is_inside in [false, true] {
-        if !soundings.is_empty() {
+    interior: Interior,
+) -> Result<Interior> {
+    let Some(mut sealed) = Sealed::new(welded, snapped, |_| true)? else { return Ok(interior) };
+    let mut lost = sealed.soundings(|face| shells.had_border(face))?;
+    let budget = Budget::new(SOUNDING_STEPS[0] + SOUNDING_STEPS[1] * welded.faces.len());
+    let mut keep = |lost: &mut Vec<Sounding>, place: Place, interior: &Interior| {
+        if !lost.is_empty() {
             fill(tree, interior, pieces)?;
-            soundings.retain(|it| {
-                tree.encloses_within(it.point, &budget) == is_inside || budget.is_spent()
-            });
-            sealed.add_to(interior, &soundings)?;
+            let is_inside = |it: &Sounding| tree.encloses_within(it.point, &budget);
+            lost.retain(|it| is_inside(it) == (place == Place::Inside) || budget.is_spent());
         }
+        Result::Ok(())
+    };
+    keep(&mut lost, Place::Outside, &interior)?;
+    keep(&mut lost, Place::Inside, &sealed.added_to(&interior)?)?;
+    if !lost.is_empty()
+        && let Some(rooms) = Sealed::new(welded, snapped, |face| !shells.had_border(face))?
+    {
+        keep(&mut lost, Place::Outside, &rooms.added_to(&interior)?)?;
     }
-    Ok(())
+    if lost.is_empty() {
+        return Ok(interior);
+    }
+    sealed.keep_near(&lost)?;
+    sealed.added_to(&interior)
 }
 
 fn fill(tree: &mut Tree, interior: &Interior, pieces: &Pieces) -> Result<()> {

@@ -18,13 +18,13 @@ const COLUMNS: usize = 8;
 const INDICES: usize = 3;
 
 pub struct TriangleSplitter {
-    /// Four of the centres' coordinates, doubled, and the bits of the triangles' indices, and then four
-    /// spare ones. A vector may be read from any triangle's place.
+    /// Three of the centres' coordinates, doubled, one of the bits of the triangles' indices, and four
+    /// to spare. A vector may be read from any triangle's place.
     columns: Vec<f32>,
     /// Of each eight that are being cut, those that go to the front.
     chosen: Vec<u8>,
     first_stray: usize,
-    /// The latest, whose order `columns` do not have yet.
+    /// The one that was cut last. `columns` do not have its order yet.
     handful: Handful,
 }
 

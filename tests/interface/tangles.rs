@@ -437,6 +437,28 @@ fn a_sink_of_one_sheet_in_a_counter_stays_open() {
 }
 
 #[test]
+fn a_triangular_bin_beside_a_box_stays_open() {
+    let mut bin = mapped(&block(DVec3::ZERO, DVec3::ONE, 1), |at| at.with_y(at.y * (1.0 - at.x)));
+    bin.retain(|[a, b, c]| a != b && b != c && c != a && a.z + b.z + c.z < 3.0);
+    let parts = [bin, block(-DVec3::X, dvec3(0.0, 1.0, 1.0), 1)];
+    assert_encloses_when(&WINDINGS[..3], &parts, &[dvec3(-0.5, 0.4, 0.6)], &[dvec3(0.3, 0.3, 0.5)]);
+}
+
+#[test]
+fn a_triangle_that_is_stored_twice_fills_no_room() {
+    let slab = |side: usize| {
+        let axis = DVec3::AXES[side / 2];
+        let (centre, half) = (axis * [-1.1, 1.1][side % 2], 1.0 - 0.9 * axis);
+        (block(centre - half, centre + half, 1), centre)
+    };
+    let (slabs, inside): (Vec<_>, Vec<_>) = (0..6).map(slab).unzip();
+    for &twice in slabs.iter().flatten().step_by(5) {
+        let parts = [&slabs[..], &[vec![twice]]].concat();
+        assert_encloses_when(&WINDINGS[..2], &parts, &inside, &[dvec3(0.1, 0.2, 0.3)]);
+    }
+}
+
+#[test]
 fn a_bin_that_is_half_within_a_box_stays_open_and_the_box_stays_solid() {
     for divisions in 1..4 {
         let mut bin = block(dvec3(0.0, 0.0, 0.5), dvec3(1.0, 0.5, 1.0), divisions);

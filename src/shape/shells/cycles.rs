@@ -12,8 +12,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 /// The terms that an elimination may add up: for the mesh, and for each border.
 const STEPS: [usize; 2] = [1_000_000, 32];
 
-/// A mark for each face. `None` if that is too much work.
-pub fn marks(snapped: &Snapped) -> Result<Option<Vec<u32>>> {
+/// A mark for each face, from the cycles of those that `picks` picks. `None` if that is too much work.
+pub fn marks(snapped: &Snapped, picks: impl Fn(usize) -> bool) -> Result<Option<Vec<u32>>> {
     let (mut sheets, count) = (snapped.sheets.try_clone()?, snapped.faces.len());
     for edge in snapped.edges() {
         if let [a, b] = edge {
@@ -23,6 +23,9 @@ pub fn marks(snapped: &Snapped) -> Result<Option<Vec<u32>>> {
     let links = sheets.flatten();
     // Each sheet's mark is the sum of those of these lesser sheets, unless it is free.
     let mut sums = filled(None::<Vec<u32>>, count)?;
+    for face in (0..count).filter(|&face| !picks(face)) {
+        sums[links[face] as usize >> 1] = Some(Vec::new());
+    }
     let mut steps = STEPS[0] + STEPS[1] * snapped.borders.len();
     for edge in snapped.edges().filter(|edge| edge.len() != 2) {
         let mut terms = collected(edge.iter().map(|border| links[border.patch as usize] >> 1))?;

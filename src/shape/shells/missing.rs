@@ -4,7 +4,7 @@
 use super::holes::RimStep;
 use super::measure::vector_area;
 use super::sets::Sets;
-use super::snapped::Snapped;
+use super::snapped::{Snapped, flow};
 use super::topology::Border;
 use super::walls::NARROW;
 use super::{Groups, Welded};
@@ -20,8 +20,8 @@ const MOST_STEPS: usize = 6;
 const MOST_SIDES: usize = 4;
 /// Faces within 30 degrees of each other's planes are of one wall.
 const FLUSH_COSINE: f64 = 0.87;
-/// The steps that may be left lacking for each that is filled, as on a fin or a hole of another shape.
-const MOST_LEFT: i32 = 2;
+/// The steps that may be left lacking, as at a fin or a bin: in a tangle, and for each that is filled.
+const MOST_LEFT: [i32; 2] = [24, 2];
 /// The steps that are looked at: for the mesh, and for each border.
 const SEARCH_STEPS: [usize; 2] = [100_000, 32];
 
@@ -129,8 +129,8 @@ impl Graph<'_> {
         self.welded.positions[vertex as usize]
     }
 
-    /// Whether it is flat and convex, and a wall goes on from it, as none does from a pipe's mouth or a
-    /// loose face. A quadrilateral may be a bin's mouth in a counter, so it must show that it is narrow.
+    /// Whether it is flat and convex, and is in a wall that goes on from it with no other face at the edge.
+    /// A bin's mouth is not, even in a counter. Past a quadrilateral, the wall must go far enough to make it narrow.
     fn is_hole(&self, outline: &Outline) -> bool {
         let corners: ArrayVec<_, MOST_SIDES> =
             outline.corners().map(|it| self.position(it)).collect();
@@ -149,14 +149,12 @@ impl Graph<'_> {
             (area.dot(normal).abs() > FLUSH_COSINE * area.length())
                 .then(|| area.dot(normal) / vector_area([from, to, across]).length())
         };
+        let least = if corners.len() == 3 { 0.0 } else { 1.0 / NARROW - 1.0 };
         let goes_on = |side: usize| {
             outline.0[side].iter().filter(|step| self.is_lacking(step)).any(|step| {
                 let shares = self.edges[step.edge].borders.iter().map(|it| beyond(side, it));
-                if corners.len() == 3 {
-                    return shares.flatten().any(|share| share > 0.0);
-                }
                 shares.clone().all(|share| share.is_some())
-                    && shares.flatten().any(|share| NARROW * (1.0 + share) > 1.0)
+                    && shares.flatten().any(|share| share > least)
             })
         };
         is_convex
@@ -201,9 +199,9 @@ impl Graph<'_> {
         self.edges.iter().for_each(|edge| tangles.unite(edge.borders[0].from, edge.borders[0].to));
         let links = tangles.flatten();
         let (tangle_of, mut gains) =
-            (|at: u32| links[at as usize] as usize >> 1, filled(0, links.len())?);
+            (|at: u32| links[at as usize] as usize >> 1, filled(MOST_LEFT[0], links.len())?);
         for step in holes.iter().flat_map(|hole| hole.steps()) {
-            gains[tangle_of(step.ends[0])] += MOST_LEFT;
+            gains[tangle_of(step.ends[0])] += MOST_LEFT[1];
         }
         for edge in &self.edges {
             gains[tangle_of(edge.borders[0].from)] -= edge.flow.get().abs();
@@ -213,15 +211,14 @@ impl Graph<'_> {
     }
 }
 
-/// They are wound as the caller wound the faces about them.
+/// The triangles are wound as the caller wound the faces about them.
 pub fn missing_triangles(welded: &Welded, snapped: &Snapped) -> Result<Vec<[u32; 3]>> {
     let (mut edges, mut holes, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
-    if !snapped.has_holes {
+    if !snapped.may_lack_faces {
         return Ok(triangles);
     }
     for borders in snapped.edges() {
-        let flow = borders.iter().map(|it| if it.from < it.to { 1 } else { -1 }).sum::<i32>();
-        push(&mut edges, Edge { borders, flow: flow.into() })?;
+        push(&mut edges, Edge { borders, flow: flow(borders).into() })?;
     }
     let steps = collected(edges.iter().enumerate().map(|(edge, Edge { borders, .. })| {
         let [a, b] = borders[0].edge();

@@ -1,4 +1,4 @@
-//! All the space that tangled faces seal. It counts as solid where they have holes, and so may not have
+//! All the space that some faces seal. It counts as solid where they have holes, and so may not have
 //! been told apart into their solids.
 
 use super::Welded;
@@ -11,7 +11,7 @@ use super::snapped::Snapped;
 use super::turning::spot_on;
 use crate::error::Result;
 use crate::math::Bounds;
-use crate::memory::{filled, push};
+use crate::memory::{collected, filled, push};
 use glam::DVec3;
 
 pub struct Sealed<'a> {
@@ -19,8 +19,6 @@ pub struct Sealed<'a> {
     snapped: &'a Snapped,
     /// For each face, as in `cycles`.
     marks: Vec<u32>,
-    /// For each face, twice the least that marked faces connect it with.
-    links: Vec<u32>,
 }
 
 /// A point just beside a face.
@@ -30,19 +28,15 @@ pub struct Sounding {
 }
 
 impl<'a> Sealed<'a> {
-    /// `None` if the faces have no holes, or are too tangled.
-    pub fn new(welded: &'a Welded, snapped: &'a Snapped) -> Result<Option<Self>> {
-        if !snapped.has_holes {
-            return Ok(None);
-        }
-        let Some(mut marks) = marks(snapped)? else { return Ok(None) };
-        marks.iter_mut().zip(&snapped.faces).for_each(|it| *it.0 *= u32::from(!is_collapsed(it.1)));
-        let mut tangles = snapped.sheets.try_clone()?;
-        for edge in snapped.edges() {
-            let marked = edge.iter().filter(|border| marks[border.patch as usize] != 0);
-            marked.clone().zip(marked.skip(1)).for_each(|(a, b)| tangles.unite(a.patch, b.patch));
-        }
-        Ok(Some(Self { welded, snapped, marks, links: tangles.flatten() }))
+    /// By the faces that `picks` picks. `None` if they seal nothing, or that is too much work to find.
+    pub fn new(
+        welded: &'a Welded,
+        snapped: &'a Snapped,
+        picks: impl Fn(u32) -> bool,
+    ) -> Result<Option<Self>> {
+        let is_picked = |face: usize| !is_collapsed(&snapped.faces[face]) && picks(face as u32);
+        let marks = marks(snapped, is_picked)?.filter(|marks| marks.iter().any(|&mark| mark != 0));
+        Ok(marks.map(|marks| Self { welded, snapped, marks }))
     }
 
     /// On both sides of some of the marked faces that `picks` picks: the first of each sheet, and
@@ -64,33 +58,45 @@ impl<'a> Sealed<'a> {
         Ok(soundings)
     }
 
-    /// Adds what the tangles seal that have any of `soundings`, in place of any that were added before.
-    pub fn add_to(&self, interior: &mut Interior, soundings: &[Sounding]) -> Result<()> {
+    /// Unmarks the faces that no marked ones connect with that of one of `soundings`.
+    pub fn keep_near(&mut self, soundings: &[Sounding]) -> Result<()> {
+        let mut connected = self.snapped.sheets.try_clone()?;
+        for edge in self.snapped.edges() {
+            let marked = edge.iter().filter(|border| self.marks[border.patch as usize] != 0);
+            marked.clone().zip(marked.skip(1)).for_each(|(a, b)| connected.unite(a.patch, b.patch));
+        }
+        let (links, mut is_kept) = (connected.flatten(), filled(false, self.marks.len())?);
+        soundings.iter().for_each(|it| is_kept[links[it.face] as usize >> 1] = true);
+        for (mark, link) in self.marks.iter_mut().zip(links) {
+            *mark *= u32::from(is_kept[link as usize >> 1]);
+        }
+        Ok(())
+    }
+
+    /// `interior`, which has no marks, with this space.
+    pub fn added_to(&self, interior: &Interior) -> Result<Interior> {
         let (Snapped { faces, sides, snap, .. }, welded) = (self.snapped, self.welded);
-        interior.caps.retain(|cap| cap.mark == 0);
-        if !std::mem::take(&mut interior.marks).is_empty() {
-            interior.shells.pop();
-        }
-        if soundings.is_empty() {
-            return Ok(());
-        }
-        let tangle_of = |face: usize| self.links[face] as usize >> 1;
-        let (mut is_added, mut bounds) = (filled(false, faces.len())?, Bounds::EMPTY);
-        soundings.iter().for_each(|sounding| is_added[tangle_of(sounding.face)] = true);
-        interior.marks = filled(0, faces.len())?;
-        for face in (0..faces.len()).filter(|&face| is_added[tangle_of(face)]) {
-            interior.marks[face] = self.marks[face];
-            bounds = welded.corners(&faces[face]).into_iter().fold(bounds, Bounds::with);
-        }
+        let mut caps = collected(interior.caps.iter().copied())?;
         for side in sides {
-            let ([from, to, _], mark) =
-                (side.vertices(faces), interior.marks[side.face() as usize]);
+            let ([from, to, _], mark) = (side.vertices(faces), self.marks[side.face() as usize]);
             for corners in snap.strip([from, to]).map(|lid| lid.placed(&welded.positions)) {
                 if mark != 0 && needs_lid(corners, welded) {
-                    push(&mut interior.caps, Cap { corners, mark })?;
+                    push(&mut caps, Cap { corners, mark })?;
                 }
             }
         }
-        push(&mut interior.shells, bounds)
+        let marked = faces.iter().zip(&self.marks).filter(|it| *it.1 != 0);
+        let mut shells = collected(interior.shells.iter().copied())?;
+        push(
+            &mut shells,
+            marked.flat_map(|it| welded.corners(it.0)).fold(Bounds::EMPTY, Bounds::with),
+        )?;
+        Ok(Interior {
+            weights: collected(interior.weights.iter().copied())?,
+            marks: collected(self.marks.iter().copied())?,
+            caps,
+            shells,
+            open_count: interior.open_count,
+        })
     }
 }

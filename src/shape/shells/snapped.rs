@@ -2,13 +2,13 @@
 
 use super::creases::creases;
 use super::inspection::{Inspection, doubtful_patches, faults};
-use super::rings::HalfEdge;
+use super::rings::{HalfEdge, is_collapsed};
 use super::sets::Sets;
 use super::snap::Snap;
 use super::topology::Border;
 use super::{Groups, Topology, Welded};
 use crate::error::Result;
-use crate::memory::push;
+use crate::memory::{filled, push};
 use crate::shape::Tree;
 
 pub struct Snapped {
@@ -22,7 +22,7 @@ pub struct Snapped {
     /// One for each step of `sides`, one edge after another. Each face is a patch.
     pub(super) borders: Vec<Border>,
     /// Whether an odd count of faces ends at some edge, or did before the mesh was mended.
-    pub has_holes: bool,
+    pub may_lack_faces: bool,
 }
 
 impl Snapped {
@@ -38,12 +38,12 @@ impl Snapped {
         if !is_doubtful.contains(&true) {
             return Ok(None);
         }
-        let faces = topology.faces_of(welded, &is_doubtful)?;
+        let mut faces = topology.faces_of(welded, &is_doubtful)?;
         let faults = faults(welded, topology, &faces, &inspection.measures, &hairlines)?;
         let Some(snap) = Snap::new(tree, welded, &faces, faults, hairlines.width)? else {
             return Ok(None);
         };
-        let (sheets, sides) = creases(welded, &faces, &snap)?;
+        let (sheets, mut sides) = creases(welded, &faces, &snap)?;
         let (mut borders, budget) = (Vec::new(), Snap::budget(faces.len()));
         for side in &sides {
             let [from, to, opposite] = side.vertices(&faces);
@@ -59,12 +59,46 @@ impl Snapped {
         let mut sorted = Groups::new(welded.positions.len(), by_start)?;
         sorted.sort_each_by(|a, b| (a.edge()[1], a.patch).cmp(&(b.edge()[1], b.patch)));
         borders.iter_mut().zip(sorted.items).for_each(|(border, item)| *border = item.1);
-        let snapped = Self { faces, snap, sheets, sides, borders, has_holes: false };
-        let has_holes = snapped.edges().any(|edge| edge.len() % 2 == 1);
-        Ok(Some(Self { has_holes, ..snapped }))
+        if collapse_surplus(&topology.copies, &borders, &mut faces)? {
+            borders.retain(|border| !is_collapsed(&faces[border.patch as usize]));
+            sides.retain(|side| !is_collapsed(&faces[side.face() as usize]));
+        }
+        let snapped = Self { faces, snap, sheets, sides, borders, may_lack_faces: false };
+        let may_lack_faces = snapped.edges().any(|edge| edge.len() % 2 == 1);
+        Ok(Some(Self { may_lack_faces, ..snapped }))
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &[Border]> {
         self.borders.chunk_by(|a, b| a.edge() == b.edge())
     }
+}
+
+/// How many more of an edge's `borders` run from its lesser end than back.
+pub fn flow(borders: &[Border]) -> i32 {
+    borders.iter().map(Border::direction).sum()
+}
+
+/// Collapses a copy of each face that is stored once more than its neighbours need. False if none is.
+fn collapse_surplus(
+    copies: &[[u32; 2]],
+    borders: &[Border],
+    faces: &mut [[u32; 3]],
+) -> Result<bool> {
+    if copies.is_empty() {
+        return Ok(false);
+    }
+    let (mut is_surplus, mut has_any) = (filled(None, faces.len())?, false);
+    for edge in borders.chunk_by(|a, b| a.edge() == b.edge()) {
+        let flow = flow(edge);
+        for border in edge {
+            *is_surplus[border.patch as usize].get_or_insert(true) &=
+                flow * border.direction() == 1;
+        }
+    }
+    for same in copies.chunk_by(|a, b| a[1] == b[1]) {
+        if let Some([copy, _]) = same.iter().find(|it| is_surplus[it[0] as usize] == Some(true)) {
+            (faces[*copy as usize], has_any) = ([0; 3], true);
+        }
+    }
+    Ok(has_any)
 }

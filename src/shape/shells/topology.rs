@@ -28,6 +28,11 @@ impl Border {
         positions[self.from as usize].distance(positions[self.to as usize])
     }
 
+    /// 1 if it runs from its lesser end, and else -1.
+    pub fn direction(&self) -> i32 {
+        if self.from < self.to { 1 } else { -1 }
+    }
+
     /// The same for all sides of one edge.
     pub fn edge(&self) -> [u32; 2] {
         [self.from.min(self.to), self.from.max(self.to)]
@@ -54,7 +59,7 @@ pub struct Topology {
     pub(super) crowded: Vec<Border>,
     pub(super) repeats: Vec<Repeat>,
     /// Each other copy of a repeated face, with the one that is in a patch.
-    copies: Vec<[u32; 2]>,
+    pub(super) copies: Vec<[u32; 2]>,
     /// Lids on the cracks and holes of patches that have no border, in the order of those.
     pub(super) strips: Vec<(u32, Lid)>,
     pub pieces: Pieces,

@@ -29,8 +29,7 @@ pub fn prefer_winding(patches: &Patches, found: &mut Vec<Enclosure>) -> Result<(
 
     // What each group must beat. Nothing beats that for a group with a leak.
     let mut volumes = filled(0.0, count)?;
-    let flow =
-        |border: &Border| winding(border.patch) * if border.from < border.to { 1 } else { -1 };
+    let flow = |border: &Border| winding(border.patch) * border.direction();
     for edge in edges().chain(topology.free.chunks(1)) {
         let is_heavy = edge.iter().any(|border| flow(border).abs() > Tag::MAX_WEIGHT);
         if is_heavy || edge.iter().map(flow).sum::<i32>() != 0 {
