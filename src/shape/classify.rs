@@ -20,9 +20,9 @@ const ROUNDS: usize = 4;
 const SOUNDING_STEPS: [usize; 2] = [200_000, 64];
 
 #[derive(PartialEq)]
-enum Place {
-    Inside,
-    Outside,
+enum Medium {
+    Solid,
+    Air,
 }
 
 /// Sets a mesh's weights, seeds and solid.
@@ -83,8 +83,8 @@ fn find_interior(
     }
 }
 
-/// Adds what faces seal where they are beside air that only they have sealed. A room between whole
-/// solids stays air, and a mesh that has lost nothing pays nothing at a query.
+/// Adds what faces seal, if some of that is still air. A room between whole solids does not count, and a
+/// mesh that has lost nothing pays nothing at a query.
 fn with_sealed(
     tree: &mut Tree,
     (welded, snapped): (&Welded, &Snapped),
@@ -95,20 +95,20 @@ fn with_sealed(
     let Some(mut sealed) = Sealed::new(welded, snapped, |_| true)? else { return Ok(interior) };
     let mut lost = sealed.soundings(|face| shells.had_border(face))?;
     let budget = Budget::new(SOUNDING_STEPS[0] + SOUNDING_STEPS[1] * welded.faces.len());
-    let mut keep = |lost: &mut Vec<Sounding>, place: Place, interior: &Interior| {
+    let mut keep = |lost: &mut Vec<Sounding>, medium: Medium, interior: &Interior| {
         if !lost.is_empty() {
             fill(tree, interior, pieces)?;
             let is_inside = |it: &Sounding| tree.encloses_within(it.point, &budget);
-            lost.retain(|it| is_inside(it) == (place == Place::Inside) || budget.is_spent());
+            lost.retain(|it| is_inside(it) == (medium == Medium::Solid) || budget.is_spent());
         }
         Result::Ok(())
     };
-    keep(&mut lost, Place::Outside, &interior)?;
-    keep(&mut lost, Place::Inside, &sealed.added_to(&interior)?)?;
+    keep(&mut lost, Medium::Air, &interior)?;
+    keep(&mut lost, Medium::Solid, &sealed.added_to(&interior)?)?;
     if !lost.is_empty()
         && let Some(rooms) = Sealed::new(welded, snapped, |face| !shells.had_border(face))?
     {
-        keep(&mut lost, Place::Outside, &rooms.added_to(&interior)?)?;
+        keep(&mut lost, Medium::Air, &rooms.added_to(&interior)?)?;
     }
     if lost.is_empty() {
         return Ok(interior);

@@ -64,7 +64,7 @@ impl Fitter<'_> {
         let leaves = node.first as usize..node.first as usize + node.children.len() as usize;
         let siblings = &mut self.siblings;
         siblings.take(simd, &self.leaves[leaves.clone()]);
-        let mut boxes = Extent::new(simd);
+        let mut boxes = LaneExtents::new(simd);
         siblings.for_each(
             simd,
             #[inline(always)]
@@ -79,7 +79,7 @@ impl Fitter<'_> {
         }
         let (frames, origin) = (oriented.axes(simd), Vectors::uniform(simd, bounds.centre()));
         let (frames, mut extents) =
-            (three!(i => Vectors::joined([frames[i]; 2])), Extent::new(simd));
+            (three!(i => Vectors::joined([frames[i]; 2])), LaneExtents::new(simd));
         siblings.for_each(
             simd,
             #[inline(always)]
@@ -125,12 +125,12 @@ fn scale(bounds: Aabb) -> f32 {
 }
 
 /// The box around the points of each lane, which come two at a time.
-struct Extent<S: Simd> {
+struct LaneExtents<S: Simd> {
     low: Vectors<Wide<S>>,
     high: Vectors<Wide<S>>,
 }
 
-impl<S: Simd> Extent<S> {
+impl<S: Simd> LaneExtents<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         Self {
@@ -175,7 +175,7 @@ fn set_extents<S: Simd>(
     let (frames, origin) = (oriented.axes(simd), Vectors::uniform(simd, whole.centre()));
     let mut extents = [Aabbs::splat(simd, Aabb::point(Vec3A::ZERO)); LANES];
     for (lane, ends) in fences.windows(2).enumerate() {
-        let (axes, mut extent) = (three!(i => frames[i].spread_wide(lane)), Extent::new(simd));
+        let (axes, mut extent) = (three!(i => frames[i].spread_wide(lane)), LaneExtents::new(simd));
         for two in leaves[ends[0]..ends[1]].chunks(2) {
             let (first, last) = (two[0].triangles(simd), two[two.len() - 1].triangles(simd));
             three!(i => extent.add((Vectors::joined([first[i], last[i]]) - origin).along(&axes)));

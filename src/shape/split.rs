@@ -251,6 +251,8 @@ fn select<S: Simd>(
     let (mut share, mut haste, mut was_low) = (0.5, 1.0, false);
     while low < high {
         let pivot = (low + (high - low) * share).clamp(low.next_up(), high);
+        // A caller may have set its thread to take subnormal numbers for zero.
+        let pivot = if pivot > low { pivot } else { high };
         let (mut below, mut above) = (Wide::splat(simd, low), Wide::splat(simd, high));
         let mut counts = i32x16::splat(simd, 0);
         for_vectors(

@@ -16,7 +16,7 @@ const COMPARISONS: usize = 4;
 
 /// A free border that may be at a crack.
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct NearBorder {
     /// Among the free borders.
     pub place: u32,
     pub family: u32,
@@ -35,7 +35,7 @@ pub fn near_others(
     positions: &[DVec3],
     free: &[Border],
     patch_count: usize,
-) -> Result<Vec<Member>> {
+) -> Result<Vec<NearBorder>> {
     let mut rims = Sets::new(positions.len())?;
     free.iter().for_each(|border| rims.unite(border.from, border.to));
     let rims = rims.flatten();
@@ -61,7 +61,7 @@ pub fn near_others(
     let is_near = are_near(&families, &sizes, COMPARISONS * free.len())?;
     let mut members = Vec::new();
     for (place, family) in (0..).zip(family_of).filter(|it| is_near[it.1 as usize]) {
-        push(&mut members, Member { place, family, rim_size: sizes[family as usize] })?;
+        push(&mut members, NearBorder { place, family, rim_size: sizes[family as usize] })?;
     }
     Ok(members)
 }

@@ -1,6 +1,6 @@
 //! Free borders in space, and the search for those that run beside one.
 
-use super::families::{Member, WIDEST};
+use super::families::{NearBorder, WIDEST};
 use super::topology::Border;
 use super::{NONE, Welded};
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub struct Lip {
 }
 
 impl Lip {
-    pub fn new(positions: &[DVec3], border: &Border, member: &Member) -> Self {
+    pub fn new(positions: &[DVec3], border: &Border, member: &NearBorder) -> Self {
         let [start, end, opposite] =
             [border.from, border.to, border.opposite].map(|vertex| positions[vertex as usize]);
         let (direction, length) = (end - start).normalize_and_length();

@@ -32,20 +32,20 @@ struct Edge<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Step {
+struct EdgeStep {
     ends: RimStep,
     edge: usize,
 }
 
 /// A straight line of steps.
-type Side = ArrayVec<Step, MOST_STEPS>;
+type StraightSide = ArrayVec<EdgeStep, MOST_STEPS>;
 
 /// Sides, each from the end of the one before.
 #[derive(Clone, Default)]
-struct Outline(ArrayVec<Side, MOST_SIDES>);
+struct Contour(ArrayVec<StraightSide, MOST_SIDES>);
 
-impl Outline {
-    fn steps(&self) -> impl Iterator<Item = &Step> {
+impl Contour {
+    fn steps(&self) -> impl Iterator<Item = &EdgeStep> {
         self.0.iter().flatten()
     }
 
@@ -59,61 +59,61 @@ impl Outline {
     }
 }
 
-struct Graph<'a> {
+struct EdgeGraph<'a> {
     welded: &'a Welded<'a>,
     edges: Vec<Edge<'a>>,
     /// By their starts.
-    steps: Groups<Step>,
+    steps: Groups<EdgeStep>,
     crack: f64,
     budget: Budget,
 }
 
-impl Graph<'_> {
+impl EdgeGraph<'_> {
     /// How many more faces run along it than back.
-    fn flow(&self, step: &Step) -> i32 {
+    fn flow(&self, step: &EdgeStep) -> i32 {
         self.edges[step.edge].flow.get() * if step.ends[0] < step.ends[1] { 1 } else { -1 }
     }
 
-    fn is_lacking(&self, step: &Step) -> bool {
+    fn is_lacking(&self, step: &EdgeStep) -> bool {
         self.flow(step) < 0
     }
 
-    /// Counts a face with this outline so many times.
-    fn count(&self, outline: &Outline, times: i32) {
-        for &Step { ends: [from, to], edge } in outline.steps() {
+    /// Counts a face with this contour so many times.
+    fn count(&self, contour: &Contour, times: i32) {
+        for &EdgeStep { ends: [from, to], edge } in contour.steps() {
             self.edges[edge].flow.update(|flow| flow + if from < to { times } else { -times });
         }
     }
 
-    fn steps_from(&self, vertex: u32) -> impl Iterator<Item = Step> {
+    fn steps_from(&self, vertex: u32) -> impl Iterator<Item = EdgeStep> {
         self.steps.of(vertex).take_while(|_| self.budget.spend())
     }
 
-    /// Adds each hole whose outline begins as `outline` does, which ends at `corner`. Faces are lacking along
+    /// Adds each hole whose contour begins as `contour` does, which ends at `corner`. Faces are lacking along
     /// all its sides but the last, which may be another hole's too.
     fn find_holes(
         &self,
-        outline: &mut Outline,
+        contour: &mut Contour,
         corner: u32,
-        holes: &mut Vec<Outline>,
+        holes: &mut Vec<Contour>,
     ) -> Result<()> {
-        let start = outline.corners().next();
+        let start = contour.corners().next();
         let offset = |vertex: u32| self.position(vertex) - self.position(corner);
-        let may_close = outline.0.len() >= 2;
+        let may_close = contour.0.len() >= 2;
         for first in self.steps_from(corner).filter(|step| may_close || self.is_lacking(step)) {
-            let (mut side, mut next) = (Side::new(), Some(first));
+            let (mut side, mut next) = (StraightSide::new(), Some(first));
             while let Some(step) = next.filter(|&step| side.try_push(step).is_ok()) {
                 let is_rim = side.iter().all(|step| self.is_lacking(step))
                     && side.iter().any(|step| self.flow(step) % 2 != 0);
-                outline.0.push(side.clone());
+                contour.0.push(side.clone());
                 if may_close && start == Some(step.ends[1]) {
-                    if self.is_hole(outline) {
-                        push(holes, outline.clone())?;
+                    if self.is_hole(contour) {
+                        push(holes, contour.clone())?;
                     }
-                } else if is_rim && !outline.0.is_full() {
-                    self.find_holes(outline, step.ends[1], holes)?;
+                } else if is_rim && !contour.0.is_full() {
+                    self.find_holes(contour, step.ends[1], holes)?;
                 }
-                outline.0.pop();
+                contour.0.pop();
                 let so_far = offset(step.ends[1]);
                 next = self.steps_from(step.ends[1]).find(|step| {
                     let whole = offset(step.ends[1]);
@@ -131,9 +131,9 @@ impl Graph<'_> {
 
     /// Whether it is flat and convex, and is in a wall that goes on from it with no other face at the edge.
     /// A bin's mouth is not, even in a counter. Past a quadrilateral, the wall must go far enough to make it narrow.
-    fn is_hole(&self, outline: &Outline) -> bool {
+    fn is_hole(&self, contour: &Contour) -> bool {
         let corners: ArrayVec<_, MOST_SIDES> =
-            outline.corners().map(|it| self.position(it)).collect();
+            contour.corners().map(|it| self.position(it)).collect();
         let corner = |place: usize| corners[place % corners.len()];
         let turn = |place: usize| [0, 1, 2].map(|ahead| corner(place + ahead));
         let normal = vector_area(turn(0)).normalize_or_zero();
@@ -151,7 +151,7 @@ impl Graph<'_> {
         };
         let least = if corners.len() == 3 { 0.0 } else { 1.0 / NARROW - 1.0 };
         let goes_on = |side: usize| {
-            outline.0[side].iter().filter(|step| self.is_lacking(step)).any(|step| {
+            contour.0[side].iter().filter(|step| self.is_lacking(step)).any(|step| {
                 let shares = self.edges[step.edge].borders.iter().map(|it| beyond(side, it));
                 shares.clone().all(|share| share.is_some())
                     && shares.flatten().any(|share| share > least)
@@ -165,8 +165,8 @@ impl Graph<'_> {
     }
 
     /// Counts those of `holes` that account for what is lacking, and gives them.
-    fn fill<'a>(&self, holes: &'a [Outline]) -> Result<Vec<&'a Outline>> {
-        let is_plain = |hole: &Outline| hole.steps().all(|step| self.is_lacking(step));
+    fn fill<'a>(&self, holes: &'a [Contour]) -> Result<Vec<&'a Contour>> {
+        let is_plain = |hole: &Contour| hole.steps().all(|step| self.is_lacking(step));
         let mut taken = Vec::new();
         for hole in holes.iter().filter(|hole| is_plain(hole)) {
             self.count(hole, 1);
@@ -180,7 +180,7 @@ impl Graph<'_> {
             }
             self.count(first, 1);
             let is_beside =
-                |hole: &Outline| hole.steps().any(|it| last.iter().any(|own| own.edge == it.edge));
+                |hole: &Contour| hole.steps().any(|it| last.iter().any(|own| own.edge == it.edge));
             let mut others = holes.iter().take_while(|_| self.budget.spend());
             match others.find(|hole| is_beside(hole) && is_plain(hole)) {
                 Some(second) => {
@@ -194,7 +194,7 @@ impl Graph<'_> {
     }
 
     /// Drops the filled holes of tangles that are still far from whole, which are left to the seams.
-    fn keep_worthwhile(&self, holes: &mut Vec<&Outline>) -> Result<()> {
+    fn keep_worthwhile(&self, holes: &mut Vec<&Contour>) -> Result<()> {
         let mut tangles = Sets::new(self.welded.positions.len())?;
         self.edges.iter().for_each(|edge| tangles.unite(edge.borders[0].from, edge.borders[0].to));
         let links = tangles.flatten();
@@ -222,20 +222,20 @@ pub fn missing_triangles(welded: &Welded, snapped: &Snapped) -> Result<Vec<[u32;
     }
     let steps = collected(edges.iter().enumerate().map(|(edge, Edge { borders, .. })| {
         let [a, b] = borders[0].edge();
-        [[a, b], [b, a]].map(|ends| (ends[0], Step { ends, edge }))
+        [[a, b], [b, a]].map(|ends| (ends[0], EdgeStep { ends, edge }))
     }))?;
     let steps = Groups::new(welded.positions.len(), steps.iter().copied())?;
     let budget = Budget::new(SEARCH_STEPS[0] + SEARCH_STEPS[1] * snapped.borders.len());
-    let graph = Graph { welded, edges, steps, crack: snapped.snap.crack, budget };
+    let graph = EdgeGraph { welded, edges, steps, crack: snapped.snap.crack, budget };
     for corner in 0..welded.positions.len() as u32 {
-        graph.find_holes(&mut Outline::default(), corner, &mut holes)?;
+        graph.find_holes(&mut Contour::default(), corner, &mut holes)?;
     }
     holes.sort_unstable_by_key(|hole| hole.0.len());
     let mut holes = graph.fill(&holes)?;
     graph.keep_worthwhile(&mut holes)?;
     holes
         .into_iter()
-        .flat_map(Outline::triangles)
+        .flat_map(Contour::triangles)
         .try_for_each(|triangle| push(&mut triangles, triangle))?;
     Ok(triangles)
 }

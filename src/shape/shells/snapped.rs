@@ -12,7 +12,7 @@ use crate::memory::{filled, push};
 use crate::shape::Tree;
 
 pub struct Snapped {
-    /// The others are collapsed.
+    /// Those that are not in doubt are collapsed.
     pub(super) faces: Vec<[u32; 3]>,
     pub(super) snap: Snap,
     /// The faces, joined across all edges but the creases.
