@@ -49,6 +49,14 @@ impl Block {
         [top, next]
     }
 
+    /// About the farthest point along `direction`. `places` is a power of two, and no fewer than the lanes.
+    #[inline(always)]
+    pub fn farthest<S: Simd>(simd: S, blocks: &[Self], direction: Vec3A, places: usize) -> Vec3A {
+        let [top, _] = Self::highest(blocks, Vectors::uniform(simd, direction), places as u32 - 1);
+        let place = top.reduce_max().to_bits() as usize & (places - 1);
+        blocks[place / WIDE].point(place)
+    }
+
     #[inline(always)]
     pub fn point(&self, lane: usize) -> Vec3A {
         three!(i => self.0[i][lane % WIDE]).into()

@@ -33,13 +33,14 @@ impl Ball {
         let mut centre = balls.clone().next().map_or(Vec3A::ZERO, |ball| ball.centre);
         let mut best = Self::hollow(centre, f32::INFINITY);
         for step in 0..STEPS {
-            let (mut radius, mut farthest) = (0.0, centre);
+            let (mut radius, mut last) = (0.0, Self::hollow(centre, 0.0));
             for ball in balls.clone() {
-                let (way, distance) = (ball.centre - centre).normalize_and_length();
-                if distance + ball.outer >= radius {
-                    (radius, farthest) = (distance + ball.outer, ball.centre + way * ball.outer);
+                let reach = ball.centre.distance(centre) + ball.outer;
+                if reach >= radius {
+                    (radius, last) = (reach, ball);
                 }
             }
+            let farthest = last.centre + (last.centre - centre).normalize_or(Vec3A::X) * last.outer;
             if radius < best.outer {
                 best = Self::hollow(centre, radius);
             }

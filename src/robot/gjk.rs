@@ -2,6 +2,7 @@
 //! point is a sum of corners, so a poor step only costs a proof.
 
 use glam::Vec3A;
+use std::hint::select_unpredictable;
 
 /// The corners that the nearest point rests on.
 struct SimplexF32 {
@@ -81,23 +82,27 @@ impl SimplexF32 {
 }
 
 /// A direction along which all of a set is more than `gap` from the origin, if one is found in
-/// `steps` from `guess`. `lowest` gives the set's point that is least far along a direction.
+/// `steps` from `guess`, or else the best that was tried. `lowest` gives the set's point that is least
+/// far along a direction.
 #[inline(always)]
 pub fn separating_direction(
     mut lowest: impl FnMut(Vec3A) -> Vec3A,
     gap: f32,
     guess: Vec3A,
     steps: u32,
-) -> Option<Vec3A> {
+) -> Result<Vec3A, Vec3A> {
+    let mut best = (f32::NEG_INFINITY, guess);
     let (mut simplex, mut last) =
         (SimplexF32 { count: 0, ..SimplexF32::point(guess) }, f32::INFINITY);
     for _ in 0..steps {
         // At unit length, no scale of the set overflows or underflows the proof.
         let direction = simplex.direction.try_normalize().unwrap_or(Vec3A::X);
         let corner = lowest(direction);
-        if corner.dot(direction) > gap {
-            return Some(direction);
+        let height = corner.dot(direction);
+        if height > gap {
+            return Ok(direction);
         }
+        best = (best.0.max(height), select_unpredictable(height > best.0, direction, best.1));
         simplex = simplex.with(corner);
         let squared = simplex.nearest.length_squared();
         let may_go_on = squared > gap * gap && squared < last;
@@ -106,13 +111,23 @@ pub fn separating_direction(
         }
         last = squared;
     }
-    None
+    Err(best.1)
 }
 
-/// At least the distance from the origin to a set that holds `start`, and about that distance
-/// unless it is under `enough`.
+/// The first `count` corners are points of a set, and their hull holds `nearest`.
+pub struct Witness {
+    pub corners: [Vec3A; 4],
+    pub count: usize,
+    pub nearest: Vec3A,
+}
+
+/// About the nearest point to the origin of a convex set that holds `start`, or one within `enough`.
 #[inline(always)]
-pub fn distance_bound(mut lowest: impl FnMut(Vec3A) -> Vec3A, start: Vec3A, enough: f32) -> f32 {
+pub fn nearest_witness(
+    mut lowest: impl FnMut(Vec3A) -> Vec3A,
+    start: Vec3A,
+    enough: f32,
+) -> Witness {
     /// Within 2% is near enough.
     const CONVERGED: f32 = 0.98;
     const MAX_STEPS: u32 = 30;
@@ -125,12 +140,20 @@ pub fn distance_bound(mut lowest: impl FnMut(Vec3A) -> Vec3A, start: Vec3A, enou
         if corner.dot(simplex.direction) > CONVERGED * squared {
             break;
         }
-        simplex = simplex.with(corner);
-        let is_nearer = simplex.nearest.length_squared() < squared;
+        let next = simplex.with(corner);
+        let is_nearer = next.nearest.length_squared() < squared;
         if !is_nearer {
             break;
         }
-        squared = simplex.nearest.length_squared();
+        squared = next.nearest.length_squared();
+        // A tetrahedron that holds the origin leaves only a point.
+        if let (3, 1, [a, b, c]) = (simplex.count, next.count, simplex.corners)
+            && squared <= enough * enough
+        {
+            return Witness { corners: [a, b, c, corner], count: 4, nearest: next.nearest };
+        }
+        simplex = next;
     }
-    squared.sqrt()
+    let [a, b, c] = simplex.corners;
+    Witness { corners: [a, b, c, c], count: simplex.count, nearest: simplex.nearest }
 }

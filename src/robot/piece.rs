@@ -21,10 +21,7 @@ const INDEX_ERROR: f32 = 2.0 * MAX_POINTS as f32 * f32::EPSILON;
 /// The point that is farthest along `direction`, of at most `MAX_POINTS`.
 #[inline(always)]
 pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
-    let [best, _] =
-        Block::highest(blocks, Vectors::uniform(simd, direction), MAX_POINTS as u32 - 1);
-    let index = best.reduce_max().to_bits() as usize % MAX_POINTS;
-    blocks[index / WIDE].point(index)
+    Block::farthest(simd, blocks, direction, MAX_POINTS)
 }
 
 /// The lanes keep their own lowest through all the poses, so that only one point is picked out.
@@ -203,7 +200,7 @@ impl Piece {
         poses: &[Affine3A],
         gap: f32,
         Guess { direction, steps }: Guess,
-    ) -> Option<Vec3A> {
+    ) -> Result<Vec3A, Vec3A> {
         separating_direction(
             #[inline(always)]
             |direction| moving.lowest(simd, poses, direction) - self.support(simd, direction),

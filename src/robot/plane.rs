@@ -58,8 +58,10 @@ impl<'p> PlaneSearch<'p> {
                     self.gap,
                     Guess::new(pieces, guess),
                 );
-                if found.is_some() {
-                    (direction, open) = (found, open & (open - 1));
+                let (Ok(best) | Err(best)) = found;
+                direction = Some(best);
+                if found.is_ok() {
+                    open &= open - 1;
                     continue;
                 }
                 let may_split = self.searches < self.patience;

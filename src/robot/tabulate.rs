@@ -283,8 +283,9 @@ impl<'a> Tabulator<'a> {
         let gap = self.gap + self.rounding + bend;
         let found = with_simd!(simd => still.separation(simd, moving, poses, gap, guess));
         self.work -= poses.len() as i64 + 1;
-        front.direction = found.or(front.direction);
-        found.is_some()
+        let (Ok(direction) | Err(direction)) = found;
+        front.direction = Some(direction);
+        found.is_ok()
     }
 
     /// The pairs that stay unparted over a region. With all cuts, there is nothing if two of the

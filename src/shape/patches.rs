@@ -152,6 +152,7 @@ impl PatchBuilder {
         let axes = DMat3::from_cols_array(&tree.root.axes.to_cols_array().map(f64::from));
         let (mut positions, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut faces = reserved(mesh.count)?;
+        numbers.try_reserve(mesh.count)?;
         for slot in 0..mesh.count as u32 {
             let corners = mesh.triangle(slot, tree.origin);
             numbers.try_reserve(3)?;
@@ -220,14 +221,12 @@ fn halve(faces: &mut [BoxedTriangle]) -> Option<usize> {
                 (boxes[bin as usize].0.union(face.bounds), boxes[bin as usize].1 + 1.0);
         }
     }
-    let cost = |boxes: &[(Aabb, f32)]| {
-        let size = Aabb::around(boxes.iter().map(|it| it.0)).size();
+    let costs = (0..3).flat_map(|axis| {
+        let below = running_costs(boxes[axis].iter());
+        let above = running_costs(boxes[axis].iter().rev());
+        let sides = (1..BINS).map(move |bin| (below[bin - 1], above[BINS - 1 - bin], bin));
         // A side with no area may be one point, which has no hull.
-        Some(size.dot(size.yzx()) * boxes.iter().map(|it| it.1).sum::<f32>()).filter(|&it| it > 0.0)
-    };
-    let cuts = (0..3).flat_map(|axis| (1..BINS).map(move |bin| (axis, bin)));
-    let costs = cuts.filter_map(|(axis, bin)| {
-        Some((cost(&boxes[axis][..bin])? + cost(&boxes[axis][bin..])?, axis, bin))
+        sides.filter(|it| it.0 > 0.0 && it.1 > 0.0).map(move |(a, b, bin)| (a + b, axis, bin))
     });
     let (_, axis, bin) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
     let mut cut = 0;
@@ -238,4 +237,14 @@ fn halve(faces: &mut [BoxedTriangle]) -> Option<usize> {
         }
     }
     Some(cut)
+}
+
+/// For each bin, the area times the count of it and of those before it.
+fn running_costs<'a>(bins: impl Iterator<Item = &'a (Aabb, f32)>) -> [f32; BINS] {
+    let (mut costs, mut around, mut count) = ([0.0; BINS], Aabb::EMPTY, 0.0);
+    for (cost, bin) in costs.iter_mut().zip(bins) {
+        (around, count) = (around.union(bin.0), count + bin.1);
+        *cost = around.size().dot(around.size().yzx()) * count;
+    }
+    costs
 }

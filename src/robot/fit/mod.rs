@@ -2,6 +2,7 @@
 
 mod balls;
 mod grid;
+mod hull;
 mod pieces;
 
 use super::ball::{Ball, Balls, HOLLOW};

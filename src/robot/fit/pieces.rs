@@ -1,18 +1,14 @@
 //! Cuts a mesh into convex pieces: blocks of cells, halved where the hull is farthest from the solid.
 
 use super::Effort;
-use super::grid::{FitGrid, places};
-use crate::convex::Block;
+use super::grid::FitGrid;
+use super::hull::hull;
 use crate::error::Result;
-use crate::math::{Aabb, GOLDEN, WIDE};
+use crate::math::{Aabb, GOLDEN};
 use crate::memory::{filled, push};
 use crate::query::surface_distance;
-use crate::robot::gjk::distance_bound;
-use crate::robot::piece::{MAX_POINTS, Piece, support};
-use crate::with_simd;
-use arrayvec::ArrayVec;
+use crate::robot::piece::Piece;
 use glam::{UVec3, Vec3A};
-use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -30,7 +26,7 @@ pub fn fit(grid: &FitGrid, effort: Effort, slack: f32) -> Result<Piece> {
     // A link of under a tenth of its robot is fitted more closely, to keep its shape.
     let goal = effort.pad * effort.size.min(10.0 * grid.tree.diagonal as f32);
     let draft = |block: Range<UVec3>| {
-        let (points, pad) = hull(&extreme_points(grid, &block)?, goal)?;
+        let (points, pad) = hull(&extreme_points(grid, &block)?, goal, grid.tree.diagonal as f32)?;
         let dent = if effort.pieces > 1 { dent(grid, &points)? } else { 0.0 };
         let piece = Piece::of_points(&points, pad + slack);
         Result::Ok(Draft { block, piece, error: pad + dent, halves: None })
@@ -74,79 +70,6 @@ fn extreme_points(grid: &FitGrid, block: &Range<UVec3>) -> Result<Vec<Vec3A>> {
         all.try_for_each(|point| push(&mut points, point.position))?;
     }
     Ok(points)
-}
-
-/// The points that are chosen so far.
-#[derive(Default)]
-struct Chosen {
-    points: ArrayVec<Vec3A, MAX_POINTS>,
-    blocks: ArrayVec<Block, { MAX_POINTS / WIDE }>,
-}
-
-impl Chosen {
-    fn add(&mut self, point: Vec3A) {
-        match self.blocks.get_mut(self.points.len() / WIDE) {
-            Some(block) => block.set(self.points.len(), point),
-            None => self.blocks.push(Block::splat(point)),
-        }
-        self.points.push(point);
-    }
-
-    fn distance(&self, point: Vec3A, enough: f32) -> f32 {
-        with_simd!(simd => distance_bound(
-            #[inline(always)]
-            |direction| support(simd, &self.blocks, -direction) - point,
-            support(simd, &self.blocks, point - self.points[0].midpoint(self.points[self.points.len() - 1])) - point,
-            enough,
-        ))
-    }
-}
-
-/// Some of the points, and a pad by which their hull holds all.
-fn hull(points: &[Vec3A], goal: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32)> {
-    let mut hull = Chosen::default();
-    for direction in places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5) {
-        let extreme = points.iter().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)));
-        extreme.filter(|it| !hull.points.contains(it)).into_iter().for_each(|&it| hull.add(it));
-    }
-    // A sparse sample first gives most of the hull, so that most points are measured only once.
-    let mut pad = 0.5 * goal;
-    let sparse = (points.len() / (2 * MAX_POINTS)).max(1);
-    for (stride, most) in
-        [(sparse, MAX_POINTS / 2), (1, MAX_POINTS)].into_iter().skip(usize::from(sparse == 1))
-    {
-        // The bits of distances are in their order. They only shrink as the hull grows.
-        let mut waiting = Vec::new();
-        for (index, &point) in points.iter().enumerate().step_by(stride) {
-            let distance = hull.distance(point, pad);
-            if distance > pad {
-                push(&mut waiting, (distance.to_bits(), index))?;
-            }
-        }
-        let mut waiting = BinaryHeap::from(waiting);
-        while let Some((bits, index)) =
-            waiting.pop().filter(|&(bits, _)| f32::from_bits(bits) > pad)
-        {
-            let distance = hull.distance(points[index], pad).min(f32::from_bits(bits));
-            let next = waiting.peek().map_or(0.0, |next| f32::from_bits(next.0));
-            // A block costs the same however full it is.
-            let is_done = hull.points.len() >= most
-                || f32::from_bits(bits) <= goal && hull.points.len().is_multiple_of(WIDE);
-            if distance <= pad {
-                continue;
-            } else if is_done && stride > 1 {
-                break;
-            } else if is_done {
-                pad = distance;
-            } else if distance < 0.8 * next {
-                // Nearly the farthest point will do, which saves measuring the rest again.
-                waiting.push((distance.to_bits(), index));
-            } else {
-                hull.add(points[index]);
-            }
-        }
-    }
-    Ok((hull.points, pad))
 }
 
 /// How far from the solid the middles of some scattered pairs of the points are.
