@@ -188,6 +188,8 @@ fn geometry_that_would_be_lost_is_refused() {
         (in_link(&tool), "<sphere>: misplaced"),
         (in_link(&format!("<visual>{BALL}</visual>")), "misplaced"),
         (in_link(&BALL.replace("collision", "Collision")), "misplaced"),
+        (in_link(&BALL.replace("collision", "colision")), "misplaced"),
+        (in_link(&BALL.replace("collision", "collisions")), "misplaced"),
         (in_link(&format!("<geometry>{shape}</geometry>")), "misplaced"),
         (in_link(shape), "misplaced"),
         (in_link(&edited(BALL, "</geometry>", &format!("</geometry>{shape}"))), "misplaced"),
@@ -201,6 +203,9 @@ fn geometry_that_would_be_lost_is_refused() {
         assert_refused(load_robot(&text, ""), BPA_ERROR_FILE, &[cause]);
     }
     assert!(load_robot(&with_entity("'only words'"), "").is_ok());
+    for name in ["self_collision_checking", "collision_off"] {
+        assert!(load_robot(&in_link(&BALL.replace("collision", name)), "").is_ok());
+    }
 }
 
 #[test]

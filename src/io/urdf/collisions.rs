@@ -76,7 +76,10 @@ pub fn refuse_misplaced(robot: Element) -> Result<()> {
 }
 
 fn refuse_collisions(element: Element) -> Result<()> {
-    if !element.name().eq_ignore_ascii_case("collision") {
+    // Misspelt too, but not the dialects' `collision_checking` or a deliberate `collision_off`.
+    let name = element.name();
+    let starts_alike = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("col"));
+    if !starts_alike || !name.bytes().all(|letter| letter.is_ascii_alphabetic()) {
         return element.children().try_for_each(refuse_collisions);
     }
     element.descendants().find(is_shape).map_or(Ok(()), |shape| Err(misplaced(shape)))
