@@ -823,7 +823,8 @@ int32_t bpa_contacts(const struct bpa_tree *a,
 
 /**
  * Each body moves along a straight line and the shorter slerp, as in OMPL's SE(3), over the times
- * 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1.
+ * 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1. Half a turn goes the way that the sign
+ * of the quaternions' dot product gives, which rounding may decide: sweep its two halves instead.
  *
  * On BPA_HIT, [0, *time] is proved clear and the gap at *time is at most margin + tolerance, or the
  * body is about to enter a solid by a hole; a start that hits gives 0. A clear start that moves away
@@ -918,7 +919,7 @@ BPA_API int32_t bpa_scene_remove(struct bpa_scene *scene, uint32_t body);
 /**
  * Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
  * against each other until they are allowed. Of a robot, only the root can be attached. A mesh's
- * first attachment to a robot fits balls to it, in about a millisecond for 5,000 triangles.
+ * first attachment to a robot fits balls to it, in a millisecond or two for 5,000 triangles.
  */
 BPA_API int32_t bpa_scene_attach(struct bpa_scene *scene, uint32_t body, uint32_t parent);
 

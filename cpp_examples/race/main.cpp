@@ -53,6 +53,10 @@ bool parse(int count, char** arguments, race::Options& options, std::vector<std:
 }  // namespace
 
 int main(int count, char** arguments) try {
+  if (count == 2 && std::string(arguments[1]) == "--help") {
+    std::cout << kUsage;
+    return 0;
+  }
   race::Options options{BPA_VAMP_RESOURCES};
   std::vector<std::string> robots{"panda", "ur5"};
   if (!parse(count, arguments, options, robots)) {

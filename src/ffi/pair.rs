@@ -192,7 +192,8 @@ pub unsafe extern "C" fn bpa_contacts(
 }
 
 /// Each body moves along a straight line and the shorter slerp, as in OMPL's SE(3), over the times
-/// 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1.
+/// 0 to 1. BPA_CLEAR proves the whole motion, and *time is 1. Half a turn goes the way that the sign
+/// of the quaternions' dot product gives, which rounding may decide: sweep its two halves instead.
 ///
 /// On BPA_HIT, [0, *time] is proved clear and the gap at *time is at most margin + tolerance, or the
 /// body is about to enter a solid by a hole; a start that hits gives 0. A clear start that moves away

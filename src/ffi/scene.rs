@@ -153,7 +153,7 @@ pub unsafe extern "C" fn bpa_scene_remove(scene: *mut bpa_scene, body: u32) -> i
 
 /// Hangs a body from parent, keeping its world pose; BPA_NONE detaches it. The two are still tested
 /// against each other until they are allowed. Of a robot, only the root can be attached. A mesh's
-/// first attachment to a robot fits balls to it, in about a millisecond for 5,000 triangles.
+/// first attachment to a robot fits balls to it, in a millisecond or two for 5,000 triangles.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bpa_scene_attach(scene: *mut bpa_scene, body: u32, parent: u32) -> i32 {
     unsafe { change(scene, |scene| scene.scene.attach(body, parent)) }

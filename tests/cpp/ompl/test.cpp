@@ -306,11 +306,11 @@ void expect_clear_of_the_post(const std::vector<Values>& path, double (*turn)(do
 }
 
 void test_the_guide() {
-  expect_clear_of_the_post(plan_around_post(kBoom, {-1, 0.8}, {1, 0.8}),
+  expect_clear_of_the_post(plan_around_post(kBoom, "", ".", {-1, 0.8}, {1, 0.8}),
                            [](double from, double to) { return to - from; });
-  expect_clear_of_the_post(plan_arm(kBoom, "", {-1, 0.8}, {1, 0.8}), [](double from, double to) {
-    return std::remainder(to - from, 2 * kPi);
-  });
+  expect_clear_of_the_post(
+      plan_arm(kBoom, "", ".", {-1, 0.8}, {1, 0.8}),
+      [](double from, double to) { return std::remainder(to - from, 2 * kPi); });
 
   const Boom boom({1, 0, 0});
   const auto joints = bpa::joint_ids(boom.scene->joints(boom.root));
