@@ -8,9 +8,9 @@ use super::steps::{
     BOX_LEAF, BOX_NODE, MAX_DEPTH, Meshes, Place, Step, StepKind, TRIANGLE_LEAF, TRIANGLE_NODE,
     TWO_TRIANGLES,
 };
-use super::triangles::{edge_gap, face_gaps};
+use super::triangles::edge_gap;
 use super::visit::{Visit, outcome};
-use super::{APART, Walked};
+use super::{APART, Slots, Walked};
 use crate::math::lanes::{LANES, Lanes, out_of_line, pack};
 use crate::math::{Floats, Vectors, WIDE, Wide};
 use crate::three;
@@ -21,6 +21,8 @@ use std::ops::ControlFlow;
 /// A round takes steps a register at a time, until it has this many.
 const ENOUGH: usize = 32;
 const MAX_ROUND: usize = ENOUGH + WIDE;
+/// Once there is a cut-off, it does not pay to pick among so few. Twice as many cost 1%.
+const FEW: usize = 96;
 /// With more steps waiting, the latest go first, and at last one at a time. A mesh of a million
 /// triangles is 45% slower if that begins at 500.
 const CROWDED: usize = 1280;
@@ -42,13 +44,24 @@ struct Waiting {
     guesses: Column,
 }
 
+/// Pairs of triangles that wait to fill the lanes.
+#[derive(Default)]
+struct TrianglePairs {
+    /// By side, corner and coordinate.
+    corners: [[[[f32; WIDE]; 3]; 3]; 2],
+    gaps: [f32; WIDE],
+    slots: [Slots; WIDE],
+    count: usize,
+}
+
 struct Rounds<'a, 'f, 'v, L: Floats> {
     meshes: Meshes<'a, 'f, L, APART>,
     visit: &'a mut Visit<'v>,
     waiting: &'a mut Waiting,
     count: usize,
-    /// This round's kept and opened places.
-    taken: [[f32; MAX_ROUND + WIDE]; 2],
+    /// This round's kept and opened places, and their gaps.
+    taken: [[f32; MAX_ROUND + WIDE]; 3],
+    pairs: TrianglePairs,
     has_visited: bool,
 }
 
@@ -76,8 +89,9 @@ fn start<L: Floats>(gauge: &mut Gauge<L, APART>, visit: &mut Visit) -> Walked {
                 gaps: Column::new(),
                 guesses: Column::new(),
             };
-            let (meshes, taken) = (Meshes::new(gauge), [[0.0; _]; 2]);
-            Rounds { meshes, visit, waiting, count: 0, taken, has_visited: false }.run()
+            let (meshes, taken) = (Meshes::new(gauge), [[0.0; _]; 3]);
+            let pairs = TrianglePairs::default();
+            Rounds { meshes, visit, waiting, count: 0, taken, pairs, has_visited: false }.run()
         },
     ))
 }
@@ -105,21 +119,25 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
         loop {
             self.waiting.make_room(self.count + taken * LANES + WIDE);
             let mut kinds = self.kinds(taken);
-            while kinds[TWO_TRIANGLES] != 0 {
-                self.measure(&mut kinds[TWO_TRIANGLES])?;
+            // The first pair gives a cut-off. Later ones wait for others, until nothing else is left.
+            let least = if self.has_visited && taken > 0 { L::LEN } else { 1 };
+            while self.gather(&mut kinds[TWO_TRIANGLES]) >= least {
+                self.measure()?;
             }
             self.open::<BOX_NODE>(kinds[BOX_NODE]);
             self.open::<BOX_LEAF>(kinds[BOX_LEAF]);
             self.open::<TRIANGLE_NODE>(kinds[TRIANGLE_NODE]);
             self.open::<TRIANGLE_LEAF>(kinds[TRIANGLE_LEAF]);
-            if self.count == 0 {
+            if self.count + self.pairs.count == 0 {
                 return ControlFlow::Continue(());
             }
             let room = CROWDED.saturating_sub(self.count) / LANES;
-            let (from, limit) = if room >= MAX_ROUND {
-                (0, self.promising())
-            } else {
+            let (from, limit) = if room < MAX_ROUND {
                 (self.count - room.clamp(1, WIDE), f32::INFINITY)
+            } else if self.has_visited && self.count <= FEW {
+                (0, f32::INFINITY)
+            } else {
+                (0, self.promising())
             };
             taken = self.take(from, limit);
         }
@@ -194,6 +212,7 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
                 if taken < ENOUGH { live & !guesses.simd_gt(limit).to_bitmask() } else { 0 };
             pack(kept, chosen, &mut self.taken[0][taken..]);
             pack(opened, chosen, &mut self.taken[1][taken..]);
+            pack(gaps, chosen, &mut self.taken[2][taken..]);
             taken += chosen.count_ones() as usize;
             count = self.waiting.put(count, live & !chosen, [kept, opened, gaps, guesses]);
         }
@@ -234,27 +253,34 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
         }
     }
 
-    /// Takes a pair of triangles from `steps` for each lane, and visits the near ones, nearest first.
+    /// Takes pairs of triangles from `steps`, until the lanes are full, and gives how many wait.
     #[inline(always)]
-    fn measure(&mut self, steps: &mut u64) -> ControlFlow<()> {
-        let (mut slots, mut count) = ([[0; 2]; WIDE], 0);
-        let mut columns = [[[[0.0; WIDE]; 3]; 3]; 2];
-        while count < L::LEN
+    fn gather(&mut self, steps: &mut u64) -> usize {
+        while self.pairs.count < L::LEN
             && let Some(place) = take_lowest(steps)
         {
-            slots[count] = self.step(place).slots();
-            for (side, columns) in columns.iter_mut().enumerate() {
-                let corners = self.meshes.corners(side, slots[count][side] as usize);
-                three!(i => three!(j => columns[i][j][count] = corners[i][j]));
+            let (slots, lane) = (self.step(place).slots(), self.pairs.count);
+            for (side, columns) in self.pairs.corners.iter_mut().enumerate() {
+                let corners = self.meshes.corners(side, slots[side] as usize);
+                three!(i => three!(j => columns[i][j][lane] = corners[i][j]));
             }
-            count += 1;
+            (self.pairs.slots[lane], self.pairs.gaps[lane]) = (slots, self.taken[2][place]);
+            self.pairs.count += 1;
         }
+        self.pairs.count
+    }
+
+    /// Visits the near ones of the gathered pairs, nearest first.
+    #[inline(always)]
+    fn measure(&mut self) -> ControlFlow<()> {
+        let (count, columns) = (std::mem::take(&mut self.pairs.count), &self.pairs.corners);
         let frame = &self.meshes.gauge.frame;
         let host = three!(i => Vectors(three!(j => self.load(&columns[0][i][j], 0))) * frame.placing.scale);
         let visitor = three!(i => Vectors(three!(j => self.load(&columns[1][i][j], 0))) * frame.placing.scale);
         let (slack, visitor) =
             (slack_of(&host) + slack_of(&visitor), three!(i => frame.place(visitor[i])));
-        let gaps = edge_gap(&host, &visitor).or(face_gaps(&host, &visitor)) - slack;
+        let gaps = edge_gap(&host, &visitor).or(slack.filled(0.0)) - slack;
+        let gaps = gaps.max(self.load(&self.pairs.gaps, 0));
         let mut live = first_lanes::<L>(count);
         loop {
             live &= !gaps.simd_gt(self.meshes.gauge.cutoff).to_bitmask();
@@ -268,7 +294,7 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
             live &= !(1 << lane);
             #[cfg(test)]
             super::frame::WORK.set(super::frame::WORK.get() + 1);
-            self.meshes.gauge.lower((self.visit)(slots[lane])?);
+            self.meshes.gauge.lower((self.visit)(self.pairs.slots[lane])?);
             self.has_visited = true;
         }
     }
