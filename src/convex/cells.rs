@@ -8,7 +8,7 @@
 use super::Block;
 use crate::error::Result;
 use crate::math::{Vectors, WIDE, Wide};
-use crate::memory::{bytes_of, collected, filled};
+use crate::memory::{bytes_of, collected, filled, reserved};
 use crate::with_simd;
 use fearless_simd::prelude::*;
 use glam::{DMat3, DVec3, Vec3A};
@@ -36,8 +36,8 @@ pub struct PointList {
 
 impl PointList {
     pub fn new(points: impl ExactSizeIterator<Item = Vec3A>) -> Result<Self> {
-        let mut list = Self::default();
-        list.reserve(points.len().div_ceil(WIDE))?;
+        let count = points.len().div_ceil(WIDE);
+        let mut list = Self { blocks: reserved(count)?, indices: reserved(count * WIDE)?, end: 0 };
         (0..).zip(points).for_each(|(index, point)| list.push(point, index));
         Ok(list)
     }
@@ -100,7 +100,7 @@ impl DirectionCells {
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.ranges)
+        size_of::<Self>() + bytes_of(&self.ranges)
     }
 
     /// The most blocks in a cell.

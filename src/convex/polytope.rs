@@ -25,7 +25,7 @@ pub struct Polytope {
     pub(super) spine: Spine,
     /// The vertices over `radius`: all of them, or each cell's in turn.
     list: PointList,
-    cells: Option<DirectionCells>,
+    cells: Option<Box<DirectionCells>>,
     /// The low bits of a height that name its point's place among those that are measured.
     place_mask: u32,
 }
@@ -60,7 +60,7 @@ impl Polytope {
             let Some((cells, list)) = DirectionCells::new(all, axes, half)? else {
                 return Ok(None);
             };
-            (cells.longest(), list, Some(cells))
+            (cells.longest(), list, Some(cells.into()))
         };
         let place_mask = (longest * WIDE).next_power_of_two() as u32 - 1;
         Ok(Some(Self { spine, vertices, centre, radius, list, cells, place_mask }))
@@ -69,7 +69,7 @@ impl Polytope {
     pub fn bytes(&self) -> usize {
         bytes_of(&self.vertices)
             + self.list.bytes()
-            + self.cells.as_ref().map_or(0, DirectionCells::bytes)
+            + self.cells.as_deref().map_or(0, DirectionCells::bytes)
     }
 
     /// At `pose`, and scaled about its centre.

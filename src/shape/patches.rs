@@ -170,7 +170,7 @@ impl PatchBuilder {
         let taken = filled(0, positions.len())?;
         let mut builder = Self { positions, axes, patches: Vec::new(), taken };
         let is_whole = builder.add(&mut faces, LEVELS)?.is_some();
-        Ok(if is_whole { builder.patches } else { Vec::new() })
+        if is_whole { collected(builder.patches.into_iter()) } else { Ok(Vec::new()) }
     }
 
     /// Adds the patch of some faces after its halves, and gives the vertices that may be on its hull.
