@@ -101,12 +101,14 @@ fn extra_bytes(triangles: &[Triangle]) -> usize {
 
 #[test]
 fn only_convex_meshes_pay_for_a_hull() {
+    /// Between what a tetrahedron's hull takes, about 700 bytes, and a cavity's records, about 200.
+    const HULL_BYTES: usize = 500;
     for (case, body) in bodies().iter().filter(|body| body.shape.kind == Kind::Mesh).enumerate() {
-        assert!(extra_bytes(&body.shape.triangles) > 1000, "case {case}");
+        assert!(extra_bytes(&body.shape.triangles) > HULL_BYTES, "case {case}");
     }
     let hollow = [cube(1.0), inside_out(&cube(0.1))].concat();
     for concave in [torus(0.6, 0.3, 12), dented_cube(0.1), hollow] {
-        assert!(extra_bytes(&concave) < 1000);
+        assert!(extra_bytes(&concave) < HULL_BYTES);
     }
 }
 
