@@ -24,6 +24,11 @@ impl Block {
         })
     }
 
+    /// The low bits that name a point's place among so many blocks.
+    pub fn place_mask(blocks: usize) -> u32 {
+        (blocks * WIDE).next_power_of_two() as u32 - 1
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Vectors<Wide<S>> {
         Vectors(three!(i => Wide::load_array_ref(simd, &self.0[i])))
@@ -49,11 +54,21 @@ impl Block {
         [top, next]
     }
 
-    /// About the farthest point along `direction`. `places` is a power of two, and no fewer than the lanes.
+    /// The place of about the farthest point along `direction`. Every place fits in `mask`.
     #[inline(always)]
-    pub fn farthest<S: Simd>(simd: S, blocks: &[Self], direction: Vec3A, places: usize) -> Vec3A {
-        let [top, _] = Self::highest(blocks, Vectors::uniform(simd, direction), places as u32 - 1);
-        let place = top.reduce_max().to_bits() as usize & (places - 1);
+    pub fn farthest_place<S: Simd>(
+        blocks: &[Self],
+        direction: Vectors<Wide<S>>,
+        mask: u32,
+    ) -> usize {
+        let [top, _] = Self::highest(blocks, direction, mask);
+        (top.reduce_max().to_bits() & mask) as usize
+    }
+
+    /// The point at `farthest_place`.
+    #[inline(always)]
+    pub fn farthest<S: Simd>(simd: S, blocks: &[Self], direction: Vec3A, mask: u32) -> Vec3A {
+        let place = Self::farthest_place(blocks, Vectors::uniform(simd, direction), mask);
         blocks[place / WIDE].point(place)
     }
 

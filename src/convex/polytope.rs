@@ -13,7 +13,7 @@ use fearless_simd::{mask32x16, prelude::*, u32x16};
 use glam::{DMat3, DVec3, Vec3A};
 
 /// Up to so many points, measuring all is as quick as finding a cell.
-const FEW: usize = 512;
+const FEW_POINTS: usize = 512;
 
 #[derive(Debug)]
 pub struct Polytope {
@@ -54,7 +54,7 @@ impl Polytope {
         let axis = axes.col(half.max_position()).as_vec3a();
         let spine = Spine { axis, half: (half.max_element() - width) as f32 };
         let all = PointList::new(vertices.iter().map(|vertex| (vertex / radius).as_vec3a()))?;
-        let (longest, list, cells) = if points.len() <= FEW {
+        let (longest, list, cells) = if points.len() <= FEW_POINTS {
             (all.blocks.len(), all, None)
         } else {
             let Some((cells, list)) = DirectionCells::new(all, axes, half)? else {
@@ -62,7 +62,7 @@ impl Polytope {
             };
             (cells.longest(), list, Some(cells.into()))
         };
-        let place_mask = (longest * WIDE).next_power_of_two() as u32 - 1;
+        let place_mask = Block::place_mask(longest);
         Ok(Some(Self { spine, vertices, centre, radius, list, cells, place_mask }))
     }
 
@@ -127,8 +127,7 @@ impl Polytope {
     ) -> (Vectors<Lanes<S>>, u32) {
         let (blocks, first) = self.candidates(direction.into());
         let direction = Vectors(crate::three!(i => Wide::splat(simd, direction[i])));
-        let [top, _] = Block::highest(blocks, direction, self.place_mask);
-        let place = (top.reduce_max().to_bits() & self.place_mask) as usize;
+        let place = Block::farthest_place(blocks, direction, self.place_mask);
         (
             Vectors(
                 crate::three!(i => Lanes::splat(simd, blocks[place / WIDE].0[i][place % WIDE])),

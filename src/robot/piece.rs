@@ -21,7 +21,7 @@ const INDEX_ERROR: f32 = 2.0 * MAX_POINTS as f32 * f32::EPSILON;
 /// The point that is farthest along `direction`, of at most `MAX_POINTS`.
 #[inline(always)]
 pub fn support<S: Simd>(simd: S, blocks: &[Block], direction: Vec3A) -> Vec3A {
-    Block::farthest(simd, blocks, direction, MAX_POINTS)
+    Block::farthest(simd, blocks, direction, MAX_POINTS as u32 - 1)
 }
 
 /// The lanes keep their own lowest through all the poses, so that only one point is picked out.
@@ -191,7 +191,8 @@ impl Piece {
         pose.matrix3 * (local - local.clamp(core.low, core.high)) + from_centre * OUTWARDS
     }
 
-    /// A direction along which the hull of `moving` at all of `poses` is more than `gap` beyond this.
+    /// A direction along which the hull of `moving` at all of `poses` is more than `gap` beyond this,
+    /// or else the best that was tried.
     #[inline(always)]
     pub fn separation<S: Simd>(
         &self,

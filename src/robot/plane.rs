@@ -13,7 +13,7 @@ use glam::{Affine3A, Vec3A};
 const MAX_WAITING: usize = 16;
 
 pub struct PlaneSearch<'p> {
-    /// A piece at rest, a moving one, their intervals, and the last direction that parted them.
+    /// A piece at rest, a moving one, their intervals, and the best direction of their last search.
     waiting: ArrayVec<([&'p Piece; 2], Lanes16, Option<Vec3A>), MAX_WAITING>,
     /// The margin, the bend and the rounding.
     gap: f32,

@@ -162,8 +162,8 @@ impl<'a> Caster<'a> {
     #[inline(always)]
     fn triangles(&mut self, target: &RayTarget<'a, '_>, shots: &mut [Shot], set: RaySet) -> RaySet {
         /// Fewer rays than this are quicker one by one.
-        const FEW: u32 = 6;
-        if set.len() >= FEW {
+        const FEW_RAYS: u32 = 6;
+        if set.len() >= FEW_RAYS {
             return self.together(target, shots, set);
         }
         let mut leaving = RaySet::default();

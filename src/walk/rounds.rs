@@ -22,7 +22,7 @@ use std::ops::ControlFlow;
 const ENOUGH: usize = 32;
 const MAX_ROUND: usize = ENOUGH + WIDE;
 /// Once there is a cut-off, it does not pay to pick among so few. Twice as many cost 1%.
-const FEW: usize = 96;
+const FEW_STEPS: usize = 96;
 /// With more steps waiting, the latest go first, and at last one at a time. A mesh of a million
 /// triangles is 45% slower if that begins at 500.
 const CROWDED: usize = 1280;
@@ -134,7 +134,7 @@ impl<L: Floats> Rounds<'_, '_, '_, L> {
             let room = CROWDED.saturating_sub(self.count) / LANES;
             let (from, limit) = if room < MAX_ROUND {
                 (self.count - room.clamp(1, WIDE), f32::INFINITY)
-            } else if self.has_visited && self.count <= FEW {
+            } else if self.has_visited && self.count <= FEW_STEPS {
                 (0, f32::INFINITY)
             } else {
                 (0, self.promising())

@@ -109,9 +109,9 @@ fn improve<S: Simd>(simd: S, blocks: &mut [Footed], witness: &Witness, origin: V
 /// and none is so far from the origin.
 pub fn hull(points: &[Vec3A], goal: f32, size: f32) -> Result<(ArrayVec<Vec3A, MAX_POINTS>, f32)> {
     let (mut hull, blocks) = (Chosen::default(), collected(Block::pack(points))?);
+    let mask = Block::place_mask(blocks.len());
     for direction in places(UVec3::splat(2)).map(|side| side.as_vec3a() - 0.5) {
-        let places = (blocks.len() * WIDE).next_power_of_two();
-        let extreme = with_simd!(simd => Block::farthest(simd, &blocks, direction, places));
+        let extreme = with_simd!(simd => Block::farthest(simd, &blocks, direction, mask));
         if !hull.points.contains(&extreme) {
             hull.add(extreme);
         }

@@ -11,9 +11,9 @@ use fearless_simd::prelude::*;
 use glam::DVec3;
 
 /// The best way takes time that grows with the cube of this.
-const FEW: usize = 32;
+const FEW_CORNERS: usize = 32;
 /// With room for the lanes past the last corner.
-const ROW: usize = FEW + LANES;
+const ROW: usize = FEW_CORNERS + LANES;
 /// The weight of a triangle's squared sides beside its area. It picks plump triangles on a flat
 /// polygon, where every way has the same area.
 const PLUMPNESS: f64 = 1e-4;
@@ -39,8 +39,11 @@ impl Ears {
         corner: impl Fn(usize) -> DVec3,
         mut visit: impl FnMut([usize; 3]) -> Result<()>,
     ) -> Result<()> {
-        let left =
-            if count > FEW { self.clip(count, &corner, &mut visit)? } else { (0..count).collect() };
+        let left = if count > FEW_CORNERS {
+            self.clip(count, &corner, &mut visit)?
+        } else {
+            (0..count).collect()
+        };
         let count = left.len();
         for table in [&mut self.costs, &mut self.apexes] {
             table.try_reserve(count.saturating_sub(table.len()))?;
@@ -48,7 +51,7 @@ impl Ears {
         }
         let corners = by_axis(left.iter().map(|&at| corner(at)));
         with_simd!(simd => self.weigh(simd, &corners, count));
-        let mut spans = ArrayVec::<_, FEW>::from_iter([[0, count - 1]]);
+        let mut spans = ArrayVec::<_, FEW_CORNERS>::from_iter([[0, count - 1]]);
         while let Some([first, last]) = spans.pop() {
             if last > first + 1 {
                 let apex = first + self.apexes[last - first][first] as usize;
@@ -98,7 +101,7 @@ impl Ears {
         count: usize,
         corner: impl Fn(usize) -> DVec3,
         mut visit: impl FnMut([usize; 3]) -> Result<()>,
-    ) -> Result<ArrayVec<usize, FEW>> {
+    ) -> Result<ArrayVec<usize, FEW_CORNERS>> {
         let Self { neighbours, keys, .. } = self;
         let key = |at: usize, [before, after]: [usize; 2]| {
             vector_area([at, before, after].map(&corner)).length_squared().to_bits() >> 32 << 32
@@ -113,7 +116,7 @@ impl Ears {
         keys.resize(count, 0);
         keys.extend(neighbours.iter().enumerate().map(|(at, &around)| key(at, around)));
         (1..count).rev().for_each(|entry| keys[entry] = keys[2 * entry].min(keys[2 * entry + 1]));
-        for _ in FEW..count {
+        for _ in FEW_CORNERS..count {
             let at = keys[1] as u32 as usize;
             let [before, after] = neighbours[at];
             visit([after, at, before])?;
@@ -129,6 +132,6 @@ impl Ears {
         }
         let left =
             std::iter::successors(Some(keys[1] as u32 as usize), |&at| Some(neighbours[at][1]));
-        Ok(left.take(FEW).collect())
+        Ok(left.take(FEW_CORNERS).collect())
     }
 }
