@@ -3,7 +3,7 @@
 
 use super::closed::{has_nearest_point, step_to};
 use super::{Convex, Core, Form, Goal, NOTHING, Placed, Separation};
-use crate::math::{Pose, greater};
+use crate::math::{Direction, Pose, greater};
 use crate::three;
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
@@ -68,7 +68,7 @@ pub fn with_ellipsoid(a: &Core, b: &Core, goal: Goal) -> Option<Separation> {
 fn roll(a: &Ellipsoid, b: Placed, goal: Goal) -> Option<Separation> {
     /// The share of the way to `b` by which the centre is moved, to see how that way changes.
     const NUDGE: f64 = 1e-6;
-    let (rolling, mut normal) = (a.tightest, step_to(a.centre, b).try_normalize()?);
+    let (rolling, mut normal) = (a.tightest, step_to(a.centre, b).direction()?);
     for _ in 0..MAX_STEPS {
         let sides: [DVec3; 2] = normal.any_orthonormal_pair().into();
         let (to_a, bend) = a.support(normal, sides);
@@ -98,7 +98,7 @@ fn roll(a: &Ellipsoid, b: Placed, goal: Goal) -> Option<Separation> {
             DMat2::from_cols_array(&[bend.x - rolling, bend.y, bend.y, bend.z - rolling]);
         let DMat2 { x_axis, y_axis } = by_centre * centre_by_turn + DMat2::IDENTITY * length;
         let turn = sides[0] * aside.perp_dot(y_axis) + sides[1] * x_axis.perp_dot(aside);
-        normal = (normal * x_axis.perp_dot(y_axis) + turn).try_normalize()?;
+        normal = (normal * x_axis.perp_dot(y_axis) + turn).direction()?;
     }
     None
 }
@@ -108,7 +108,7 @@ fn roll(a: &Ellipsoid, b: Placed, goal: Goal) -> Option<Separation> {
 #[inline(never)]
 fn solve(a: &Ellipsoid, b: &Ellipsoid, goal: Goal) -> Option<Separation> {
     let (between, rolling) = (b.centre - a.centre, a.tightest + b.tightest);
-    let mut normal = between.try_normalize()?;
+    let mut normal = between.direction()?;
     for _ in 0..MAX_STEPS {
         let sides: [DVec3; 2] = normal.any_orthonormal_pair().into();
         let ((to_a, bend_a), (to_b, bend_b)) = (a.support(normal, sides), b.support(normal, sides));
@@ -138,7 +138,7 @@ fn solve(a: &Ellipsoid, b: &Ellipsoid, goal: Goal) -> Option<Separation> {
         let damping = greater(gap, -rolling) + aside;
         let [xx, xy, yy] = (bend_a + bend_b + DVec3::new(damping, 0.0, damping)).to_array();
         let turn = sides[0] * (yy * x - xy * y) + sides[1] * (xx * y - xy * x);
-        normal = (normal * (xx * yy - xy * xy) + turn).try_normalize()?;
+        normal = (normal * (xx * yy - xy * xy) + turn).direction()?;
     }
     None
 }

@@ -6,7 +6,7 @@
 use super::gjk::Approach;
 use super::simplex::{Corner, Features, face_normal, features, foot};
 use super::{Convex, Goal, Separation, Start, Vertex, nearest_features};
-use crate::math::{greater, lesser};
+use crate::math::{Direction, greater, lesser};
 use crate::three;
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec2, DVec3};
@@ -65,7 +65,7 @@ pub fn signed_features(
             Some(approach.simplex.0)
         } else {
             let guess = if let Start::Guess(guess) = start { guess } else { DVec3::X };
-            difference.tetrahedron(guess.normalize_or(DVec3::X), goal.accuracy)
+            difference.tetrahedron(guess.direction().unwrap_or(DVec3::X), goal.accuracy)
         };
         match start.and_then(|start| difference.expand(start, goal.accuracy)) {
             Some(((point_a, least_weight), features)) if least_weight >= 0.0 => {
@@ -73,7 +73,7 @@ pub fn signed_features(
             }
             Some(_) => difference.slide(goal.accuracy),
             None => {
-                difference.probe(approach.nearest.direction.normalize_or(DVec3::X));
+                difference.probe(approach.nearest.direction.direction().unwrap_or(DVec3::X));
                 if a.is_polytope() && b.is_polytope() {
                     difference.search_all(goal.accuracy);
                 } else {
@@ -133,12 +133,12 @@ impl<A: Convex, B: Convex> Difference<'_, A, B> {
     /// Four corners that span a volume. If there are none, the probes have found the flat direction.
     fn tetrahedron(&mut self, guess: DVec3, accuracy: f64) -> Option<[Corner; 4]> {
         let (first, second) = (self.probe(guess), self.probe(-guess));
-        let along = (second.point - first.point).try_normalize()?;
+        let along = (second.point - first.point).direction()?;
         let across = along.any_orthonormal_pair();
         let off_line = |corner: Corner| along.cross(corner.point - first.point);
         let [one, other] = [across.0, across.1].map(|side| self.farther(side, first.point));
         let third = if off_line(one).length() > off_line(other).length() { one } else { other };
-        let normal = off_line(third).try_normalize()?;
+        let normal = off_line(third).direction()?;
         let fourth = self.farther(normal, first.point);
         let height = (fourth.point - first.point).dot(normal);
         (height.abs() > accuracy).then_some([first, second, third, fourth])
@@ -303,7 +303,7 @@ impl ExpandingPolytope {
     #[inline(always)]
     fn set_face(&mut self, place: usize, corners: [u8; 3], neighbours: [u8; 3]) -> Option<()> {
         let [a, b, c] = three!(i => self.corners[usize::from(corners[i])].point);
-        let normal = face_normal(b - a, c - a).try_normalize()?;
+        let normal = face_normal(b - a, c - a).direction()?;
         let (face, offset) = (EpaFace { normal, corners, neighbours }, normal.dot(a));
         if place < self.faces.len() {
             (self.faces[place], self.offsets[place]) = (face, offset);

@@ -5,7 +5,7 @@ use super::ellipsoids::with_ellipsoid;
 use super::{
     Convex, Form, Goal, LateralNormals, Placed, Primitive, Separation, separate, signed_separate,
 };
-use crate::math::{Pose, greater};
+use crate::math::{Direction, Pose, greater};
 use crate::three;
 use glam::{DMat3, DVec2, DVec3};
 use std::hint::select_unpredictable;
@@ -69,7 +69,7 @@ impl Core {
     pub fn side(&self, sign: f64) -> LateralNormals {
         let (axes, slope) = match *self {
             Self::Posed { form: Form::Cone, half, pose } => {
-                (pose.rotation, DVec2::new(2.0 * half.z, half.x).normalize_or(DVec2::X))
+                (pose.rotation, DVec2::new(2.0 * half.z, half.x).direction().unwrap_or(DVec2::X))
             }
             Self::Posed { pose, .. } => (pose.rotation, DVec2::X),
             Self::Triangle(_) => (DMat3::IDENTITY, DVec2::X),

@@ -1,11 +1,10 @@
 //! Casting rays.
 
-use super::types::USUAL_SQUARES;
 use super::{BPA_NONE, bpa_options, bpa_pose, bpa_scene, bpa_state, bpa_tree};
 use super::{array, check_limit, guard_query, read_pose, read_tree, with_request};
-use crate::ensure;
 use crate::error::Result;
-use crate::math::{MAX_COORDINATE, Tolerance, check_point};
+use crate::fail;
+use crate::math::{Direction, MAX_COORDINATE, Tolerance, USUAL_SQUARES, check_point};
 use crate::shape::{Caster, Label, Ray, RayHit, Shot, Surface};
 use crate::tree::{RaySet, WAVE};
 use arrayvec::ArrayVec;
@@ -61,20 +60,14 @@ impl bpa_ray {
         Ok(Ray { start, direction, length: self.limit, graze: Tolerance::new(0.0, reach).touch })
     }
 
-    /// Its direction, at a length that is safe to square.
+    /// Its direction.
     #[cold]
     fn unusual(&self) -> Result<DVec3> {
         check_point("origin", self.origin.into())?;
         check_limit(self.limit)?;
-        let direction = DVec3::from(self.direction);
-        let scaled = direction / direction.abs().max_element();
-        ensure!(
-            scaled.is_finite(),
-            Argument,
-            "direction is {:?}; it must be finite and not zero",
-            self.direction
-        );
-        Ok(scaled)
+        DVec3::from(self.direction).direction().ok_or_else(|| {
+            fail!(Argument, "direction is {:?}; it must be finite and not zero", self.direction)
+        })
     }
 }
 
@@ -95,7 +88,7 @@ impl bpa_ray_hit {
             Surface::Inside => BPA_RAY_INSIDE,
             Surface::Lid => BPA_RAY_HOLE,
         };
-        let normal = normal.normalize_or(-shot.ray.direction).into();
+        let normal = normal.direction().unwrap_or(-shot.ray.direction).into();
         Self { distance, normal, body, shape, part, flags }
     }
 }

@@ -5,7 +5,7 @@ use super::{
     change, check_flags, output, read_text, share, utf8,
 };
 use crate::error::Result;
-use crate::math::{MAX_COORDINATE, Pose, check_point};
+use crate::math::{Direction, MAX_COORDINATE, Pose, check_point};
 use crate::memory::reserved;
 use crate::robot::{Description, Joint, JointKind, Link, MAX_LINKS, Mimic, Reason, Rule};
 use crate::{ensure, fail};
@@ -77,7 +77,7 @@ impl bpa_link {
     }
 
     unsafe fn joint(&self, kind: JointKind, links: &[Self]) -> Result<Joint> {
-        let axis = check_point("its axis", self.axis.into())?.try_normalize();
+        let axis = check_point("its axis", self.axis.into())?.direction();
         let (lower, upper) = match kind {
             JointKind::Continuous => (f64::NEG_INFINITY, f64::INFINITY),
             _ => (self.lower, self.upper),

@@ -3,13 +3,10 @@
 use super::input;
 use crate::ensure;
 use crate::error::Result;
-use crate::math::{MAX_COORDINATE, Pose, check_point};
+use crate::math::{MAX_COORDINATE, Pose, USUAL_SQUARES, check_point};
 use crate::query::Contact;
 use glam::{DQuat, DVec3, DVec4};
 use std::fmt::Display;
-
-/// A vector whose squared length is within these can be normalised with no scaling first.
-pub(super) const USUAL_SQUARES: std::ops::Range<f64> = 1e-100..1e100;
 
 /// The layout of ROS's geometry_msgs/Pose. The quaternion is normalised; a zero or non-finite one,
 /// or a NULL pose, is an error.

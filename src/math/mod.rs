@@ -3,6 +3,7 @@
 mod aabb;
 mod affine;
 mod angle;
+mod direction;
 mod doubles;
 mod floats;
 pub mod lanes;
@@ -15,6 +16,7 @@ mod vectors;
 pub use aabb::{Aabb, Bounds};
 pub use affine::{Affine, Columns};
 pub use angle::{sin_cos, sine_and_versine, sines_and_cosines};
+pub use direction::{Direction, USUAL_SQUARES};
 pub use doubles::{DoubleVectors, Doubles, by_axis};
 pub use floats::{Arrangement, Both, Floats};
 pub use pose::Pose;

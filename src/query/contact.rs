@@ -1,7 +1,7 @@
 //! What a query reports of two parts.
 
 use crate::convex::{Core, Goal, Part, Separation};
-use crate::math::{Pose, Tolerance};
+use crate::math::{Direction, Pose, Tolerance};
 use crate::shape::Tree;
 use crate::walk::{Pair, Slots};
 use glam::DVec3;
@@ -105,7 +105,7 @@ pub(super) fn touching_normal(
     if (separation.distance + a.radius + b.radius).abs() > tolerance.accuracy + tolerance.touch {
         return separation.normal;
     }
-    of_face().unwrap_or_else(|| (b.core.centre() - a.core.centre()).normalize_or(DVec3::Z))
+    of_face().unwrap_or_else(|| (b.core.centre() - a.core.centre()).direction().unwrap_or(DVec3::Z))
 }
 
 /// A half-space's or a triangle's normal: out of its solid, or if it has none, towards `other`.
@@ -113,7 +113,7 @@ fn face_normal(tree: &Tree, slot: u32, part: &Part, other: DVec3) -> Option<DVec
     let Core::Triangle([a, b, c]) = part.core else {
         return part.core.plane().map(|(normal, _)| normal);
     };
-    let normal = (b - a).cross(c - a).try_normalize()?;
+    let normal = (b - a).cross(c - a).direction()?;
     let weight = tree.weight(slot);
     Some(normal * if weight == 0 { normal.dot(other - a).signum() } else { f64::from(weight) })
 }

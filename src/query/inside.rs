@@ -4,7 +4,7 @@ use super::Contact;
 use crate::convex::{Core, Part};
 use crate::error::Result;
 use crate::math::lanes::{LANES, Lanes, greatest};
-use crate::math::{Pose, Vectors};
+use crate::math::{Direction, Pose, Vectors};
 use crate::shape::{Leaves, Solid, Tree};
 use crate::tree::{Aabbs, Boxes, OrientedBox, SLACK, search};
 use crate::walk::{Body, Pair, Role, Slots, for_each_pair, tolerance};
@@ -63,7 +63,8 @@ impl Pair<'_> {
             if inner.role == Role::Visitor { [0, inner.slot] } else { [inner.slot, 0] };
         let between = self.placement.apply(self.visitor.tree.bounds.centre())
             - self.host.tree.bounds.centre();
-        let mut contact = self.report(slots, 0.0, inner.point, between.normalize_or(DVec3::Z));
+        let mut contact =
+            self.report(slots, 0.0, inner.point, between.direction().unwrap_or(DVec3::Z));
         contact.parts[usize::from((inner.role == Role::Visitor) == self.is_swapped)] = 0;
         contact
     }

@@ -5,7 +5,7 @@ use super::shells::WELD;
 use super::sight::{Ray, Sight};
 use super::{Cloud, Group, Mesh, Shape, Tree};
 use crate::convex::Primitive;
-use crate::math::{Pose, Tolerance, greater, lesser};
+use crate::math::{Direction, Pose, Tolerance, greater, lesser};
 use crate::tree::{Bundle, Length, RaySet, SlabRay, Slabs, WAVE};
 use crate::with_simd;
 use arrayvec::ArrayVec;
@@ -151,7 +151,7 @@ impl<'a> Caster<'a> {
         let mut again = Shot { ray: shot.ray, first: None };
         self.alone(&wide, &mut again);
         // The wide ray also grazes the surface that it leaves by, and long before if it is shallow.
-        let normal = shot.first.map_or(DVec3::ZERO, |hit| hit.normal.normalize_or_zero());
+        let normal = shot.first.and_then(|hit| hit.normal.direction()).unwrap_or_default();
         let height = (again.ray.length - shot.ray.length) * normal.dot(shot.ray.direction);
         if height > GRAZES * wide.graze(&shot.ray) {
             *shot = again;

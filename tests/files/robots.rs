@@ -93,6 +93,29 @@ fn a_joints_axis_is_in_its_own_frame() {
 }
 
 #[test]
+fn axes_and_quaternions_may_have_any_length() {
+    let shape = |name, text: &str| summary(&load(name, text).unwrap());
+    for size in ["1e-160", "2.7e-162", "1e-300", "1e300"] {
+        let origin = format!(
+            "<origin xyz='1 2 3' quat_xyzw='{size} {size} {size} {size}'/><axis xyz='0 {size} 0'/>"
+        );
+        let scene = load_robot(&robot(BALL, &[link("a", "base", "prismatic", &origin, "")]), "");
+        let scene = scene.unwrap();
+        scene.assert_at(&joints(&scene.joint_ids("base"), &[0.5]), "a", [1.0, 2.0, 3.5]);
+
+        let rotate = edited(PARTS, "0 0 1 90", &format!("0 0 {size} 90"));
+        assert_eq!(shape("a.dae", &rotate), shape("a.dae", PARTS));
+        let [usual, sized] = ["1", size].map(|size| {
+            let lookat = format!("<lookat>0 0 0  {size} 0 0  0 0 {size}</lookat>");
+            shape("a.dae", &edited(PARTS, "<scale>2 2 2</scale>", &lookat))
+        });
+        assert_eq!(sized, usual);
+        let rotation = edited(WEDGES, "[0, 0, 1, 0]", &format!("[0, 0, {size}, 0]"));
+        assert_eq!(shape("a.gltf", &rotation), shape("a.gltf", WEDGES));
+    }
+}
+
+#[test]
 fn mimics_follow_through_chains_and_across_branches() {
     let links = [
         link("last", "base", "prismatic", "<mimic joint='middle' multiplier='3' offset='10'/>", ""),

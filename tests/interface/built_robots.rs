@@ -63,6 +63,21 @@ fn joints_and_followers_place_the_links() {
 }
 
 #[test]
+fn an_axis_may_have_any_length() {
+    let ball = Tree::sphere(0.1);
+    for length in [1e-160, 2.7e-162, 1e-300] {
+        let (scene, _) = Scene::of(&[ball.at(at(6.0, 1.5, 0.0))]);
+        let mut links = gripper(&ball);
+        links.iter_mut().for_each(|link| link.axis = link.axis.map(|it| it.min(1.0) * length));
+        let (status, root) = build(&scene, &links, &[]);
+        checked(status);
+        let world = bpa_options { flags: BPA_NO_SELF, ..options() };
+        let nearest = scene.nearest(&joints(&[root + ARM, root + LEFT], &[FRAC_PI_2, 0.3]), &world);
+        assert_near(nearest.contact.distance, 0.3, 1e-9);
+    }
+}
+
+#[test]
 fn only_the_listed_pairs_are_allowed() {
     let ball = Tree::sphere(0.1);
     let mut links = gripper(&ball);

@@ -13,6 +13,7 @@ mod cases;
 mod convex;
 mod depth;
 mod depth_frames;
+mod directions;
 mod enclosures;
 mod errors;
 mod gradients;

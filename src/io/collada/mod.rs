@@ -7,6 +7,7 @@ use super::mesh::LoadedMesh;
 use super::text::{decode, number, numbers, vector};
 use super::xml::{Document, Element, Ids};
 use crate::error::Result;
+use crate::math::Direction;
 use crate::{ensure, fail};
 use glam::{DAffine3, DMat4, DVec3};
 
@@ -81,7 +82,7 @@ fn transform(element: Element) -> Result<DAffine3> {
         "scale" => DAffine3::from_scale(vector(element.words())?),
         "rotate" => {
             let [x, y, z, degrees] = numbers(element.words())?;
-            let axis = DVec3::new(x, y, z).try_normalize();
+            let axis = DVec3::new(x, y, z).direction();
             ensure!(axis.is_some() || degrees == 0.0, File, "the axis is zero");
             DAffine3::from_axis_angle(axis.unwrap_or(DVec3::Z), degrees.to_radians())
         }
@@ -89,8 +90,8 @@ fn transform(element: Element) -> Result<DAffine3> {
             let values: [f64; 9] = numbers(element.words())?;
             let [eye, target, up] = [0, 3, 6].map(|at| DVec3::from_slice(&values[at..]));
             // As a camera is placed: it looks along -z, with y up.
-            let z = (eye - target).normalize_or_zero();
-            let x = up.cross(z).try_normalize();
+            let z = (eye - target).direction().unwrap_or_default();
+            let x = up.cross(z).direction();
             let x = x.ok_or_else(|| fail!(File, "the line of sight is zero, or along up"))?;
             DAffine3::from_cols(x, z.cross(x), z, eye)
         }

@@ -9,6 +9,7 @@ use super::instances::{Graph, InstanceNode, Instanceable, affine, check_depth};
 use super::mesh::{LoadedMesh, in_strip};
 use super::text::decode;
 use crate::error::Result;
+use crate::math::Direction;
 use crate::memory::push;
 use crate::{ensure, fail};
 use buffers::{AccessorData, Buffers, ReadFile};
@@ -115,7 +116,7 @@ fn check_rigid(node: &json::Node, mesh: &json::Mesh) -> Result<()> {
 }
 
 fn transform(node: &json::Node) -> Result<DAffine3> {
-    let rotation = node.rotation.map_or(DVec4::W, DVec4::from).try_normalize();
+    let rotation = node.rotation.map_or(DVec4::W, DVec4::from).direction();
     let rotation = DQuat::from_vec4(rotation.ok_or_else(|| fail!(File, "the rotation is zero"))?);
     let scale = node.scale.map_or(DVec3::ONE, DVec3::from);
     let parts = DAffine3::from_scale_rotation_translation(scale, rotation, node.translation.into());

@@ -10,7 +10,7 @@ use super::collect;
 use super::text::{decode, number, vector, words};
 use super::xml::{Document, Element};
 use crate::error::{Error, Result};
-use crate::math::{MAX_COORDINATE, Pose};
+use crate::math::{Direction, MAX_COORDINATE, Pose};
 use crate::memory::push;
 use crate::robot::{Joint, JointKind, MAX_LINKS, Mimic};
 use crate::{ensure, fail};
@@ -191,7 +191,7 @@ fn read_joint(joint: Element) -> Result<Option<Joint>> {
     };
     let axis = joint.find("axis").map_or(Ok(DVec3::X), |axis| {
         axis.parsed("xyz", Some(DVec3::X), |text| {
-            vector(words(text))?.try_normalize().ok_or_else(|| fail!(File, "the axis is zero"))
+            vector(words(text))?.direction().ok_or_else(|| fail!(File, "the axis is zero"))
         })
     })?;
     let (lower, upper) =

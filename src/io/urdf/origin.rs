@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::io::as_file_error;
 use crate::io::text::{numbers, vector, words};
 use crate::io::xml::Element;
-use crate::math::{Pose, check_point};
+use crate::math::{Direction, Pose, check_point};
 use crate::{ensure, fail};
 use glam::{DQuat, DVec3, DVec4};
 
@@ -23,7 +23,7 @@ pub fn read_origin(parent: Element) -> Result<Pose> {
         DQuat::from_rotation_z(yaw) * DQuat::from_rotation_y(pitch) * DQuat::from_rotation_x(roll);
     let rotation = origin.parsed("quat_xyzw", Some(turned), |text| {
         ensure!(turned == DQuat::IDENTITY, File, "rpy gives a rotation too");
-        let unit = DVec4::from_array(numbers(words(text))?).try_normalize();
+        let unit = DVec4::from_array(numbers(words(text))?).direction();
         unit.map(DQuat::from_vec4).ok_or_else(|| fail!(File, "the quaternion is zero"))
     })?;
     Ok(Pose::new(triple(origin, "xyz", Some(DVec3::ZERO))?, rotation))

@@ -3,6 +3,7 @@
 use super::overlap::{Overlap, Places, Stop};
 use super::walls::MoveWall;
 use crate::convex::{Core, Form, Goal, Part, Separation};
+use crate::math::Direction;
 use crate::query::nearest::gap_along;
 use crate::walk::{Pair, Slots, for_each_pair};
 use arrayvec::ArrayVec;
@@ -19,7 +20,8 @@ fn sides(core: &Core, point: DVec3) -> impl Iterator<Item = DVec3> {
     let Core::Posed { form, half, pose } = core else { return ArrayVec::<_, 3>::new().into_iter() };
     let offset = pose.unapply(point);
     let axes = crate::three!(i => DVec3::AXES[i] * offset[i].signum());
-    let across = offset.with_z(offset.z - offset.z.clamp(-half.z, half.z)).normalize_or(DVec3::X);
+    let across =
+        offset.with_z(offset.z - offset.z.clamp(-half.z, half.z)).direction().unwrap_or(DVec3::X);
     let sides = if *form == Form::Box { &axes[..] } else { &[across, axes[2]] };
     sides.iter().map(|&side| pose.rotation * side).collect::<ArrayVec<_, 3>>().into_iter()
 }
@@ -74,7 +76,7 @@ impl Pair<'_> {
                         .ways_out(slots, &parts)
                         .into_iter()
                         .flatten()
-                        .filter_map(DVec3::try_normalize);
+                        .filter_map(DVec3::direction);
                     !self.visitor.tree.is_unbounded()
                         && faces
                             .chain([best.normal])
@@ -101,7 +103,7 @@ impl Pair<'_> {
         let (is_inside, touch, mut cutoff) =
             (self.host.tree.encloses(centre), self.tolerance.touch, f64::INFINITY);
         let face = |slots, parts: &[Part; 2]| {
-            let normal = self.ways_out(slots, parts)[0]?.try_normalize()?;
+            let normal = self.ways_out(slots, parts)[0]?.direction()?;
             Some((normal, (centre - parts[0].core.centre()).dot(normal)))
         };
         self.walk(cutoff, |slots| {

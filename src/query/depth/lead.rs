@@ -4,7 +4,7 @@
 //! that by how little they cut into the other part, and small ones by where they lie.
 
 use crate::convex::{Convex, Core, Part};
-use crate::math::{greater, lesser};
+use crate::math::{Direction, greater, lesser};
 use glam::{DMat3, DVec3, I64Vec3};
 
 /// All sums are of whole numbers, so that their order does not matter. This is the number for a unit
@@ -63,7 +63,7 @@ impl Crossings {
             (f64::INFINITY, f64::INFINITY, DVec3::ZERO, 1.0 / self.step);
         for (part, out) in [host, visitor].into_iter().zip(ways_out) {
             let (Core::Triangle([a, b, c]), Some(out)) =
-                (part.core, out.and_then(DVec3::try_normalize))
+                (part.core, out.and_then(DVec3::direction))
             else {
                 continue;
             };
@@ -107,7 +107,7 @@ impl Crossings {
         let covariance = DMat3::from_cols_array(&[
             own.x, next.x, next.z, next.x, own.y, next.y, next.z, next.y, own.z,
         ]);
-        let direction = (covariance.inverse() * normal).try_normalize()?;
+        let direction = (covariance.inverse() * normal).direction()?;
         Some(Lead { direction, length: depth * self.step })
     }
 }

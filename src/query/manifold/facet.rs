@@ -2,8 +2,7 @@
 
 use super::survey::{FLAT_COSINE, FLAT_SINE};
 use crate::convex::{Convex, Core, Form, Part, Placed, Separation};
-use crate::math::Pose;
-use crate::math::greater;
+use crate::math::{Direction, Pose, greater};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 use std::f64::consts::FRAC_1_SQRT_2 as HALF_ROOT;
@@ -75,7 +74,7 @@ impl Facet {
         radius: f64,
     ) -> Self {
         let face = match corners[..] {
-            [a, b, c, ..] => (b - a).cross(c - a).try_normalize().map(|normal| (normal, a)),
+            [a, b, c, ..] => (b - a).cross(c - a).direction().map(|normal| (normal, a)),
             _ => plane,
         };
         let face = face.filter(|(normal, _)| normal.dot(way).abs() >= FLAT_COSINE);
@@ -98,7 +97,7 @@ impl Facet {
     fn tips(&self) -> impl Iterator<Item = DVec3> {
         self.corners.iter().map(|&tip| match self.corners[..] {
             [a, b] if (a + b - 2.0 * tip).dot(self.way) > 0.0 => {
-                let sideways = self.way.reject_from(b - a).normalize_or_zero();
+                let sideways = self.way.reject_from(b - a).direction().unwrap_or_default();
                 tip + (sideways - self.way) * self.radius
             }
             _ => tip,
@@ -181,7 +180,7 @@ fn outline(form: Form, half: DVec3, way: DVec3) -> ArrayVec<DVec3, WAYS> {
     let rim = |towards: DVec2, z: f64| (towards * half.x).extend(z);
     let cap = || COMPASS.into_iter().map(|it| rim(it, half.z.copysign(way.z))).collect();
     let line = |top: DVec2, bottom| [rim(top, half.z), rim(bottom, -half.z)].into_iter().collect();
-    let outwards = way.truncate().normalize_or_zero();
+    let outwards = way.truncate().direction().unwrap_or_default();
     match form {
         Form::HalfSpace => ArrayVec::new(),
         Form::Segment => line(DVec2::ZERO, DVec2::ZERO),

@@ -20,6 +20,9 @@ pub fn failed(status: i32) -> bool {
 pub fn check_distance(status: i32, contact: &bpa_contact) {
     let vectors = [contact.point_a, contact.point_b, contact.normal];
     assert!(vectors.as_flattened().iter().all(|value| value.is_finite()), "{contact:?}");
+    let length = glam::DVec3::from(contact.normal).length();
+    let has_normal = !failed(status) && contact.distance.is_finite();
+    assert!(!has_normal || (length - 1.0).abs() < 1e-6, "{contact:?}");
     let fits = match status {
         _ if failed(status) => contact.distance == 0.0,
         BPA_HIT => contact.distance <= 0.0,
