@@ -71,7 +71,12 @@ impl Ray {
         if primitive.form == Form::Box && primitive.radius == 0.0 {
             return self.at_box(primitive.half);
         }
-        self.at_part(&primitive.at(Pose::IDENTITY))
+        // An all but level ray would step so far past a finite shape that squares overflow.
+        let reach = match primitive.form {
+            Form::HalfSpace => f64::INFINITY,
+            _ => (self.start.abs() + primitive.half).element_sum() + primitive.radius + self.graze,
+        };
+        Self { length: lesser(self.length, reach), ..*self }.at_part(&primitive.at(Pose::IDENTITY))
     }
 
     /// The box is grown by the graze, and so reaches the ray along an axis that it does not move on.

@@ -403,3 +403,17 @@ fn the_normal_faces_a_ray_that_leaves_a_round_surface() {
         }
     }
 }
+
+#[test]
+fn a_ray_that_is_all_but_level_passes_over_a_top() {
+    for slope in [1e-20, 1e-100, 1e-160, 1e-300] {
+        let over = |height| ray(DVec3::Z * height, dvec3(1.0, 0.0, -slope));
+        for tree in Tree::of_every_kind() {
+            for limit in [1e305, UNLIMITED] {
+                let ray = bpa_ray { limit, ..over(tree.info().max[2] + 0.01) };
+                assert_eq!(cast(tree.at(ORIGIN), ray).distance, UNLIMITED);
+            }
+        }
+        assert_near(cast(Tree::halfspace().at(ORIGIN), over(1.0)).distance * slope, 1.0, 1e-6);
+    }
+}
