@@ -58,7 +58,12 @@ pub fn signed_distance(tree: *const bpa_tree, pose: &bpa_pose, point: [f64; 3]) 
     unsafe {
         assert_eq!(bpa_build_sphere(0.0, &mut probe), BPA_OK);
         let status = bpa_distance(tree, pose, probe, &at, f64::INFINITY, BPA_SIGNED, &mut contact);
-        assert!(!failed(status));
+        if failed(status) {
+            // Half-spaces that face each other can leave no way out, and the distance is then 0.
+            let info = describe(tree);
+            assert!(status == BPA_ERROR_LIMIT && info.shapes > 1 && info.max[0].is_infinite());
+            assert_eq!(bpa_query(tree, pose, probe, &at, 0.0), BPA_HIT);
+        }
         bpa_free(probe);
     }
     contact.distance
